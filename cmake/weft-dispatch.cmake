@@ -1,0 +1,49 @@
+# weft_dispatch_sources(<target> <source>...)
+#
+# Adds the sources to the target and, on x86-64, compiles each again for AVX2 and for AVX-512. A function that they
+# define with WEFT_DISPATCH, from <weft/dispatch.hpp>, then runs the best copy that the CPU supports.
+function(weft_dispatch_sources target)
+  if(NOT TARGET "${target}" OR NOT ARGN)
+    message(FATAL_ERROR "weft_dispatch_sources takes an existing target, then one or more source files")
+  endif()
+
+  # src/cpu.cpp tests the CPU for exactly these. Contraction is off so that every copy rounds alike.
+  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -ffp-contract=off)
+  set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl)
+
+  _weft_targets_x86_64(x86_64)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    target_sources(${target} PRIVATE "${source}")
+    if(x86_64 AND (WEFT_RUNTIME_DISPATCH OR NOT DEFINED WEFT_RUNTIME_DISPATCH))
+      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
+        APPEND PROPERTY COMPILE_DEFINITIONS WEFT_DISPATCH_BASELINE)
+      _weft_add_copy(${target} "${source}" avx2 WEFT_DISPATCH_COPY=avx2 ${avx2})
+      _weft_add_copy(${target} "${source}" avx512 WEFT_DISPATCH_COPY=avx512 ${avx512})
+    endif()
+  endforeach()
+endfunction()
+
+function(_weft_targets_x86_64 result)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    set(${result} ON PARENT_SCOPE)
+  else()
+    set(${result} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Compiles the source once more into the target, with one more definition and the flags in ARGN. The copy is a file
+# that includes the source, so it has all of the target's settings, even those made later.
+function(_weft_add_copy target source name definition)
+  cmake_path(GET source STEM stem)
+  string(SHA1 hash "${source}")
+  string(SUBSTRING ${hash} 0 8 hash)
+  set(copy "${CMAKE_CURRENT_BINARY_DIR}/weft_copies/${stem}.${hash}.${name}.cpp")
+  file(CONFIGURE OUTPUT "${copy}" CONTENT "#include \"@source@\"  // NOLINT\n" @ONLY)
+  set_source_files_properties("${copy}" TARGET_DIRECTORY ${target} PROPERTIES
+    COMPILE_DEFINITIONS ${definition} COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+
+  # The linker keeps the first definition of an inline function, such as std::min, so the copies must come last.
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL target_sources ${target} PRIVATE [[${copy}]])")
+endfunction()

@@ -1,0 +1,43 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp runtime/*.cpp)
+file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
+
+add_library(weft ${sources} ${routines})
+add_library(weft::weft ALIAS weft)
+set_target_properties(weft PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  # The headers call into the library throughout, so an enclosing project's hidden default must not apply.
+  CXX_VISIBILITY_PRESET default
+  UNITY_BUILD OFF)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_compile_options(weft PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>)
+target_include_directories(weft PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(weft PRIVATE Threads::Threads)
+
+# Only the include paths: Debian's xsimd target links a library that does not exist, and users need no Eigen.
+get_target_property(xsimd_includes xsimd INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_includes}>" PRIVATE ${eigen_includes})
+
+if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  target_compile_options(weft BEFORE PRIVATE $<$<CONFIG:>:-O2>)
+endif()
+
+if(WEFT_PORTABLE)
+  target_compile_definitions(weft PUBLIC WEFT_PORTABLE)
+endif()
+
+# A user's file may be built for any instruction set, so the library holds the routines for each.
+set_source_files_properties(${routines} PROPERTIES COMPILE_DEFINITIONS WEFT_ROUTINES=routines_baseline)
+_weft_targets_x86_64(x86_64)
+if(x86_64 AND NOT WEFT_PORTABLE)
+  foreach(source IN LISTS routines)
+    _weft_add_copy(weft "${source}" avx2 WEFT_ROUTINES=routines_avx2 -mavx2)
+    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=routines_avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  endforeach()
+endif()
+
+if(WEFT_BUILD_OPS)
+  add_subdirectory(ops)
+endif()

@@ -1,0 +1,56 @@
+// Which of weft_dispatch_sources' instruction sets this CPU runs. __builtin_cpu_supports would link a static
+// initialiser, and xsimd 8 does not ask whether the operating system saves the wide registers.
+#include <weft/dispatch.hpp>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+
+#include <atomic>
+
+namespace weft::detail {
+namespace {
+
+struct Cpuid {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  explicit Cpuid(unsigned leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
+};
+
+bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+unsigned registers_saved_by_system() {
+  unsigned low = 0;
+  asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  return low;
+}
+
+CpuLevel ask_cpu() {
+  constexpr unsigned ymm_state = 0x06;
+  constexpr unsigned zmm_state = 0xe6;
+  if (!has_all(Cpuid(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) return CpuLevel::Baseline;
+
+  const unsigned saved = registers_saved_by_system();
+  const unsigned features = Cpuid(7).ebx;
+  if (!has_all(saved, ymm_state) || !has_all(features, bit_AVX2 | bit_BMI | bit_BMI2)) return CpuLevel::Baseline;
+
+  constexpr unsigned avx512 = bit_AVX512F | bit_AVX512CD | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
+  return has_all(saved, zmm_state) && has_all(features, avx512) ? CpuLevel::Avx512 : CpuLevel::Avx2;
+}
+
+}  // namespace
+
+CpuLevel cpu_level() noexcept {
+  // Threads that race store the same answer, so this needs none of the locking of a guarded static.
+  constexpr int unknown = -1;
+  static constinit std::atomic<int> cached{unknown};
+  int level = cached.load(std::memory_order_relaxed);
+  if (level == unknown) {
+    level = static_cast<int>(ask_cpu());
+    cached.store(level, std::memory_order_relaxed);
+  }
+  return static_cast<CpuLevel>(level);
+}
+
+}  // namespace weft::detail
+#else
+weft::detail::CpuLevel weft::detail::cpu_level() noexcept { return CpuLevel::Baseline; }
+#endif
