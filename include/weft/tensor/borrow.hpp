@@ -1,0 +1,97 @@
+// The ways to make a View.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+#include <weft/tensor/tensor.hpp>
+#include <weft/tensor/view.hpp>
+
+namespace weft {
+namespace detail {
+
+// Memory that may be read as codes of Q.
+template <class T, class Q>
+concept CodesOf = Quantized<Q> && OneOf<std::remove_const_t<T>, StorageOf<Q>, std::remove_const_t<Q>>;
+
+// A Tensor, a View or a channel.
+template <class T>
+concept Stored = Expression<T> && requires(T& stored) { stored.data(); };
+
+}  // namespace detail
+
+template <class T, int Rank>
+WEFT_INLINE View<T, Rank> view(T* data, const Shape<Rank>& shape) {
+  detail::check_shape(shape, sizeof(T));
+  return {data, shape, detail::dense_strides(shape)};
+}
+
+template <class T, int Rank>
+WEFT_INLINE View<T, Rank> view(T* data, const Shape<Rank>& shape, const Strides<Rank>& strides) {
+  detail::check_shape(shape, sizeof(T));
+  detail::check_strides(shape, strides, sizeof(T));
+  return {data, shape, strides};
+}
+
+template <class T, int Rank>
+  requires(Rank >= 2)
+WEFT_INLINE View<T, Rank> view(T* data, const Shape<Rank>& shape, BytePitch pitch) {
+  constexpr std::ptrdiff_t bytes = sizeof(T);
+  if (pitch.bytes % bytes != 0) {
+    detail::refuse("a pitch of %d bytes is not a whole number of %d-byte elements", pitch.bytes, bytes);
+  }
+  Strides<Rank> strides = detail::dense_strides(shape);
+  strides[0] = pitch.bytes / bytes;
+  return view(data, shape, strides);
+}
+
+// `spacing` is Strides or a BytePitch.
+template <detail::Quantized Q, detail::CodesOf<Q> Code, int Rank>
+WEFT_INLINE View<detail::ConstLike<Code, Q>, Rank> view(Code* data, const Shape<Rank>& shape,
+                                                        detail::OneOf<Strides<Rank>, BytePitch> auto spacing,
+                                                        Quantization quantization) {
+  return {reinterpret_cast<detail::ConstLike<Code, Q>*>(data), shape, view(data, shape, spacing).strides(),
+          quantization};
+}
+
+template <detail::Quantized Q, detail::CodesOf<Q> Code, int Rank>
+WEFT_INLINE View<detail::ConstLike<Code, Q>, Rank> view(Code* data, const Shape<Rank>& shape,
+                                                        Quantization quantization) {
+  return {reinterpret_cast<detail::ConstLike<Code, Q>*>(data), shape, view(data, shape).strides(), quantization};
+}
+
+template <std::ranges::contiguous_range Contiguous>
+  requires(!Expression<Contiguous> && Element<std::ranges::range_value_t<Contiguous>>)
+WEFT_INLINE auto view(Contiguous&& elements) {
+  static_assert(std::ranges::borrowed_range<Contiguous>,
+                "weft: a view of a temporary container would dangle; give the container a name first");
+  return view(std::ranges::data(elements), Shape{std::ranges::size(elements)});
+}
+
+template <class T, int Rank>
+WEFT_INLINE View<T, Rank> view(const View<T, Rank>& other) {
+  return other;
+}
+template <class T, int Rank>
+WEFT_INLINE View<T, Rank> view(Tensor<T, Rank>& tensor) {
+  return tensor;
+}
+template <class T, int Rank>
+WEFT_INLINE View<const T, Rank> view(const Tensor<T, Rank>& tensor) {
+  return tensor;
+}
+template <class T, int Rank>
+WEFT_NOT_ON_A_TEMPORARY void view(const Tensor<T, Rank>&&) = delete;
+
+// The integers that a quantized tensor stores.
+template <detail::Stored Source>
+WEFT_INLINE auto codes(Source&& source) {
+  const auto whole = view(static_cast<Source&&>(source));
+  using Q = typename decltype(whole)::element_type;
+  static_assert(detail::Quantized<Q>, "weft: codes takes a quantized tensor; any other already holds its values");
+  using Code = detail::ConstLike<Q, detail::StorageOf<Q>>;
+  return View<Code, decltype(whole)::rank()>(reinterpret_cast<Code*>(whole.data()), whole.shape(), whole.strides());
+}
+
+}  // namespace weft

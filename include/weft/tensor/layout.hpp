@@ -1,0 +1,132 @@
+// Checks and rearrangements of shapes and strides, apart from any element type.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <weft/core/element.hpp>
+#include <weft/core/result.hpp>
+#include <weft/core/shape.hpp>
+
+namespace weft::detail {
+
+template <int Rank>
+struct Layout {
+  Index offset = 0;
+  Shape<Rank> shape;
+  Strides<Rank> strides;
+};
+
+template <class T>
+concept Slicer = std::integral<T> || OneOf<T, Range, WholeAxis>;
+
+// Sets `new_strides` so that the new shape walks the same elements in the same order.
+Result restride(const Extents& shape, const Extents& strides, const Extents& new_shape, Extents& new_strides) noexcept;
+
+inline namespace WEFT_ISA {
+
+template <int Rank>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_shape(Shape<Rank> shape) {
+  for (const Index length : shape) {
+    if (length < 0) refuse("the shape %s has a negative length", extents_of(shape));
+  }
+  refuse("the shape %s is too large: its size in bytes overflows", extents_of(shape));
+}
+
+// Empty axes count as 1, so that every stride of a valid shape is representable too.
+template <int Rank>
+WEFT_FUSED void check_shape(const Shape<Rank>& shape, std::size_t element_bytes) {
+  u64 size = 1;
+  bool overflows = false;
+  WEFT_UNROLL
+  for (int k = 0; k < Rank; ++k) {
+    const auto length = static_cast<u64>(shape[k]);
+    overflows |= __builtin_mul_overflow(size, Rank > 1 && length == 0 ? 1 : length, &size);
+  }
+  if (overflows || size > static_cast<u64>(highest<Index>) / element_bytes) refuse_shape(shape);
+}
+
+template <int Rank>
+WEFT_FUSED void check_strides(const Shape<Rank>& shape, const Strides<Rank>& strides, std::size_t element_bytes) {
+  u128 span = 0;
+  WEFT_UNROLL
+  for (int k = 0; k < Rank; ++k) {
+    const auto stride = static_cast<u64>(strides[k]);
+    if (shape[k] > 1) span += u128{strides[k] < 0 ? -stride : stride} * static_cast<u64>(shape[k] - 1);
+  }
+  if (span > static_cast<u64>(highest<Index>) / element_bytes) {
+    refuse("the shape %s with strides %s spans more bytes than an address can count", extents_of(shape),
+           extents_of(strides));
+  }
+}
+
+// Takes a view apart axis by axis.
+template <int Rank, int NewRank>
+struct Slicing {
+  const Shape<Rank>& shape;
+  const Strides<Rank>& strides;
+  Layout<NewRank> result = {};
+  int from = 0;
+  int to = 0;
+
+  WEFT_FUSED void take(Range range) {
+    if (range.step < 1) refuse("a slice's step must be at least 1, not %d", range.step);
+    if (range.begin < 0 || range.begin > range.end || range.end > shape[from]) {
+      refuse("the range %s does not lie within an axis of length %d", Extents{2, {range.begin, range.end}},
+             Extents{1, {shape[from]}});
+    }
+    const Index span = range.end - range.begin;
+    if (span > 0) result.offset += range.begin * strides[from];
+    result.shape[to] = span / range.step + (span % range.step != 0 ? 1 : 0);
+    result.strides[to++] = strides[from++] * (range.step > span ? 1 : range.step);
+  }
+  WEFT_FUSED void take(WholeAxis /*all*/) {
+    result.shape[to] = shape[from];
+    result.strides[to++] = strides[from++];
+  }
+  WEFT_FUSED void take(std::integral auto position) {
+    const auto index = static_cast<Index>(position);
+    if (index < 0 || index >= shape[from]) refuse("the index %d is outside an axis of length %d", index, shape[from]);
+    result.offset += index * strides[from++];
+  }
+};
+
+template <int Rank, Slicer... Slicers>
+WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, Slicers... slicers) {
+  constexpr int given = sizeof...(Slicers);
+  constexpr int new_rank = Rank - (0 + ... + int{std::integral<Slicers>});
+  static_assert(given <= Rank, "weft: slice takes at most one argument for each axis");
+  static_assert(new_rank >= 1, "weft: a slice keeps at least one axis; use t(i, j) for an element");
+  Slicing<Rank, new_rank> slicing{shape, strides};
+  (slicing.take(slicers), ...);
+  WEFT_UNROLL
+  for (int k = given; k < Rank; ++k) slicing.take(all);
+  return slicing.result;
+}
+
+template <int Rank>
+WEFT_FUSED Layout<Rank> permuted(const Shape<Rank>& shape, const Strides<Rank>& strides, const Shape<Rank>& order) {
+  Layout<Rank> result;
+  unsigned seen = 0;
+  WEFT_UNROLL
+  for (int k = 0; k < Rank; ++k) {
+    if (order[k] < 0 || order[k] >= Rank || (seen >> order[k] & 1U) != 0) {
+      refuse("permute needs each axis once, counting from 0, but was given %s", extents_of(order));
+    }
+    seen |= 1U << order[k];
+    result.shape[k] = shape[order[k]];
+    result.strides[k] = strides[order[k]];
+  }
+  return result;
+}
+
+template <int Rank, int NewRank>
+Layout<NewRank> reshaped(const Shape<Rank>& shape, const Strides<Rank>& strides, const Shape<NewRank>& new_shape) {
+  Extents new_strides;
+  raise_unless_ok(restride(extents_of(shape), extents_of(strides), extents_of(new_shape), new_strides));
+  Layout<NewRank> result{0, new_shape, {}};
+  for (int k = 0; k < NewRank; ++k) result.strides[k] = new_strides.length[k];
+  return result;
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft::detail

@@ -1,0 +1,51 @@
+// What may stand on the right of `=`, and the hook through which tensors reach the evaluator.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <weft/core/element.hpp>
+
+namespace weft {
+
+// An integer known at compile time.
+template <auto Value>
+  requires std::integral<decltype(Value)>
+struct Constant {
+  static constexpr auto value = Value;
+
+  WEFT_INLINE constexpr operator decltype(Value)() const { return Value; }
+};
+
+template <auto Value>
+inline constexpr Constant<Value> constant;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_constant = false;
+template <auto Value>
+inline constexpr bool is_constant<Constant<Value>> = true;
+
+template <class T>
+concept PlainScalar = (std::is_arithmetic_v<T> && !OneOf<T, i128, u128>) || ShortFloat<T> ||
+                      OneOf<T, std::complex<float>, std::complex<double>>;
+template <class T>
+concept Scalar = PlainScalar<std::remove_cvref_t<T>> || is_constant<std::remove_cvref_t<T>>;
+
+}  // namespace detail
+
+// A Tensor, a View, a channel, or a lazy combination of them.
+template <class T>
+concept Expression = requires { typename std::remove_cvref_t<T>::weft_expression; };
+
+template <class T>
+concept Operand = Expression<T> || detail::Scalar<T>;
+
+namespace detail::inline WEFT_ISA {
+
+// Defined in eval/assign.hpp.
+template <class Destination, class Source>
+WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source);
+
+}  // namespace detail::inline WEFT_ISA
+}  // namespace weft
