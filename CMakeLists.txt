@@ -8,6 +8,11 @@ option(WEFT_BUILD_OPS "Build weft::ops, for element types known only at run time
 option(WEFT_INSTALL "Add weft's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_PORTABLE "Use the portable back end, with no instruction-set overrides" OFF)
 option(WEFT_RUNTIME_DISPATCH "On x86-64, compile dispatched sources for AVX2 and AVX-512 too" ON)
+option(WEFT_WERROR "Make the library's warnings errors" OFF)
+
+if(MSVC OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "weft needs a 64-bit target and GCC or Clang; MSVC and 32-bit are unsupported")
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/weft-dispatch.cmake)
@@ -28,6 +33,7 @@ endif()
 if(WEFT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(tests/embedding)
   # Instruction counts are exact, so the budgets hold for one compiler.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_subdirectory(bench/budgets EXCLUDE_FROM_ALL)

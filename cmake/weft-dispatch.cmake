@@ -1,3 +1,7 @@
+# src/cpu.cpp tests the CPU for exactly these. They are cached so that an enclosing project's calls see them.
+set(WEFT_AVX2_FLAGS -mavx2 -mfma -mf16c -mbmi -mbmi2 CACHE INTERNAL "")
+set(WEFT_AVX512_FLAGS ${WEFT_AVX2_FLAGS} -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl CACHE INTERNAL "")
+
 # weft_dispatch_sources(<target> <source>...)
 #
 # Adds the sources to the target and, on x86-64, compiles each again for AVX2 and for AVX-512. A function that they
@@ -7,19 +11,17 @@ function(weft_dispatch_sources target)
     message(FATAL_ERROR "weft_dispatch_sources takes an existing target, then one or more source files")
   endif()
 
-  # src/cpu.cpp tests the CPU for exactly these. Contraction is off so that every copy rounds alike.
-  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -ffp-contract=off)
-  set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl)
-
   _weft_targets_x86_64(x86_64)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     target_sources(${target} PRIVATE "${source}")
     if(x86_64 AND (WEFT_RUNTIME_DISPATCH OR NOT DEFINED WEFT_RUNTIME_DISPATCH))
-      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
-        APPEND PROPERTY COMPILE_DEFINITIONS WEFT_DISPATCH_BASELINE)
-      _weft_add_copy(${target} "${source}" avx2 WEFT_DISPATCH_COPY=avx2 ${avx2})
-      _weft_add_copy(${target} "${source}" avx512 WEFT_DISPATCH_COPY=avx512 ${avx512})
+      # Another target may compile the same file without dispatch.
+      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY
+        COMPILE_DEFINITIONS "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:WEFT_DISPATCH_BASELINE>")
+      # Contraction is off so that the user's scalar code rounds alike in every copy.
+      _weft_add_copy(${target} "${source}" avx2 WEFT_DISPATCH_COPY=avx2 ${WEFT_AVX2_FLAGS} -ffp-contract=off)
+      _weft_add_copy(${target} "${source}" avx512 WEFT_DISPATCH_COPY=avx512 ${WEFT_AVX512_FLAGS} -ffp-contract=off)
     endif()
   endforeach()
 endfunction()
@@ -33,17 +35,18 @@ function(_weft_targets_x86_64 result)
 endfunction()
 
 # Compiles the source once more into the target, with one more definition and the flags in ARGN. The copy is a file
-# that includes the source, so it has all of the target's settings, even those made later.
-function(_weft_add_copy target source name definition)
+# that includes the source, so it has all of the target's settings, even those made later. `level` is avx2 or avx512.
+function(_weft_add_copy target source level definition)
   cmake_path(GET source STEM stem)
   string(SHA1 hash "${source}")
   string(SUBSTRING ${hash} 0 8 hash)
-  set(copy "${CMAKE_CURRENT_BINARY_DIR}/weft_copies/${stem}.${hash}.${name}.cpp")
+  set(copy "${CMAKE_CURRENT_BINARY_DIR}/weft_copies/${stem}.${hash}.${level}.cpp")
   file(CONFIGURE OUTPUT "${copy}" CONTENT "#include \"@source@\"  // NOLINT\n" @ONLY)
   set_source_files_properties("${copy}" TARGET_DIRECTORY ${target} PROPERTIES
     COMPILE_DEFINITIONS ${definition} COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+  set_property(TARGET ${target} APPEND PROPERTY _weft_${level}_copies "${copy}")
 
-  # The linker keeps the first definition of an inline function, such as std::min, so the copies must come last.
-  cmake_language(EVAL CODE
-    "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL target_sources ${target} PRIVATE [[${copy}]])")
+  # The linker keeps the first definition of an inline function, such as std::min, so the widest copies must come last.
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL target_sources ${target}
+    PRIVATE $<TARGET_PROPERTY:${target},_weft_avx2_copies> $<TARGET_PROPERTY:${target},_weft_avx512_copies>)")
 endfunction()

@@ -20,9 +20,19 @@ get_target_property(xsimd_includes xsimd INTERFACE_INCLUDE_DIRECTORIES)
 get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_includes}>" PRIVATE ${eigen_includes})
 
+if(PROJECT_IS_TOP_LEVEL)
+  target_compile_options(weft PRIVATE -Wconversion -Wshadow)
+endif()
+if(WEFT_WERROR)
+  target_compile_options(weft PRIVATE -Werror)
+endif()
+
 if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
   target_compile_options(weft BEFORE PRIVATE $<$<CONFIG:>:-O2>)
 endif()
+
+# Unoptimised, Eigen 3.4's constants need a static initialiser.
+set_source_files_properties(parallel.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 if(WEFT_PORTABLE)
   target_compile_definitions(weft PUBLIC WEFT_PORTABLE)
