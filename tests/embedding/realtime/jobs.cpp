@@ -1,0 +1,167 @@
+// Also the sample of the whole vocabulary that check-warnings compiles.
+#include "jobs.hpp"
+
+#include <complex>
+#include <cstdint>
+#include <tuple>
+#include <weft/weft.hpp>
+
+using namespace weft;
+using namespace weft::literals;
+
+namespace {
+
+constexpr int height = 40;
+constexpr int width = 601;
+constexpr int pitch = 640;
+
+// Padded rows in static memory. `Slot` tells apart the buffers of one type.
+template <class T, int Slot = 0>
+View<T, 2> plane() {
+  static constinit T elements[height * pitch] = {};
+  return view(elements + 0, Shape{height, width}, Strides{pitch, 1});
+}
+
+View<uint8_t, 3> pixels() {
+  static constinit uint8_t elements[height * width * 3] = {};
+  return view(elements + 0, Shape{height, width, 3});
+}
+
+Result process_block(const int16_t* input, int16_t* output, int frames, float gain) noexcept {
+  return try_assign(view(output, Shape{frames}), view(input, Shape{frames}) * gain);
+}
+
+Result audio_block() { return process_block(plane<int16_t>().data(), plane<int16_t, 1>().data(), 64, 0.7F); }
+
+Result cast_and_multiply() {
+  const auto product = cast<int16_t>(plane<uint8_t>(), saturate) * plane<int16_t>() * (1.F / 256);
+  return try_assign(plane<int16_t, 1>(), product, Window(Shape{height, width}).split(1, 3));
+}
+
+Result transposed() {
+  return try_assign(
+      plane<float>().slice(all, range(0, height)),
+      plane<half>().slice(all, range(0, height)).permute(1, 0) + plane<float, 1>().slice(all, range(0, 1)));
+}
+
+Result wide_integers() { return try_assign(plane<int64_t>(), plane<int64_t, 1>() * plane<int32_t>() / 7 % 1000); }
+
+Result masks() {
+  const auto a = plane<uint8_t>();
+  return try_assign(plane<uint8_t, 1>(),
+                    select(a > 9 && a != 99, divide(a * a, 255_c, nearest_up), min(a << 1, 7) ^ 1));
+}
+
+Result mathematics() {
+  return try_assign(plane<float>(), let(plane<float, 1>() + 1e9F, [](auto x) { return sin(x) * log(x) + sqrt(x); }));
+}
+
+Result fused_multiply_add() {
+  return try_assign(plane<double>(), fma(plane<double, 1>(), plane<double, 1>(), floor(plane<double>())));
+}
+
+Result quantize(float scale) {
+  const auto q = view<qasymm8>(plane<uint8_t>().data(), Shape{height, width}, Quantization{scale, 128});
+  return try_assign(q, clamp(q * q, 0.F, 6.F));
+}
+
+Result complex_product() {
+  return try_assign(plane<std::complex<float>>(), conj(plane<std::complex<float>, 1>()) * complex(plane<float>(), 1.F));
+}
+
+Result split_channels() {
+  const auto [r, g, b] = channels<3>(pixels());
+  const auto x = plane<uint8_t, 0>();
+  const auto y = plane<uint8_t, 1>();
+  return try_assign(std::tie(x, y), std::tuple(r + g, abs(r - b)));
+}
+
+Result channel_gains() { return try_assign(pixels(), pixels() * plane<float>().slice(0, range(0, 3))); }
+
+Result padded_filter() {
+  const auto taps = plane<int8_t>().slice(range(0, 3), range(0, 3));
+  const auto bordered = pad(pad(plane<uint8_t>(), 1, 1, reflect), 1, 1, replicate, axis<0>);
+  return try_assign(plane<int16_t>(), correlate(bordered, taps));
+}
+
+Result long_decimating_filter() {
+  const auto taps = plane<float, 2>().slice(0, range(0, 402));
+  return try_assign(plane<float>().slice(all, range(0, 50)), decimate(correlate(plane<float, 1>(), taps), 4));
+}
+
+Result sources() {
+  const auto table = plane<uint8_t, 1>().slice(0, range(0, 256));
+  const auto chroma = repeat(plane<uint8_t, 2>().slice(range(0, height / 2)), 2, axis<0>);
+  return try_assign(plane<uint8_t>(), lookup(table, chroma + index<1>()));
+}
+
+Result softmax() {
+  const auto x = plane<float, 1>();
+  const auto powers = exp(x - reduce_max(x, axis<1>));
+  return try_assign(plane<float>(), powers / sum(powers, axis<1>));
+}
+
+Result column_means() { return try_assign(plane<float>(), plane<float, 1>() - mean(plane<float, 1>(), axis<0>)); }
+
+Result energy() {
+  int64_t total = 0;
+  return try_sum(plane<int16_t>() * plane<int16_t>(), total);
+}
+
+Result float_mean() {
+  float average = 0;
+  return try_mean(plane<float>(), average);
+}
+
+Result peak(int rows) {
+  std::ptrdiff_t position = 0;
+  return try_argmax(abs(plane<float>().slice(range(0, rows))), position);
+}
+
+Result any_clipped() {
+  bool found = false;
+  return try_any_of(plane<int16_t>() == 32767, found);
+}
+
+Result halve(View<int32_t, 2> to, View<int32_t, 2> from, int divisor = 2) { return try_assign(to, from / divisor); }
+
+Result too_wide() {
+  const auto x = plane<int64_t>();
+  return try_assign(x, x * x * x);
+}
+
+constexpr ErrorCode ok = ErrorCode::Ok;
+constexpr Job jobs[] = {
+    {"an audio block", ok, audio_block},
+    {"cast, multiply and scale in a window", ok, cast_and_multiply},
+    {"transposed and broadcast operands", ok, transposed},
+    {"steps of more than 64 bits", ok, wide_integers},
+    {"masks and division", ok, masks},
+    {"sin of a large number, and log", ok, mathematics},
+    {"fma of doubles", ok, fused_multiply_add},
+    {"a quantized product", ok, [] { return quantize(0.02F); }},
+    {"a complex product", ok, complex_product},
+    {"channels to two outputs", ok, split_channels},
+    {"a gain for each channel", ok, channel_gains},
+    {"a padded 3 x 3 filter", ok, padded_filter},
+    {"a decimating filter of 402 taps", ok, long_decimating_filter},
+    {"lookup, repeat and index", ok, sources},
+    {"softmax", ok, softmax},
+    {"column means", ok, column_means},
+    {"an integer sum", ok, energy},
+    {"a float mean", ok, float_mean},
+    {"argmax", ok, [] { return peak(height); }},
+    {"any_of", ok, any_clipped},
+    {"shapes that differ", ErrorCode::ShapeMismatch,
+     [] { return halve(plane<int32_t>(), plane<int32_t, 1>().slice(range(0, 3))); }},
+    {"overlap", ErrorCode::Overlap,
+     [] { return halve(plane<int32_t>().slice(range(1, 9)), plane<int32_t>().slice(range(0, 8))); }},
+    {"a zero divisor", ErrorCode::DivisionByZero, [] { return halve(plane<int32_t>(), plane<int32_t>(), 0); }},
+    {"a step of more than 128 bits", ErrorCode::TooWide, too_wide},
+    {"a zero scale", ErrorCode::BadQuantization, [] { return quantize(0); }},
+    {"argmax of nothing", ErrorCode::BadArgument, [] { return peak(0); }},
+};
+
+}  // namespace
+
+std::span<const Job> realtime_jobs() { return jobs; }

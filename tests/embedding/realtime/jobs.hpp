@@ -1,0 +1,13 @@
+// Work of every kind that a real-time thread may give weft, failures included.
+#pragma once
+
+#include <span>
+#include <weft/core/result.hpp>
+
+struct Job {
+  const char* name;
+  weft::ErrorCode expected;
+  weft::Result (*run)();
+};
+
+std::span<const Job> realtime_jobs();
