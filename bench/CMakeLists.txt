@@ -1,0 +1,49 @@
+find_package(benchmark REQUIRED)
+include(contenders.cmake)
+
+_weft_targets_x86_64(x86_64)
+set(native "")
+if(x86_64)
+  set(native -march=native)
+endif()
+set(WEFT_BENCH_ARCH "${native}" CACHE STRING "The contenders' instruction set, such as -march=x86-64-v3 for AVX2")
+separate_arguments(arch UNIX_COMMAND "${WEFT_BENCH_ARCH}")
+
+weft_add_bench_program(weft_bench main.cpp)
+target_link_libraries(weft_bench PRIVATE benchmark::benchmark)
+target_compile_definitions(weft_bench PRIVATE
+  BENCH_BUILD="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${WEFT_BENCH_ARCH}")
+
+weft_add_contender(weft_bench weft SOURCES core/weft.cpp everyday/weft.cpp layout/weft.cpp threads/weft.cpp
+  OPTIONS -O2 ${arch} LIBRARIES weft::weft)
+weft_add_contender(weft_bench weft_plain SOURCES core/weft.cpp OPTIONS -O2 ${arch} -DBENCH_PLAIN LIBRARIES weft::weft)
+weft_add_contender(weft_bench weft_parallel SOURCES threads/weft.cpp
+  OPTIONS -O2 ${arch} -DBENCH_PARALLEL LIBRARIES weft::weft)
+
+# These two name no instruction set, as in a default build.
+weft_add_contender(weft_bench weft_dispatched SOURCES dispatch/dispatched.cpp OPTIONS -O2 LIBRARIES weft::weft)
+weft_dispatch_sources(weft_bench_weft_dispatched dispatch/functions.cpp)
+if(WEFT_BUILD_OPS)
+  weft_add_contender(weft_bench weft_ops SOURCES dispatch/ops.cpp OPTIONS -O2 LIBRARIES weft::weft)
+endif()
+
+set(loops core/loop.cpp everyday/loop.cpp layout/loop.cpp)
+list(APPEND peer_options ${arch})
+if(x86_64)
+  # Neither vector width wins everywhere, so the loops get both.
+  weft_add_contender(weft_bench loop:256 SOURCES ${loops} OPTIONS ${peer_options} -mprefer-vector-width=256)
+  list(APPEND peer_options -mprefer-vector-width=512)
+  # GCC 12 takes the undefined vectors in its own AVX-512 headers for uninitialised variables.
+  list(APPEND peer_options -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()
+weft_add_contender(weft_bench loop SOURCES ${loops} threads/loop.cpp OPTIONS ${peer_options})
+weft_add_contender(weft_bench hand SOURCES core/avx512.cpp core/neon.cpp OPTIONS ${peer_options})
+weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp OPTIONS ${peer_options} LIBRARIES Eigen3::Eigen)
+
+# Debian's libopencv-imgproc-dev has no CMake package.
+find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
+find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
+weft_add_contender(weft_bench opencv SOURCES core/opencv.cpp OPTIONS -O2
+  LIBRARIES ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+target_include_directories(weft_bench_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})

@@ -1,0 +1,62 @@
+// The AArch64 program that budgets.py runs under qemu.
+//   probe check          checks every kernel's result, and prints the compiler's version and then the kernels' names
+//   probe trace NAME...  runs each kernel on 1024 and on 2048 elements, between markers
+#include <algorithm>
+#include <iostream>
+#include <span>
+#include <string_view>
+
+#include "harness/workbench.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::array<Size, 2> sizes{{{"1024", 512, 2}, {"2048", 512, 4}}};
+
+// Each marker is a move to the zero register, which does nothing and which no compiler emits.
+[[gnu::noinline]] void run_between_markers(const Kernel& kernel, const Args& args) {
+  asm volatile("movz xzr, #0xc051" ::: "memory");
+  kernel.run(args);
+  asm volatile("movz xzr, #0xc052" ::: "memory");
+}
+
+bool check(const Workbench& workbench) {
+  std::cout << "GCC " << __VERSION__ << '\n';
+  bool right = true;
+  for (const Entry& entry : entries()) {
+    std::cout << entry.name() << '\n';
+    for (const Size& size : sizes) {
+      const Verdict verdict = workbench.check(entry, size);
+      if (!verdict.passed) std::cerr << entry.name() << " differs from the plain loop by " << verdict.error << '\n';
+      right = right && verdict.passed;
+    }
+  }
+  return right;
+}
+
+bool trace(const Workbench& workbench, std::span<char*> names) {
+  const std::vector<Entry> all = entries();
+  std::vector<std::string> known;
+  for (const Entry& entry : all) known.push_back(entry.name());
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(known, name);
+    if (found == known.end()) {
+      std::cerr << "there is no kernel " << name << '\n';
+      return false;
+    }
+    for (const Size& size : sizes) run_between_markers(all[found - known.begin()].kernel, workbench.args(size));
+  }
+  return true;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  const bench::Workbench workbench(bench::sizes.back().width * bench::sizes.back().height);
+  if (mode == "check") return bench::check(workbench) ? 0 : 1;
+  if (mode == "trace") return bench::trace(workbench, {argv + 2, argv + argc}) ? 0 : 1;
+  std::cerr << "usage: probe check | probe trace NAME...\n";
+  return 2;
+}

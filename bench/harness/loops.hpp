@@ -1,0 +1,49 @@
+// What the plain loops share. They are written so that the compiler can vectorise them.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "harness/kernel.hpp"
+
+namespace bench {
+// Each file keeps its own copies, because the same loops are built with several sets of flags.
+namespace {
+
+// By value: std::clamp's references keep some loops scalar.
+template <class T>
+T clamp(T value, T low, T high) {
+  const T raised = value > low ? value : low;
+  return raised < high ? raised : high;
+}
+
+template <class To, class From>
+To saturate(From value) {
+  return static_cast<To>(clamp<From>(value, std::numeric_limits<To>::min(), std::numeric_limits<To>::max()));
+}
+
+// Rounds to nearest even, for magnitudes below 2^22.
+[[maybe_unused]] inline int nearest(float value) {
+#ifdef __aarch64__
+  return static_cast<int>(std::nearbyint(value));
+#else
+  return static_cast<int>(value + 0x1.8p23f - 0x1.8p23f);
+#endif
+}
+
+// out[i] = element(i). Not inlined, since GCC would then forget that `out` aliases nothing.
+template <class T, class Element>
+[[gnu::noinline]] void fill(T* __restrict out, Index n, Element element) {
+  for (Index i = 0; i < n; ++i) out[i] = static_cast<T>(element(i));
+}
+
+// out[y * pitch + x] = element(y, x)
+template <class T, class Element>
+[[gnu::noinline]] void fill_rows(T* __restrict out, Index height, Index width, Index pitch, Element element) {
+  for (Index y = 0; y < height; ++y) {
+    for (Index x = 0; x < width; ++x) out[y * pitch + x] = static_cast<T>(element(y, x));
+  }
+}
+
+}  // namespace
+}  // namespace bench
