@@ -1,0 +1,13 @@
+add_library(weft_test_main STATIC main.cpp)
+target_link_libraries(weft_test_main PUBLIC weft::weft doctest::doctest)
+target_compile_definitions(weft_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(weft_test_main PRIVATE -O0)
+
+add_library(weft_test_support STATIC
+  exact/along_axis.cpp exact/arithmetic.cpp exact/array.cpp exact/element.cpp
+  expect.cpp guarded_memory.cpp input.cpp placement.cpp scenario.cpp trials.cpp values.cpp)
+target_link_libraries(weft_test_support PUBLIC weft_test_main)
+target_include_directories(weft_test_support PUBLIC ..)
+# The reference does most of a test's work, so it is built the same, and fast, whatever the build is probing.
+target_compile_options(weft_test_support PRIVATE -O2 -ffp-contract=off -fno-sanitize=all)
+set_target_properties(weft_test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)

@@ -1,0 +1,113 @@
+// check<T>(given(inputs...), formula) compares weft with the exact reference. The formula is a generic lambda, called
+// once with views and once with the reference's Arrays. It is compiled once and run on many values, shapes and layouts.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <source_location>
+#include <tuple>
+#include <utility>
+#include <weft/weft.hpp>
+
+#include "support/exact/along_axis.hpp"
+#include "support/expect.hpp"
+#include "support/given.hpp"
+
+namespace exact {
+
+inline Array pad(const Array& x, Index before, Index after, decltype(weft::replicate) /*border*/, Axis axis = {}) {
+  return pad_replicating(x, before, after, axis);
+}
+
+inline Array pad(const Array& x, Index before, Index after, decltype(weft::reflect) /*border*/, Axis axis = {}) {
+  return pad_reflecting(x, before, after, axis);
+}
+
+}  // namespace exact
+
+namespace harness {
+
+// The ways to assign. Each gives the rank of the destination that it needs.
+struct AtOnce {
+  template <class Source>
+  static constexpr int rank = std::max(1, weft::rank_v<Source>);
+
+  static void write(const auto& destination, const auto& source) { destination = source; }
+};
+
+template <int Rank>
+struct IntoRank : AtOnce {
+  template <class Source>
+  static constexpr int rank = Rank;
+};
+
+struct WithoutThrowing : AtOnce {
+  static void write(const auto& destination, const auto& source) {
+    const weft::Result result = try_assign(destination, source);
+    if (!result.ok()) throw weft::Error(result);
+  }
+};
+
+struct InWindows : AtOnce {
+  static void write(const auto& destination, const auto& source) {
+    for (const int part : {2, 0, 4, 1, 3})
+      assign(destination, source, weft::Window(destination.shape()).split(part, 5));
+  }
+};
+
+struct ByExecutor : AtOnce {
+  static void write(const auto& destination, const auto& source) {
+    assign(destination, source, [](auto count, auto&& task) {
+      while (count > 0) task(--count);
+    });
+  }
+};
+
+// A tuple of sources, one to each channel of the destination.
+struct IntoChannels {
+  template <class Source>
+  static constexpr int rank = weft::rank_v<std::tuple_element_t<0, Source>> + 1;
+
+  template <class... Sources>
+  static void write(const auto& destination, const std::tuple<Sources...>& sources) {
+    auto planes = weft::channels<sizeof...(Sources)>(destination);
+    std::apply([&](auto&... plane) { assign(std::tie(plane...), sources); }, planes);
+  }
+};
+
+inline exact::Array as_array(exact::Array result) { return result; }
+
+template <class... Planes>
+exact::Array as_array(const std::tuple<Planes...>& planes) {
+  return std::apply([](const auto&... plane) { return exact::interleave({plane...}); }, planes);
+}
+
+template <class Out, class How, class Formula, class Indices, class... Parameters>
+struct Compiled;
+
+template <class Out, class How, class Formula, std::size_t... K, class... Parameters>
+struct Compiled<Out, How, Formula, std::index_sequence<K...>, Parameters...> {
+  static constexpr int rank = How::template rank<decltype(Formula()(Parameters::for_weft(Memory())...))>;
+
+  static void assign(const Memory& destination, const Memory* inputs) {
+    How::write(view_of<Out, rank>(destination), Formula()(Parameters::for_weft(inputs[K])...));
+  }
+  static exact::Array reference(const exact::Array* inputs) {
+    return as_array(Formula()(Parameters::for_reference(inputs[K])...));
+  }
+};
+
+template <class Out, class How = AtOnce, class... Parameters, class Formula>
+void check(const Given<Parameters...>& given, Formula /*formula*/,
+           std::source_location where = std::source_location::current()) {
+  using Both = Compiled<Out, How, Formula, std::index_sequence_for<Parameters...>, Parameters...>;
+  verify(given.scenario, {exact::type_of<Out>, Both::rank, Both::assign, Both::reference, where.file_name(),
+                          static_cast<int>(where.line())});
+}
+
+}  // namespace harness
+
+using namespace harness;
+using namespace weft;
+using namespace weft::literals;

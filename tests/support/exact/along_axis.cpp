@@ -1,0 +1,249 @@
+#include "support/exact/along_axis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace exact {
+namespace {
+
+using weft::ErrorCode;
+
+std::size_t resolve(Axis axis, const Dims& shape) {
+  return static_cast<std::size_t>(axis.number < 0 ? axis.number + std::ssize(shape) : axis.number);
+}
+
+Index length_of(const Array& x, Axis axis) { return x.shape[resolve(axis, x.shape)]; }
+
+void require(bool holds, ErrorCode otherwise = ErrorCode::BadArgument) {
+  if (!holds) throw Refusal{otherwise};
+}
+
+// Index i of the result's axis is index source(i) of x's, or zero where that is negative.
+Array take(const Array& x, Axis axis, Index length, const std::function<Index(Index)>& source) {
+  const std::size_t k = resolve(axis, x.shape);
+  Dims shape = x.shape;
+  shape[k] = length;
+  Array result(x.kind, shape);
+  result.zero_has_sign = x.zero_has_sign;
+  const Index inner = dense_strides(shape)[k];
+  for (Index i = 0; i < result.size(); ++i) {
+    const Index from = source(i / inner % length);
+    if (from >= 0) result[i] = x[(i / inner / length * x.shape[k] + from) * inner + i % inner];
+  }
+  return result;
+}
+
+Array padded(const Array& x, Index before, Index after, Axis axis, const std::function<Index(Index, Index)>& source) {
+  require(before >= 0 && after >= 0);
+  const Index n = length_of(x, axis);
+  return take(x, axis, before + n + after, [&](Index i) { return source(i - before, n); });
+}
+
+// Reduces each line along the axis to the scalar that `reduce` gives for it.
+Array along(const Array& x, Axis axis, Kind kind, const std::function<Array(const Array&)>& reduce) {
+  const std::size_t k = resolve(axis, x.shape);
+  Dims shape = x.shape;
+  shape[k] = 1;
+  Array result(kind, shape);
+  const Dims strides = dense_strides(x.shape);
+  const Dims starts = offsets(shape, strides);
+  Array line(x.kind, Dims{x.shape[k]});
+  for (Index i = 0; i < result.size(); ++i) {
+    for (Index j = 0; j < line.size(); ++j) line[j] = x[starts[static_cast<std::size_t>(i)] + j * strides[k]];
+    const Array reduced = reduce(line);
+    result[i] = reduced[0];
+    result.zero_has_sign = reduced.zero_has_sign;
+  }
+  return result;
+}
+
+Number total_in_index_order(const Array& x) {
+  Number total;
+  for (const Number& value : x.values)
+    total = {total.whole + value.whole, total.real + value.real, total.imag + value.imag};
+  return total;
+}
+
+Number total_in_32_lanes(const Array& x) {
+  if (x.kind == Kind::Whole) return total_in_index_order(x);
+  std::vector<double> terms;
+  for (const Number& value : x.values) {
+    terms.push_back(value.real);
+    if (x.kind == Kind::Complex) terms.push_back(value.imag);
+  }
+  std::array<double, 32> totals{};
+  for (std::size_t start = 0; start < terms.size(); start += 16384) {
+    std::array<double, 32> partial{};
+    for (std::size_t i = start; i < std::min(start + 16384, terms.size()); ++i) partial[i % 32] += terms[i];
+    for (std::size_t j = 0; j < 32; ++j) totals[j] += partial[j];
+  }
+  for (std::size_t half = 16; half >= (x.kind == Kind::Complex ? 2 : 1); half /= 2) {
+    for (std::size_t j = 0; j < half; ++j) totals[j] += totals[j + half];
+  }
+  return {0, totals[0], x.kind == Kind::Complex ? totals[1] : 0};
+}
+
+Number total_along(const Array& line, const Array& x, Axis axis) {
+  const bool last = resolve(axis, x.shape) + 1 == x.shape.size();
+  return last && line.size() > 32 ? total_in_32_lanes(line) : total_in_index_order(line);
+}
+
+Array as_sum(Kind kind, const Number& total) {
+  require(total.whole >= type_of<i64>.lowest && total.whole <= type_of<i64>.highest, ErrorCode::TooWide);
+  if (kind == Kind::Whole || kind == Kind::Double) return {kind, total};
+  return {kind, Number{0, float(total.real), float(total.imag)}};
+}
+
+Kind kind_of_mean(const Array& x) { return x.kind == Kind::Whole ? Kind::Double : x.kind; }
+
+Array as_mean(const Array& x, const Number& total) {
+  require(x.size() > 0);
+  const double in_double = x.kind == Kind::Whole ? nearest(type_of<double>, total.whole) : total.real;
+  return promote(in_double / static_cast<double>(x.size()), kind_of_mean(x));
+}
+
+}  // namespace
+
+Array slice(const Array& x, Axis axis, Index begin, Index end, Index step) {
+  return take(x, axis, (end - begin + step - 1) / step, [&](Index i) { return begin + i * step; });
+}
+
+Array pick(const Array& x, Axis axis, Index at) {
+  Array result = slice(x, axis, at, at + 1);
+  result.shape.erase(result.shape.begin() + static_cast<Index>(resolve(axis, x.shape)));
+  return result;
+}
+
+Array positions(const Dims& shape, Axis axis) {
+  const std::size_t k = resolve(axis, shape);
+  Dims line(shape.size(), 1);
+  line[k] = shape[k];
+  Array result(Kind::Whole, line);
+  for (Index i = 0; i < result.size(); ++i) result[i].whole = i;
+  return broadcast(result, shape);
+}
+
+Array correlate(const Array& x, const Array& taps) {
+  return correlate(x, taps, Axis(-static_cast<int>(taps.shape.size())));
+}
+
+Array correlate(const Array& x, const Array& taps, Axis axis) {
+  require(taps.size() > 0);
+  const bool planar = taps.shape.size() == 2;
+  const Axis across = planar ? Axis(axis.number + 1) : axis;
+  const Index columns = taps.shape.back();
+  const Index width = length_of(x, across) - columns + 1;
+  const Index height = planar ? length_of(x, axis) - taps.shape[0] + 1 : 1;
+  require(width > 0 && height > 0, ErrorCode::ShapeMismatch);
+  const auto term = [&](Index k) {
+    Array tap(taps.kind, Dims{1});  // an element, so that a double tap is not narrowed as a scalar is
+    tap[0] = taps[k];
+    const Array shifted = slice(x, across, k % columns, k % columns + width);
+    return (planar ? slice(shifted, axis, k / columns, k / columns + height) : shifted) * tap;
+  };
+  Array total = term(0);
+  for (Index k = 1; k < taps.size(); ++k) total = total + term(k);
+  return total;
+}
+
+Array pad(const Array& x, Index before, Index after, const Array& border, Axis axis) {
+  const Array inside = padded(x, before, after, axis, [](Index i, Index n) { return i < n ? i : -1; });
+  const Array at = positions(inside.shape, axis) - before;
+  return select(at >= 0 && at < length_of(x, axis), inside, border);
+}
+
+Array pad_replicating(const Array& x, Index before, Index after, Axis axis) {
+  require(length_of(x, axis) > 0);
+  return padded(x, before, after, axis, [](Index i, Index n) { return std::clamp<Index>(i, 0, n - 1); });
+}
+
+Array pad_reflecting(const Array& x, Index before, Index after, Axis axis) {
+  require(length_of(x, axis) > 0);
+  return padded(x, before, after, axis, [](Index i, Index n) {
+    while (n > 1 && (i < 0 || i >= n)) i = i < 0 ? -i : 2 * (n - 1) - i;
+    return n > 1 ? i : 0;
+  });
+}
+
+Array decimate(const Array& x, Index factor, Axis axis) {
+  require(factor >= 1);
+  return slice(x, axis, 0, length_of(x, axis), factor);
+}
+
+Array repeat(const Array& x, Index factor, Axis axis) {
+  require(factor >= 1);
+  return take(x, axis, length_of(x, axis) * factor, [&](Index i) { return i / factor; });
+}
+
+Array lookup(const Array& table, const Array& i) {
+  require(table.size() > 0);
+  Array result(table.kind, i.shape);
+  for (Index k = 0; k < i.size(); ++k)
+    result[k] = table[std::clamp<Integer>(i[k].whole, 0, table.size() - 1).low_bits<Index>()];
+  return result;
+}
+
+Array interleave(const std::vector<Array>& planes) {
+  Dims shape;
+  for (const Array& plane : planes) shape = common_shape(shape, plane.shape);
+  const Index count = std::ssize(planes);
+  Dims pixels = shape;
+  pixels.push_back(count);
+  Array result(planes.front().kind, pixels);
+  Index channel = 0;
+  for (const Array& plane : planes) {
+    const Array whole = broadcast(promote(plane, result.kind), shape);
+    for (Index i = 0; i < whole.size(); ++i) result[i * count + channel] = whole[i];
+    result.zero_has_sign = result.zero_has_sign && plane.zero_has_sign;
+    ++channel;
+  }
+  return result;
+}
+
+Array sum(const Array& x) { return as_sum(x.kind, total_in_32_lanes(x)); }
+Array mean(const Array& x) { return as_mean(x, total_in_32_lanes(x)); }
+Array reduce_min(const Array& x) { return -reduce_max(-x); }
+
+Array reduce_max(const Array& x) {
+  Array result(x.kind, x[argmax(x)[0].whole.low_bits<Index>()]);
+  result.zero_has_sign = false;
+  return result;
+}
+
+Array argmax(const Array& x) {
+  require(x.size() > 0);
+  Index best = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (std::isnan(x[i].real)) return i;
+    if (x[i].whole > x[best].whole || x[i].real > x[best].real) best = i;
+  }
+  return best;
+}
+
+Array any_of(const Array& x) { return sum(x != 0) > 0; }
+Array all_of(const Array& x) { return sum(x == 0) == 0; }
+
+Array sum(const Array& x, Axis axis) {
+  return along(x, axis, x.kind, [&](const Array& line) { return as_sum(x.kind, total_along(line, x, axis)); });
+}
+
+Array mean(const Array& x, Axis axis) {
+  return along(x, axis, kind_of_mean(x), [&](const Array& line) { return as_mean(line, total_along(line, x, axis)); });
+}
+
+Array reduce_min(const Array& x, Axis axis) { return -reduce_max(-x, axis); }
+
+Array reduce_max(const Array& x, Axis axis) {
+  return along(x, axis, x.kind, [](const Array& line) { return reduce_max(line); });
+}
+
+Array argmax(const Array& x, Axis axis) {
+  return along(x, axis, Kind::Whole, [](const Array& line) { return argmax(line); });
+}
+
+Array any_of(const Array& x, Axis axis) { return sum(x != 0, axis) > 0; }
+Array all_of(const Array& x, Axis axis) { return sum(x == 0, axis) == 0; }
+
+}  // namespace exact

@@ -1,0 +1,316 @@
+#include "support/exact/arithmetic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <compare>
+#include <functional>
+#include <initializer_list>
+
+namespace exact {
+namespace {
+
+using weft::ErrorCode;
+
+// Scalars give way to any floating expression among the operands, unless they are complex.
+Kind common_kind(std::initializer_list<const Array*> operands) {
+  Kind of_all = Kind::Whole;
+  Kind of_expressions = Kind::Whole;
+  for (const Array* x : operands) {
+    of_all = std::max(of_all, x->kind);
+    if (!x->is_scalar()) of_expressions = std::max(of_expressions, x->kind);
+  }
+  return of_expressions == Kind::Whole || of_all == Kind::Complex ? of_all : of_expressions;
+}
+
+Array conform(const Array& x, Kind kind, const Dims& shape) {
+  return x.shape == shape ? promote(x, kind) : broadcast(promote(x, kind), shape);
+}
+
+template <class Function>
+Array map(Array x, Function function) {
+  x.unscaled = nullptr;
+  for (Number& value : x.values) value = function(value);
+  return x;
+}
+
+template <class Function>
+Array zip(const Array& x, const Array& y, Function function) {
+  const Kind kind = common_kind({&x, &y});
+  const Dims shape = common_shape(x.shape, y.shape);
+  Array result = conform(x, kind, shape);
+  const Array right = y.is_scalar() ? promote(y, kind) : conform(y, kind, shape);
+  result.zero_has_sign = x.zero_has_sign && y.zero_has_sign;
+  for (Index i = 0; i < result.size(); ++i) result[i] = function(kind, result[i], right[y.is_scalar() ? 0 : i]);
+  return result;
+}
+
+// Applies a generic function in the operands' own precision.
+template <class Function>
+Array arithmetic(const Array& x, const Array& y, Function function) {
+  return zip(x, y, [&](Kind kind, const Number& a, const Number& b) -> Number {
+    if (kind == Kind::Whole) return {.whole = function(a.whole, b.whole)};
+    if (kind == Kind::Double) return {.real = function(a.real, b.real)};
+    return {.real = function(float(a.real), float(b.real)), .imag = function(float(a.imag), float(b.imag))};
+  });
+}
+
+template <class Function>
+Array on_integers(const Array& x, const Array& y, Function function) {
+  return zip(x, y, [&](Kind, const Number& a, const Number& b) { return Number{.whole = function(a.whole, b.whole)}; });
+}
+
+std::partial_ordering order(Kind kind, const Number& a, const Number& b) {
+  if (kind == Kind::Whole) return a.whole <=> b.whole;
+  if (kind == Kind::Complex && a.imag != b.imag) return std::partial_ordering::unordered;
+  return a.real <=> b.real;
+}
+
+template <class Test>
+Array compare(const Array& x, const Array& y, Test test) {
+  Array mask =
+      zip(x, y, [&](Kind kind, const Number& a, const Number& b) { return Number{.whole = test(order(kind, a, b))}; });
+  mask.kind = Kind::Whole;
+  return mask;
+}
+
+Array extreme(const Array& x, const Array& y, std::partial_ordering wanted) {
+  Array result = zip(x, y, [&](Kind kind, const Number& a, const Number& b) {
+    return std::isnan(a.real) || order(kind, a, b) == wanted ? a : b;
+  });
+  result.zero_has_sign = false;
+  return result;
+}
+
+// Whether a value strictly between two integers goes to the upper one.
+bool rounds_up(RoundingPolicy rounding, std::partial_ordering against_half, bool negative, bool lower_is_odd) {
+  if (rounding == RoundingPolicy::Down) return false;
+  if (rounding == RoundingPolicy::ToZero) return negative;
+  if (std::is_neq(against_half)) return std::is_gt(against_half);
+  if (rounding == RoundingPolicy::NearestEven) return lower_is_odd;
+  return rounding == RoundingPolicy::NearestUp || !negative;
+}
+
+Integer rounded_quotient(Integer a, Integer b, RoundingPolicy rounding) {
+  if (b == 0) return 0;
+  if (b < 0) return rounded_quotient(-a, -b, rounding);
+  const Integer remainder = a % b;
+  const Integer lower = a / b - (remainder < 0 ? 1 : 0);
+  const Integer rest = remainder < 0 ? remainder + b : remainder;
+  return lower + (rest != 0 && rounds_up(rounding, rest <=> b - rest, a < 0, (lower & 1) != 0) ? 1 : 0);
+}
+
+double rounded(double x, RoundingPolicy rounding) {
+  const double lower = std::floor(x);
+  if (lower == x || std::isnan(x)) return x;
+  const bool up = rounds_up(rounding, x <=> lower + 0.5, x < 0, std::fmod(lower, 2) != 0);
+  return std::copysign(up ? lower + 1 : lower, x);
+}
+
+Integer fit(Integer x, const Type& type, ConvertPolicy overflow) {
+  if (overflow == ConvertPolicy::Saturate) return std::clamp(x, type.lowest, type.highest);
+  const Integer low_bits = x & (type.highest - type.lowest);
+  return low_bits > type.highest ? low_bits + 2 * type.lowest : low_bits;
+}
+
+Integer fit(double whole, const Type& type, ConvertPolicy overflow) {
+  const bool saturates = overflow == ConvertPolicy::Saturate;
+  if (std::isnan(whole) || (std::isinf(whole) && !saturates)) return 0;
+  const double magnitude = saturates ? std::min(std::abs(whole), 0x1p65) : std::fmod(std::abs(whole), 0x1p64);
+  return fit(Integer::from_magnitude(static_cast<Integer::Bits>(magnitude), whole < 0), type, overflow);
+}
+
+int shift_count(Integer count) { return std::clamp<Integer>(count, 0, 128).low_bits<int>(); }
+
+// Rounds x * 2^-shift. Bits that lie far below the point matter only in whether any is set.
+Array scaled_down(const Array& x, int shift, RoundingPolicy rounding) {
+  const int far_below = std::max(shift - 2, 0);
+  return map(x, [&](const Number& a) {
+    const Integer kept = a.whole >> far_below;
+    const bool inexact = (a.whole & ((Integer(1) << far_below) - 1)) != 0;
+    return Number{.whole = rounded_quotient(kept | inexact, 1 << (shift - far_below), rounding)};
+  });
+}
+
+void require_nonzero_scalar(const Array& divisor) {
+  if (divisor.is_scalar() && divisor[0].whole == 0) throw Refusal{ErrorCode::DivisionByZero};
+}
+
+void require_nonnegative_scalar(const Array& count) {
+  if (count.is_scalar() && count[0].whole < 0) throw Refusal{ErrorCode::BadArgument};
+}
+
+void note_exact_scaling(Array& product, const Array& x, const Array& scale) {
+  if (x.kind != Kind::Whole || x.is_scalar() || !scale.is_scalar() || scale.kind == Kind::Whole) return;
+  int exponent = 0;
+  if (std::frexp(scale[0].real, &exponent) != 0.5 || exponent > 1) return;
+  product.unscaled = std::make_shared<Array>(x);
+  product.shift = 1 - exponent;
+}
+
+bool is_complex(const Array& x, const Array& y) { return x.kind == Kind::Complex || y.kind == Kind::Complex; }
+
+}  // namespace
+
+Array operator+(const Array& x, const Array& y) { return arithmetic(x, y, std::plus<>()); }
+Array operator-(const Array& x, const Array& y) { return arithmetic(x, y, std::minus<>()); }
+
+Array operator*(const Array& x, const Array& y) {
+  if (is_complex(x, y)) {
+    if (x.kind != Kind::Complex) return y * x;
+    if (y.kind != Kind::Complex) return complex(real(x) * real(y), imag(x) * real(y));
+    return complex(real(x) * real(y) - imag(x) * imag(y), real(x) * imag(y) + imag(x) * real(y));
+  }
+  Array product = arithmetic(x, y, std::multiplies<>());
+  note_exact_scaling(product, x, y);
+  note_exact_scaling(product, y, x);
+  return product;
+}
+
+Array operator/(const Array& x, const Array& y) {
+  if (y.kind == Kind::Complex) return x * conj(y) / norm(y);
+  if (x.kind == Kind::Complex) return complex(real(x) / real(y), imag(x) / real(y));
+  if (x.kind == Kind::Whole && y.kind == Kind::Whole) return divide(x, y, RoundingPolicy::ToZero);
+  return zip(x, y, [](Kind kind, const Number& a, const Number& b) {
+    return Number{.real = kind == Kind::Double ? a.real / b.real : float(a.real) / float(b.real)};
+  });
+}
+
+Array operator%(const Array& x, const Array& y) {
+  require_nonzero_scalar(y);
+  return on_integers(x, y, [](Integer a, Integer b) { return b == 0 ? Integer(0) : a % b; });
+}
+
+Array operator-(const Array& x) {
+  return map(x, [](const Number& a) { return Number{-a.whole, -a.real, -a.imag}; });
+}
+
+Array divide(const Array& x, const Array& y, RoundingPolicy rounding) {
+  require_nonzero_scalar(y);
+  return on_integers(x, y, [&](Integer a, Integer b) { return rounded_quotient(a, b, rounding); });
+}
+
+Array fma(const Array& a, const Array& b, const Array& c) {
+  const Kind kind = common_kind({&a, &b, &c});
+  if (kind == Kind::Whole) return a * b + c;
+  const Dims shape = common_shape(common_shape(a.shape, b.shape), c.shape);
+  const Array x = conform(a, kind, shape);
+  const Array y = conform(b, kind, shape);
+  Array z = conform(c, kind, shape);
+  z.zero_has_sign = a.zero_has_sign && b.zero_has_sign && c.zero_has_sign;
+  for (Index i = 0; i < z.size(); ++i) {
+    z[i].real = kind == Kind::Double ? std::fma(x[i].real, y[i].real, z[i].real)
+                                     : std::fma(float(x[i].real), float(y[i].real), float(z[i].real));
+  }
+  return z;
+}
+
+Array operator<<(const Array& x, const Array& count) {
+  require_nonnegative_scalar(count);
+  return on_integers(x, count, [](Integer a, Integer n) { return a << shift_count(n); });
+}
+
+Array operator>>(const Array& x, const Array& count) {
+  require_nonnegative_scalar(count);
+  return on_integers(x, count, [](Integer a, Integer n) { return a >> shift_count(n); });
+}
+
+Array operator&(const Array& x, const Array& y) { return on_integers(x, y, std::bit_and<>()); }
+Array operator|(const Array& x, const Array& y) { return on_integers(x, y, std::bit_or<>()); }
+Array operator^(const Array& x, const Array& y) { return on_integers(x, y, std::bit_xor<>()); }
+Array operator~(const Array& x) { return -1 - x; }
+
+Array operator==(const Array& x, const Array& y) {
+  return compare(x, y, [](std::partial_ordering found) { return std::is_eq(found); });
+}
+Array operator<(const Array& x, const Array& y) {
+  return compare(x, y, [](std::partial_ordering found) { return std::is_lt(found); });
+}
+Array operator!=(const Array& x, const Array& y) { return 1 - (x == y); }
+Array operator<=(const Array& x, const Array& y) { return (x < y) | (x == y); }
+Array operator>(const Array& x, const Array& y) { return y < x; }
+Array operator>=(const Array& x, const Array& y) { return y <= x; }
+Array operator&&(const Array& x, const Array& y) { return (x != 0) & (y != 0); }
+Array operator||(const Array& x, const Array& y) { return (x != 0) | (y != 0); }
+Array operator!(const Array& x) { return x == 0; }
+
+Array select(const Array& mask, const Array& x, const Array& y) {
+  const Kind kind = common_kind({&x, &y});
+  const Dims shape = common_shape(mask.shape, common_shape(x.shape, y.shape));
+  const Array chosen = broadcast(mask != 0, shape);
+  const Array if_true = conform(x, kind, shape);
+  Array result = conform(y, kind, shape);
+  result.zero_has_sign = x.zero_has_sign && y.zero_has_sign;
+  for (Index i = 0; i < result.size(); ++i) {
+    if (chosen[i].whole != 0) result[i] = if_true[i];
+  }
+  return result;
+}
+
+Array abs(const Array& x) {
+  if (x.kind == Kind::Complex) return sqrt(norm(x));
+  return map(x, [](const Number& a) { return Number{a.whole < 0 ? -a.whole : a.whole, std::abs(a.real)}; });
+}
+
+Array min(const Array& x, const Array& y) { return extreme(x, y, std::partial_ordering::less); }
+Array max(const Array& x, const Array& y) { return extreme(x, y, std::partial_ordering::greater); }
+Array clamp(const Array& x, const Array& low, const Array& high) { return min(max(x, low), high); }
+Array floor(const Array& x) { return round(x, RoundingPolicy::Down); }
+Array ceil(const Array& x) { return -floor(-x); }
+
+Array round(const Array& x, RoundingPolicy rounding) {
+  return map(x, [&](const Number& a) { return Number{a.whole, rounded(a.real, rounding)}; });
+}
+
+Array sqrt(const Array& x) {
+  return map(promote(x, std::max(x.kind, Kind::Float)), [&](const Number& a) {
+    return Number{.real = x.kind == Kind::Double ? std::sqrt(a.real) : std::sqrt(float(a.real))};
+  });
+}
+
+Array complex(const Array& re, const Array& im) {
+  Array z = zip(real(re), real(im), [](Kind, const Number& a, const Number& b) { return Number{0, a.real, b.real}; });
+  z.kind = Kind::Complex;
+  return z;
+}
+
+Array real(const Array& z) { return promote(z, Kind::Float); }
+Array imag(const Array& z) {
+  return real(map(z, [](const Number& a) { return Number{.real = a.imag}; }));
+}
+Array conj(const Array& z) { return complex(real(z), -imag(z)); }
+Array norm(const Array& z) { return real(z) * real(z) + imag(z) * imag(z); }
+
+Array convert(const Array& x, const Type& type, ConvertPolicy overflow, RoundingPolicy rounding) {
+  if (type.is_bool()) return x != 0;
+  if (type.kind == Kind::Complex) return promote(x, Kind::Complex);
+  if (type.kind == Kind::Whole && x.unscaled) {
+    return convert(scaled_down(*x.unscaled, x.shift, rounding), type, overflow, rounding);
+  }
+  const bool from_whole = x.kind == Kind::Whole;
+  Array result = map(x, [&](const Number& a) -> Number {
+    if (type.kind != Kind::Whole) return {.real = from_whole ? nearest(type, a.whole) : nearest(type, a.real)};
+    return {.whole = from_whole ? fit(a.whole, type, overflow) : fit(rounded(a.real, rounding), type, overflow)};
+  });
+  result.kind = type.kind;
+  return result;
+}
+
+Stored Stored::broadcast(const Dims& shape) const {
+  return {exact::broadcast(low, shape), high ? std::optional(exact::broadcast(*high, shape)) : std::nullopt};
+}
+
+Stored assigned(const Array& x, const Type& type, weft::Quantization quantization) {
+  if (type.quantized) return quantized(x, type, quantization.scale, quantization.zero_point);
+  return {convert(x, type, ConvertPolicy::Saturate, RoundingPolicy::NearestEven)};
+}
+
+Stored quantized(const Array& x, const Type& type, const Array& scale, const Array& zero_point) {
+  const Array steps = promote(x, Kind::Double) / promote(scale, Kind::Double);
+  const auto code = [&](double error) {
+    const Array whole = cast<i32>(steps * (1 + error), RoundingPolicy::NearestEven);
+    return convert(whole + zero_point, type, ConvertPolicy::Saturate, RoundingPolicy::NearestEven);
+  };
+  return {code(-0x1p-21), code(0x1p-21)};
+}
+
+}  // namespace exact

@@ -1,0 +1,86 @@
+// The element-wise operations of docs/reference.md on Arrays, under weft's spellings, so that one generic lambda
+// states both the expression under test and its reference.
+#pragma once
+
+#include <optional>
+#include <weft/core/policy.hpp>
+
+#include "support/exact/array.hpp"
+
+namespace exact {
+
+using weft::ConvertPolicy;
+using weft::RoundingPolicy;
+
+Array operator+(const Array& x, const Array& y);
+Array operator-(const Array& x, const Array& y);
+Array operator*(const Array& x, const Array& y);
+Array operator/(const Array& x, const Array& y);
+Array operator%(const Array& x, const Array& y);
+Array operator-(const Array& x);
+Array divide(const Array& x, const Array& y, RoundingPolicy rounding);
+Array fma(const Array& a, const Array& b, const Array& c);
+
+Array operator<<(const Array& x, const Array& count);
+Array operator>>(const Array& x, const Array& count);
+Array operator&(const Array& x, const Array& y);
+Array operator|(const Array& x, const Array& y);
+Array operator^(const Array& x, const Array& y);
+Array operator~(const Array& x);
+
+Array operator==(const Array& x, const Array& y);
+Array operator!=(const Array& x, const Array& y);
+Array operator<(const Array& x, const Array& y);
+Array operator<=(const Array& x, const Array& y);
+Array operator>(const Array& x, const Array& y);
+Array operator>=(const Array& x, const Array& y);
+Array operator&&(const Array& x, const Array& y);
+Array operator||(const Array& x, const Array& y);
+Array operator!(const Array& x);
+Array select(const Array& mask, const Array& x, const Array& y);
+
+Array abs(const Array& x);
+Array min(const Array& x, const Array& y);
+Array max(const Array& x, const Array& y);
+Array clamp(const Array& x, const Array& low, const Array& high);
+Array floor(const Array& x);
+Array ceil(const Array& x);
+Array round(const Array& x, RoundingPolicy rounding = RoundingPolicy::NearestAway);
+Array sqrt(const Array& x);
+
+Array complex(const Array& re, const Array& im);
+Array real(const Array& z);
+Array imag(const Array& z);
+Array conj(const Array& z);
+Array norm(const Array& z);
+
+Array convert(const Array& x, const Type& type, ConvertPolicy overflow, RoundingPolicy rounding);
+
+template <class T>
+Array cast(const Array& x, ConvertPolicy overflow = ConvertPolicy::Saturate,
+           RoundingPolicy rounding = RoundingPolicy::ToZero) {
+  return convert(x, type_of<T>, overflow, rounding);
+}
+
+template <class T>
+Array cast(const Array& x, RoundingPolicy rounding) {
+  return convert(x, type_of<T>, ConvertPolicy::Saturate, rounding);
+}
+
+template <class Body>
+Array let(const Array& x, Body body) {
+  return body(promote(x, x.kind));  // which forgets any exact scaling
+}
+
+// What a destination holds after `= x`. A quantized value near a tie may be either of two codes.
+struct Stored {
+  Array low;
+  std::optional<Array> high = std::nullopt;
+
+  [[nodiscard]] Stored broadcast(const Dims& shape) const;
+};
+
+Stored assigned(const Array& x, const Type& type, weft::Quantization quantization = {});
+Stored quantized(const Array& x, const Type& type, const Array& scale, const Array& zero_point);
+
+}  // namespace exact

@@ -1,0 +1,67 @@
+// The reference's only data type: a dense array of exact values that is computed at once.
+#pragma once
+
+#include <memory>
+#include <vector>
+#include <weft/core/result.hpp>
+#include <weft/tensor/operand.hpp>
+
+#include "support/exact/element.hpp"
+
+namespace exact {
+
+using Index = std::ptrdiff_t;
+using Dims = std::vector<Index>;
+
+// Thrown where weft must report an error.
+struct Refusal {
+  weft::ErrorCode code;
+};
+
+// An Array with no axes is a scalar. The conversions are implicit so that `a * 3` reads as it does in weft.
+struct Array {
+  Kind kind = Kind::Whole;
+  Dims shape;
+  std::vector<Number> values;
+  // After min or max, either zero is right.
+  bool zero_has_sign = true;
+  // Set if this is `*unscaled * 2^-shift`, which a cast to an integer takes exactly.
+  std::shared_ptr<const Array> unscaled;
+  int shift = 0;
+
+  Array(Kind of_kind, Dims of_shape);
+  Array(Kind of_kind, const Number& scalar);
+  Array(float scalar);
+  Array(double scalar);
+  Array(c64 scalar);
+  Array(Integer scalar);
+  template <std::integral T>
+  Array(T scalar) : Array(Integer(scalar)) {}
+  template <auto Value>
+  Array(weft::Constant<Value> /*constant*/) : Array(Value) {}
+
+  Array(const Array& other);
+  Array(Array&& other) noexcept;
+  Array& operator=(const Array& other);
+  Array& operator=(Array&& other) noexcept;
+  ~Array();
+
+  [[nodiscard]] bool is_scalar() const { return shape.empty(); }
+  [[nodiscard]] Index size() const { return std::ssize(values); }
+  Number& operator[](Index i) { return values[static_cast<std::size_t>(i)]; }
+  const Number& operator[](Index i) const { return values[static_cast<std::size_t>(i)]; }
+};
+
+Index element_count(const Dims& shape);
+Dims dense_strides(const Dims& shape);
+// Where each element of a strided box lies, in row-major order.
+Dims offsets(const Dims& shape, const Dims& strides);
+Dims common_shape(const Dims& a, const Dims& b);
+std::string describe(const Dims& shape);
+
+Array broadcast(const Array& x, const Dims& shape);
+Array permute(const Array& x, const Dims& axes);
+// The same values as another, wider kind.
+Array promote(const Array& x, Kind kind);
+
+}  // namespace exact
