@@ -1,0 +1,126 @@
+// Routines that copy items of any size between any two layouts.
+#pragma once
+
+#include <cstdint>
+
+#include "shuffles.hpp"
+
+namespace weft::detail::inline WEFT_ISA::vector_routines {
+
+template <class Move>
+WEFT_FUSED void move_each(Plane to, Plane from, Index length, Index rows, const Move& move) {
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    _Pragma("GCC unroll 4") for (Index i = 0; i < length; ++i) move(out + i * to.step, in + i * from.step);
+  });
+}
+
+// Items of Size bytes, or of up to twice that as two pieces that overlap.
+template <std::size_t Size>
+void move_items(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+  const Index rest = bytes - Index{Size};
+  if (rest == 0) {
+    return move_each(to, from, length, rows,
+                     [](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA { __builtin_memcpy(out, in, Size); });
+  }
+  move_each(to, from, length, rows, [rest](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    __builtin_memcpy(out, in, Size);
+    __builtin_memcpy(out + rest, in + rest, Size);
+  });
+}
+
+inline void move_long_items(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    for (Index i = 0; i < length; ++i) {
+      __builtin_memcpy(out + i * to.step, in + i * from.step, static_cast<std::size_t>(bytes));
+    }
+  });
+}
+
+inline void move_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+  using Move = void (*)(const Plane&, const Plane&, Index, Index, Index);
+  static constexpr Move by_size[] = {move_items<1>,  move_items<2>,  move_items<4>, move_items<8>,
+                                     move_items<16>, move_items<32>, move_items<64>};
+  (bytes >= 128 ? move_long_items : by_size[63 - __builtin_clzll(static_cast<u64>(bytes))])(to, from, length, rows,
+                                                                                            bytes);
+}
+
+inline Plane moved(const Plane& plane, Index column, Index row) {
+  return {plane.data + column * plane.step + row * plane.row_bytes, plane.step, plane.row_bytes};
+}
+inline Plane turned(const Plane& plane) { return {plane.data, plane.row_bytes, plane.step}; }
+
+// Fills each row with its one item, copying twice as much each time.
+inline void fill_by_doubling(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+  for_each_row(to, from, rows, [=](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    __builtin_memcpy(out, in, static_cast<std::size_t>(bytes));
+    for (Index done = bytes, piece = bytes; done < length * bytes; done += piece) {
+      // Larger pieces would no longer come from the first-level cache.
+      if (done <= 8192) piece = done;
+      __builtin_memcpy(out + done, out, static_cast<std::size_t>(smaller(piece, length * bytes - done)));
+    }
+  });
+}
+
+inline void copy_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+  if (to.step == bytes) {
+    if (bytes == 1 && copy_by_shuffles<u8>(to, from, length, rows)) return;
+    if (bytes == 2 && copy_by_shuffles<u16>(to, from, length, rows)) return;
+    if (bytes == 4 && copy_by_shuffles<u32>(to, from, length, rows)) return;
+    if (bytes == 8 && copy_by_shuffles<u64>(to, from, length, rows)) return;
+    if (from.step == 0 && length >= 32) return fill_by_doubling(to, from, length, rows, bytes);
+  }
+  constexpr Index block = 64;
+  if (length <= 4 && rows > length && bytes < block) {
+    // Loops down the columns are longer, and a block keeps their lines at hand.
+    for (Index row = 0; row < rows; row += 4 * block) {
+      move_plane(turned(moved(to, 0, row)), turned(moved(from, 0, row)), smaller(4 * block, rows - row), length, bytes);
+    }
+  } else if (rows > 1 && bytes < block && larger(from.row_bytes, -from.row_bytes) < larger(from.step, -from.step)) {
+    for (Index row = 0; row < rows; row += block) {
+      for (Index column = 0; column < length; column += block) {
+        move_plane(moved(to, column, row), moved(from, column, row), smaller(block, length - column),
+                   smaller(block, rows - row), bytes);
+      }
+    }
+  } else if (to.step == bytes && from.step > 0 && length > 8 && bytes < 16 && (bytes & (bytes - 1)) != 0) {
+    // One larger move does for an odd size, such as a pixel: the next item overwrites the excess.
+    const Index larger_size = bytes < 4 ? 4 : bytes < 8 ? 8 : 16;
+    const Index most = larger<Index>(length - 1 - (larger_size - bytes - 1) / from.step - 1, 0);
+    move_plane(to, from, most, rows, larger_size);
+    move_plane(moved(to, most, 0), moved(from, most, 0), length - most, rows, bytes);
+  } else {
+    move_plane(to, from, length, rows, bytes);
+  }
+}
+
+template <bool Masked = simd::has_masked_moves>
+void copy_short(std::byte* to, const std::byte* from, Index bytes, Index padded) {
+  if constexpr (Masked) {
+    for (Index i = 0; i < larger(bytes, padded); i += register_bytes) {
+      const u64 mask = simd::first_bytes(larger<Index>(bytes - i, 0));
+      const Reg<u8> piece = simd::load_masked(from + smaller(i, bytes), mask);
+      padded > bytes ? put(to + i, piece) : simd::store_masked(to + i, piece, mask);
+    }
+  } else {
+    for (Index i = bytes & -Index{register_bytes}; i < padded; i += register_bytes) put(to + i, Reg<u8>{});
+    __builtin_memcpy(to, from, static_cast<std::size_t>(bytes));
+  }
+}
+
+inline void stream(std::byte* to, const std::byte* from, Index bytes) {
+  constexpr Index line = 64;
+  Index i = smaller(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line));
+  if (i > 0) __builtin_memcpy(to, from, static_cast<std::size_t>(i));
+  for (; i + line <= bytes; i += line) {
+    WEFT_UNROLL
+    for (Index k = 0; k < line; k += register_bytes) simd::store_streaming(to + i + k, get<Reg<u8>>(from + i + k));
+  }
+  if (i < bytes) __builtin_memcpy(to + i, from + i, static_cast<std::size_t>(bytes - i));
+}
+
+inline void fence() { simd::fence_streaming_stores(); }
+
+inline constexpr CopyRoutines copy_routines = {copy_plane, copy_short<>, simd::has_streaming_stores ? stream : nullptr,
+                                               simd::has_streaming_stores ? fence : nullptr};
+
+}  // namespace weft::detail::inline WEFT_ISA::vector_routines

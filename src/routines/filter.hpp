@@ -1,0 +1,204 @@
+// Routines that apply a filter's taps. Each keeps several registers of sums while it runs through the taps.
+#pragma once
+
+#include "shuffles.hpp"
+
+namespace weft::detail::inline WEFT_ISA::vector_routines {
+
+// For rows shorter than a register.
+template <class Sum, class Sample>
+void filter_each(Filter filter, std::byte* to, const std::byte* from, Index length) {
+  const auto* const taps = static_cast<const std::byte*>(filter.taps);
+  for (Index i = 0; i < length; ++i) {
+    const auto product = [&](int k) WEFT_FUSED_LAMBDA {
+      const auto sample = static_cast<Sum>(get<Sample>(from + i * size_of<Sample> + filter.offsets[k]));
+      const auto tap = static_cast<Sum>(get<Sample>(taps + k * size_of<Sample>));
+      if constexpr (Real<Sum>) {
+        return simd::opaque(sample * tap);
+      } else {
+        // 1U keeps 16-bit factors from becoming signed.
+        return static_cast<Sum>(1U * sample * tap);
+      }
+    };
+    Sum sum = filter.continues ? static_cast<Sum>(get<Sum>(to + i * size_of<Sum>) + product(0)) : product(0);
+    for (int k = 1; k < filter.count; ++k) sum = static_cast<Sum>(sum + product(k));
+    put(to + i * size_of<Sum>, sum);
+  }
+}
+
+// load(address) and store(address, sums) move one register.
+template <class T, int N, class Load, class Store>
+WEFT_FUSED void filter_registers(const Filter& filter, std::byte* to, const std::byte* from, const Load& load,
+                                 const Store& store) {
+  const auto* const taps = static_cast<const std::byte*>(filter.taps);
+  const auto product = [&](Index k, int n) WEFT_FUSED_LAMBDA {
+    return simd::multiply(load(from + filter.offsets[k] + n * register_bytes),
+                          simd::splat(get<T>(taps + k * size_of<T>)));
+  };
+  Reg<T> sums[N];
+  WEFT_UNROLL
+  for (int n = 0; n < N; ++n) sums[n] = product(0, n);
+  if (filter.continues) {
+    WEFT_UNROLL
+    for (int n = 0; n < N; ++n) sums[n] = load(to + n * register_bytes) + sums[n];
+  }
+  for (Index k = 1; k < filter.count; ++k) {
+    WEFT_UNROLL
+    for (int n = 0; n < N; ++n) sums[n] += product(k, n);
+  }
+  WEFT_UNROLL
+  for (int n = 0; n < N; ++n) store(to + n * register_bytes, sums[n]);
+}
+
+template <class T>
+void filter_same_lane(const Filter& given, const Plane& to, const Plane& from, Index length, Index rows) {
+  const Filter filter = given;
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    // Only x86 multiplies 64-bit lanes faster than single elements.
+    if constexpr (std::same_as<T, Big> || (std::same_as<T, u64> && !simd::on_x86)) {
+      filter_each<T, T>(filter, out, in, length);
+    } else if (length >= lanes<T>) {
+      cover_totals<8, lanes<T>, size_of<T>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+        filter_registers<T, n>(
+            filter, out + i * size_of<T>, in + i * size_of<T>,
+            [](const std::byte* at) WEFT_FUSED_LAMBDA { return get<Reg<T>>(at); },
+            [](std::byte* at, Reg<T> sums) WEFT_FUSED_LAMBDA { put(at, sums); });
+      });
+    } else if constexpr (simd::has_masked_moves) {
+      const u64 mask = simd::first_bytes(length * size_of<T>);
+      filter_registers<T, 1>(
+          filter, out, in,
+          [mask](const std::byte* at) WEFT_FUSED_LAMBDA { return simd::as<T>(simd::load_masked(at, mask)); },
+          [mask](std::byte* at, Reg<T> sums) WEFT_FUSED_LAMBDA { simd::store_masked(at, simd::as<u8>(sums), mask); });
+    } else {
+      filter_each<T, T>(filter, out, in, length);
+    }
+  });
+}
+
+template <class T>
+consteval FilterRoutines::Apply filter_routine() {
+  if constexpr (sizeof(T) == 1) {
+    return nullptr;
+  } else {
+    return filter_same_lane<Modular<T>>;
+  }
+}
+
+// The ways from one register of int16 samples to two of sums. Each adds `taps` taps a call, and may keep its sums in
+// an order of its own until `ordered`.
+struct Sums {
+  Reg<i32> first, second;
+};
+
+struct OneTap {
+  static constexpr int taps = 1;
+  WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* /*b*/, const i16* tap) {
+    return {simd::add(sums.first, simd::multiply_wide_low(get<Reg<i16>>(a), simd::splat(*tap))),
+            simd::add(sums.second, simd::multiply_wide_high(get<Reg<i16>>(a), simd::splat(*tap)))};
+  }
+  WEFT_FUSED static Sums ordered(Sums sums) { return sums; }
+};
+
+WEFT_FUSED Reg<i16> repeated_pair(u32 pair) { return simd::as<i16>(simd::splat(pair)); }
+WEFT_FUSED Reg<i32> add_products(Reg<i32> sums, Reg<i16> samples, u32 pair) {
+  return simd::add(sums, simd::multiply_add_pairs(samples, repeated_pair(pair)));
+}
+
+// The samples of two neighbouring taps already lie in pairs, for the even results and for the odd ones.
+struct NeighbouringTaps {
+  static constexpr int taps = 2;
+  WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* /*b*/, const i16* tap) {
+    return {add_products(sums.first, get<Reg<i16>>(a), get<u32>(tap)),
+            add_products(sums.second, get<Reg<i16>>(a + 2), get<u32>(tap))};
+  }
+  WEFT_FUSED static Sums add_last(Sums sums, const std::byte* a, u32 tap) {
+    return {add_products(sums.first, get<Reg<i16>>(a), tap), add_products(sums.second, get<Reg<i16>>(a), tap << 16)};
+  }
+  WEFT_FUSED static Sums ordered(Sums sums) {
+    return {simd::zip_low(sums.first, sums.second), simd::zip_high(sums.first, sums.second)};
+  }
+};
+
+// Any two taps, whose samples are zipped into pairs within each 16 bytes.
+struct DistantTaps {
+  static constexpr int taps = 2;
+  WEFT_FUSED static Sums add_zipped(Sums sums, Reg<i16> a, Reg<i16> b, u32 pair) {
+    constexpr simd::Upto<simd::width<i16>> all_lanes;
+    return {add_products(sums.first, zip_in_squares<0, i16>(a, b, all_lanes), pair),
+            add_products(sums.second, zip_in_squares<1, i16>(a, b, all_lanes), pair)};
+  }
+  WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* b, const i16* tap) {
+    return add_zipped(sums, get<Reg<i16>>(a), get<Reg<i16>>(b), get<u32>(tap));
+  }
+  WEFT_FUSED static Sums add_last(Sums sums, const std::byte* a, u32 tap) {
+    return add_zipped(sums, get<Reg<i16>>(a), Reg<i16>{}, tap);
+  }
+  WEFT_FUSED static Sums ordered(Sums sums) {
+    constexpr int count = simd::width<i32>;
+    return {simd::shuffle(sums.first, sums.second, [](int i) { return i / 8 * 4 + i % 4 + i / 4 % 2 * count; }),
+            simd::shuffle(sums.first, sums.second,
+                          [](int i) { return (i + count) / 8 * 4 + i % 4 + (i + count) / 4 % 2 * count; })};
+  }
+};
+
+template <class Method, int N>
+WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::byte* from) {
+  const auto* const taps = static_cast<const i16*>(filter.taps);
+  Sums sums[N];
+  WEFT_UNROLL
+  for (int n = 0; n < N; ++n) sums[n] = Sums{};
+  Index k = 0;
+  for (; k + Method::taps <= filter.count; k += Method::taps) {
+    const std::byte* const a = from + filter.offsets[k];
+    const std::byte* const b = from + filter.offsets[k + Method::taps - 1];
+    WEFT_UNROLL
+    for (int n = 0; n < N; ++n)
+      sums[n] = Method::add(sums[n], a + n * register_bytes, b + n * register_bytes, taps + k);
+  }
+  if constexpr (Method::taps == 2) {
+    if (k < filter.count) {
+      const std::byte* const a = from + filter.offsets[k];
+      WEFT_UNROLL
+      for (int n = 0; n < N; ++n)
+        sums[n] = Method::add_last(sums[n], a + n * register_bytes, static_cast<u16>(taps[k]));
+    }
+  }
+  WEFT_UNROLL
+  for (int n = 0; n < N; ++n) sums[n] = Method::ordered(sums[n]);
+  if (filter.continues) {
+    WEFT_UNROLL
+    for (int n = 0; n < N; ++n) {
+      sums[n] = {simd::add(sums[n].first, get<Reg<i32>>(to + 2 * n * register_bytes)),
+                 simd::add(sums[n].second, get<Reg<i32>>(to + (2 * n + 1) * register_bytes))};
+    }
+  }
+  WEFT_UNROLL
+  for (int n = 0; n < N; ++n) {
+    put(to + 2 * n * register_bytes, sums[n].first);
+    put(to + (2 * n + 1) * register_bytes, sums[n].second);
+  }
+}
+
+template <class Method>
+void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length, Index rows) {
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    if (length < lanes<i16>) return filter_each<u32, i16>(filter, out, in, length);
+    constexpr int most = simd::on_neon ? 8 : 4;
+    cover_totals<most, lanes<i16>, size_of<i32>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+      widen_registers<Method, n>(filter, out + i * size_of<i32>, in + i * size_of<i16>);
+    });
+  });
+}
+
+inline void filter_widening(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows) {
+  if constexpr (simd::on_x86) {
+    int k = 0;
+    while (k + 1 < filter.count && filter.offsets[k + 1] == filter.offsets[k] + size_of<i16>) k += 2;
+    (k + 1 < filter.count ? widen_rows<DistantTaps> : widen_rows<NeighbouringTaps>)(filter, to, from, length, rows);
+  } else {
+    widen_rows<OneTap>(filter, to, from, length, rows);
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::vector_routines

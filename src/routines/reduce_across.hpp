@@ -1,0 +1,129 @@
+// Routines that reduce rows to one row, each column in the order of its rows.
+#pragma once
+
+#include "extremes.hpp"
+
+namespace weft::detail::inline WEFT_ISA::vector_routines {
+
+// For rows shorter than a register. Four columns go at once, so that each hides the latency of the others.
+template <class Total, class T, class Combine>
+WEFT_FUSED void fold_each_column(const Columns& columns, const Combine& combine) {
+  constexpr int together = 4;
+  for (Index first = 0; first < columns.length; first += together) {
+    const auto column = [&](int n) WEFT_FUSED_LAMBDA { return smaller(first + n, columns.length - 1); };
+    Total totals[together];
+    WEFT_UNROLL
+    for (int n = 0; n < together; ++n) totals[n] = get<Total>(columns.totals + column(n) * size_of<Total>);
+    for (Index row = 0; row < columns.rows; ++row) {
+      const std::byte* const values = columns.values + row * columns.row_bytes;
+      WEFT_UNROLL
+      for (int n = 0; n < together; ++n) {
+        totals[n] = static_cast<Total>(combine(totals[n], static_cast<Total>(get<T>(values + column(n) * size_of<T>))));
+      }
+    }
+    WEFT_UNROLL
+    for (int n = 0; n < together; ++n) put(columns.totals + column(n) * size_of<Total>, totals[n]);
+  }
+}
+
+template <class Total, class T, class Combine>
+void fold_columns(const Columns& given) {
+  const Columns columns = given;
+  if constexpr (!std::same_as<T, Big>) {
+    if (columns.length >= lanes<T>) {
+      const auto fold = [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+        constexpr int count = n * simd::width<T>;
+        auto totals = simd::load<Total, count>(columns.totals + i * size_of<Total>);
+        for (Index row = 0; row < columns.rows; ++row) {
+          const auto* const values = reinterpret_cast<const T*>(columns.values + row * columns.row_bytes) + i;
+          totals = simd::map(Combine{}, totals, simd::convert<Total>(simd::load<T, count>(values)));
+        }
+        simd::store(columns.totals + i * size_of<Total>, totals);
+      };
+      return cover_totals<Real<T> ? 4 : 2, lanes<T>, size_of<Total>>(columns.totals, columns.length, true, fold);
+    }
+  }
+  fold_each_column<Total, T>(columns, Combine{});
+}
+
+struct Add {
+  template <class T>
+  WEFT_FUSED auto operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+template <bool Max>
+struct Extreme {
+  template <class T>
+  WEFT_FUSED T operator()(T a, T b) const {
+    return extreme_of<Max>(a, b);
+  }
+};
+
+// Going over a column twice changes nothing, so the last register may overlap.
+template <class T>
+void argmax_columns(const Columns& given) {
+  using Position = UnsignedOf<T>;
+  const Columns columns = given;
+  const auto value_at = [&](Index row, Index i)
+                            WEFT_FUSED_LAMBDA { return columns.values + row * columns.row_bytes + i * size_of<T>; };
+  if (columns.length >= lanes<T>) {
+    return cover(columns.length, lanes<T>, [&](Index i) WEFT_FUSED_LAMBDA {
+      auto best = get<Reg<T>>(columns.totals + i * size_of<T>);
+      auto position = get<Reg<Position>>(columns.positions + i * size_of<T>);
+      auto current = simd::splat(static_cast<Position>(columns.first_row));
+      for (Index row = 0; row < columns.rows; ++row, current += 1) {
+        const auto values = get<Reg<T>>(value_at(row, i));
+        auto wins = simd::less(best, values);
+        if constexpr (Real<T>) wins = simd::equal(best, best) & ~simd::less_or_equal(values, best);
+        best = simd::select(wins, values, best);
+        position = simd::select(wins, current, position);
+      }
+      put(columns.totals + i * size_of<T>, best);
+      put(columns.positions + i * size_of<T>, position);
+    });
+  }
+  for (Index i = 0; i < columns.length; ++i) {
+    auto best = get<T>(columns.totals + i * size_of<T>);
+    for (Index row = 0; row < columns.rows && !is_nan(best); ++row) {
+      if (get<T>(value_at(row, i)) <= best) continue;
+      best = get<T>(value_at(row, i));
+      put(columns.totals + i * size_of<T>, best);
+      put(columns.positions + i * size_of<T>, static_cast<Position>(columns.first_row + row));
+    }
+  }
+}
+
+inline void finish_totals(std::byte* totals, Index count, Index divisor, bool to_float) {
+  constexpr int unit = simd::width<float>;
+  const auto by = static_cast<double>(divisor);
+  Index i = 0;
+  for (; i + unit <= count; i += unit) {
+    auto values = simd::load<double, unit>(totals + i * size_of<double>);
+    if (divisor != 1) values = simd::map([by](Reg<double> x) WEFT_FUSED_LAMBDA { return x / by; }, values);
+    if (to_float) {
+      simd::store(totals + i * size_of<float>, simd::convert<float>(values));
+    } else {
+      simd::store(totals + i * size_of<double>, values);
+    }
+  }
+  for (; i < count; ++i) {
+    const double value = get<double>(totals + i * size_of<double>) / by;
+    to_float ? put(totals + i * size_of<float>, static_cast<float>(value)) : put(totals + i * size_of<double>, value);
+  }
+}
+
+template <class T>
+consteval ReduceRoutines::Across across_routines() {
+  ReduceRoutines::Across across{fold_columns<std::conditional_t<Real<T>, double, Modular<T>>, Modular<T>, Add>, nullptr,
+                                nullptr, nullptr};
+  if constexpr (!std::same_as<T, Big>) {
+    across.min = fold_columns<T, T, Extreme<false>>;
+    across.max = fold_columns<T, T, Extreme<true>>;
+    if constexpr (sizeof(T) >= 4) across.argmax = argmax_columns<T>;
+  }
+  return across;
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::vector_routines

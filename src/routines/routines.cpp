@@ -1,0 +1,32 @@
+// Compiled once for each register width, with WEFT_ROUTINES naming the table. It is one file so that the intrinsics are
+// parsed once for each. Nothing here may call an inline function that another width's copy could replace.
+#include "routines.hpp"
+
+#include "convert.hpp"
+#include "copy.hpp"
+#include "filter.hpp"
+#include "reduce_across.hpp"
+#include "reduce_along.hpp"
+
+#ifndef WEFT_ROUTINES
+#define WEFT_ROUTINES routines_baseline
+#endif
+
+namespace weft::detail {
+namespace {
+
+// In the order of LaneType.
+template <class... T>
+consteval Routines table_for() {
+  using namespace vector_routines;
+  return {copy_routines,
+          convert_routines,
+          {{filter_routine<T>()...}, filter_widening},
+          {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals}};
+}
+
+}  // namespace
+
+constinit const Routines WEFT_ROUTINES = table_for<u8, i8, u16, i16, u32, i32, u64, i64, Big, float, double>();
+
+}  // namespace weft::detail

@@ -1,0 +1,101 @@
+// The vector routines of the runtime, as one table for each register width.
+#pragma once
+
+#include <cstddef>
+#include <weft/core/interval.hpp>
+
+namespace weft::detail {
+
+// Rows of items. Distances are in bytes, and may be negative or zero.
+struct Plane {
+  std::byte* data;
+  Index step;
+  Index row_bytes;
+};
+
+// Arrays of routines are indexed by LaneType, or by the logarithm of an integer's size in bytes.
+inline constexpr int lane_types = static_cast<int>(LaneType::Other);
+inline constexpr int integer_sizes = 4;
+
+struct CopyRoutines {
+  // Items have any size and alignment. Reads only between the first and last item, and writes only items.
+  void (*copy)(const Plane& to, const Plane& from, Index length, Index rows, Index item_bytes);
+  // Copies a few bytes. If `padded` is more, zeros follow up to it, or up to the end of that cache line of `to`.
+  void (*copy_short)(std::byte* to, const std::byte* from, Index bytes, Index padded);
+  // Stores past the cache; `fence` must follow. Both are null where that gains nothing.
+  void (*stream)(std::byte* to, const std::byte* from, Index bytes);
+  void (*fence)();
+};
+
+struct ConvertRoutines {
+  using Convert = void (*)(const Plane& to, const Plane& from, Index length, Index rows);
+  // Integers, modulo the size of the result: [from's lane][to's size, with Big last].
+  Convert convert[static_cast<int>(LaneType::Wide) + 1][integer_sizes + 1];
+  // to[i] = first + i * step, by size with Big last.
+  void (*count[integer_sizes + 1])(std::byte* to, Index length, Index first, Index step);
+};
+
+// to[i] = from[i + offsets[0]] * taps[0] + from[i + offsets[1]] * taps[1] + ..., for each row of adjacent elements.
+struct Filter {
+  const void* taps;      // of the samples' type
+  const Index* offsets;  // in bytes
+  int count;
+  bool continues;  // from the values in `to`
+};
+
+struct FilterRoutines {
+  using Apply = void (*)(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows);
+  Apply same_lane[lane_types];
+  Apply widening;  // int16 samples into 32 bits
+};
+
+inline constexpr int partial_sums = 32;
+
+// Folds row after row into `length` adjacent totals.
+struct Columns {
+  std::byte* totals;
+  std::byte* positions;  // of each maximum, in unsigned integers as wide as the values; for ArgMax only
+  const std::byte* values;
+  Index length;
+  Index row_bytes;
+  Index rows;
+  Index first_row;
+};
+
+struct ReduceRoutines {
+  // Along adjacent values, of which there is at least one. Min and max pass NaN on.
+  struct Along {
+    Big (*sum)(const std::byte* values, Index count);  // integers only
+    void (*min)(const std::byte* values, Index count, std::byte* result);
+    void (*max)(const std::byte* values, Index count, std::byte* result);
+    // The first position of a value that is there. NaN finds NaN.
+    Index (*find)(const std::byte* values, Index count, const std::byte* value);
+    // Floats only: adds value i to partials[i % partial_sums], which start from zero if `fresh`.
+    void (*add_to_partials)(double* partials, const std::byte* values, Index count, bool fresh);
+  };
+  // Floats are summed in double, and integers in their own lane. There is no argmax below 32 bits.
+  struct Across {
+    using Fold = void (*)(const Columns& columns);
+    Fold sum, min, max, argmax;
+  };
+  Along along[lane_types];
+  Across across[lane_types];
+  // Folds partial sums in halves until two are left.
+  void (*fold_partials)(const double* partials, double* pair);
+  // Divides doubles in place, and packs them as floats if asked.
+  void (*finish_totals)(std::byte* totals, Index count, Index divisor, bool to_float);
+};
+
+struct Routines {
+  CopyRoutines copies;
+  ConvertRoutines conversions;
+  FilterRoutines filters;
+  ReduceRoutines reductions;
+};
+
+// Only x86 has the last two.
+extern const Routines routines_baseline;
+extern const Routines routines_avx2;
+extern const Routines routines_avx512;
+
+}  // namespace weft::detail

@@ -1,0 +1,39 @@
+// A filter's taps, as its routines take them.
+#pragma once
+
+#include "../routines/routines.hpp"
+#include "lanes.hpp"
+
+namespace weft::detail::runtime {
+
+// The most that one call of a routine takes, and room for them in any lane.
+inline constexpr Index most_taps = 256;
+inline constexpr Index tap_buffer_bytes = most_taps * 8;
+
+// Complex samples are filtered as pairs of floats.
+inline LaneType tap_lane(const Source& source) {
+  return source.samples == LaneType::C32 ? LaneType::F32 : source.samples;
+}
+
+inline FilterRoutines::Apply filter_routine(const Routines& routines, const Source& source) {
+  return same_bytes(source.samples, source.accumulator) ? routines.filters.same_lane[index_of(tap_lane(source))]
+                                                        : routines.filters.widening;
+}
+
+// Converts `count` taps, `stride` bytes apart, to adjacent values of the tap lane.
+inline void convert_taps(const Routines& routines, const Source& source, std::byte* to, std::byte* from, Index count,
+                         Index stride) {
+  const LaneType lane = tap_lane(source);
+  if (is_integer(lane)) {
+    return routines.conversions.convert[index_of(source.taps.lane)][size_class(lane)]({to, bytes_of(lane), 0},
+                                                                                      {from, stride, 0}, count, 1);
+  }
+  visit_lane(source.taps.lane, [&]<class T>(T) {
+    for (Index k = 0; k < count; ++k) {
+      const T tap = value_at<T>(from + k * stride);
+      lane == LaneType::F32 ? put(to + 4 * k, static_cast<float>(tap)) : put(to + 8 * k, static_cast<double>(tap));
+    }
+  });
+}
+
+}  // namespace weft::detail::runtime
