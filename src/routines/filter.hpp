@@ -191,13 +191,50 @@ void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length,
   });
 }
 
-inline void filter_widening(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows) {
+[[gnu::noinline]] inline void filter_widening(const Filter& filter, const Plane& to, const Plane& from, Index length,
+                                              Index rows) {
   if constexpr (simd::on_x86) {
     int k = 0;
     while (k + 1 < filter.count && filter.offsets[k + 1] == filter.offsets[k] + size_of<i16>) k += 2;
     (k + 1 < filter.count ? widen_rows<DistantTaps> : widen_rows<NeighbouringTaps>)(filter, to, from, length, rows);
   } else {
     widen_rows<OneTap>(filter, to, from, length, rows);
+  }
+}
+
+// The taps' high and low bytes make two filters whose sums fit 32 bits, and those beat one with 64-bit products.
+inline void filter_widening_twice(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows) {
+  static_assert(most_taps * 255 * 32768 <= highest<i32>);
+  i16 high_taps[most_taps];
+  i16 low_taps[most_taps];
+  for (int k = 0; k < filter.count; ++k) {
+    const i16 tap = static_cast<const i16*>(filter.taps)[k];
+    high_taps[k] = static_cast<i16>(tap >> 8);
+    low_taps[k] = static_cast<i16>(tap & 0xff);
+  }
+  constexpr Index piece = 256;
+  constexpr int unit = simd::width<i32>;
+  alignas(Reg<i32>) i32 high[piece];
+  alignas(Reg<i32>) i32 low[piece];
+  for (Index row = 0; row < rows; ++row) {
+    for (Index first = 0; first < length; first += piece) {
+      const Index count = smaller(piece, length - first);
+      const Plane samples{from.data + row * from.row_bytes + first * size_of<i16>, 0, 0};
+      filter_widening({high_taps, filter.offsets, filter.count, false}, {reinterpret_cast<std::byte*>(high), 0, 0},
+                      samples, count, 1);
+      filter_widening({low_taps, filter.offsets, filter.count, false}, {reinterpret_cast<std::byte*>(low), 0, 0},
+                      samples, count, 1);
+      std::byte* out = to.data + row * to.row_bytes + first * size_of<i64>;
+      Index i = 0;
+      for (; i + unit <= count; i += unit, out += unit * size_of<i64>) {
+        const auto before = filter.continues ? simd::load<u64, unit>(out) : simd::Pack<u64, unit>{};
+        simd::store(out, simd::map([](auto sum, auto a, auto b) WEFT_FUSED_LAMBDA { return sum + (a << 8) + b; },
+                                   before, simd::load_as<u64, unit>(high + i), simd::load_as<u64, unit>(low + i)));
+      }
+      for (; i < count; ++i, out += size_of<i64>) {
+        put(out, (filter.continues ? get<u64>(out) : 0) + static_cast<u64>(i64{high[i]} * 256 + low[i]));
+      }
+    }
   }
 }
 

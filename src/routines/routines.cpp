@@ -21,7 +21,7 @@ consteval Routines table_for() {
   using namespace vector_routines;
   return {copy_routines,
           convert_routines,
-          {{filter_routine<T>()...}, filter_widening},
+          {{filter_routine<T>()...}, filter_widening, filter_widening_twice},
           {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals}};
 }
 

@@ -35,18 +35,21 @@ struct ConvertRoutines {
   void (*count[integer_sizes + 1])(std::byte* to, Index length, Index first, Index step);
 };
 
+inline constexpr Index most_taps = 256;
+
 // to[i] = from[i + offsets[0]] * taps[0] + from[i + offsets[1]] * taps[1] + ..., for each row of adjacent elements.
 struct Filter {
   const void* taps;      // of the samples' type
   const Index* offsets;  // in bytes
-  int count;
-  bool continues;  // from the values in `to`
+  int count;             // at most most_taps
+  bool continues;        // from the values in `to`
 };
 
 struct FilterRoutines {
   using Apply = void (*)(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows);
   Apply same_lane[lane_types];
-  Apply widening;  // int16 samples into 32 bits
+  Apply widening;        // int16 samples into 32 bits
+  Apply widening_twice;  // ... into 64
 };
 
 inline constexpr int partial_sums = 32;

@@ -91,7 +91,8 @@ Result choose_accumulator(Source& source) {
 
   // Sums are modular, so only the result has to fit.
   source.samples = source.accumulator = lane_holding(source.range, 2);
-  if (bytes_of(source.accumulator) == 4 && taps.fit_16_bits && within(samples, values_of<i16>)) {
+  const Index bytes = bytes_of(source.accumulator);
+  if ((bytes == 4 || bytes == 8) && taps.fit_16_bits && within(samples, values_of<i16>)) {
     source.samples = LaneType::S16;
   }
   return {};

@@ -6,8 +6,7 @@
 
 namespace weft::detail::runtime {
 
-// The most that one call of a routine takes, and room for them in any lane.
-inline constexpr Index most_taps = 256;
+// Room for the taps of one call of a routine.
 inline constexpr Index tap_buffer_bytes = most_taps * 8;
 
 // Complex samples are filtered as pairs of floats.
@@ -16,8 +15,8 @@ inline LaneType tap_lane(const Source& source) {
 }
 
 inline FilterRoutines::Apply filter_routine(const Routines& routines, const Source& source) {
-  return same_bytes(source.samples, source.accumulator) ? routines.filters.same_lane[index_of(tap_lane(source))]
-                                                        : routines.filters.widening;
+  if (same_bytes(source.samples, source.accumulator)) return routines.filters.same_lane[index_of(tap_lane(source))];
+  return bytes_of(source.accumulator) == 4 ? routines.filters.widening : routines.filters.widening_twice;
 }
 
 // Converts `count` taps, `stride` bytes apart, to adjacent values of the tap lane.
