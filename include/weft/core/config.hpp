@@ -37,12 +37,12 @@
 
 // The inline namespace of all code that may get a symbol: one digit for each flag that changes what the compiler
 // emits, so that the linker never swaps one file's copy of a function for another's.
-#define WEFT_ISA                                                                                              \
-  WEFT_JOIN(isa_, WEFT_DIGITS(WEFT_NEON, WEFT_X86, __FAST_MATH__, __EXCEPTIONS, __SSE3__, __SSSE3__),         \
-            WEFT_DIGITS(__SSE4_1__, __SSE4_2__, __AVX__, __AVX2__, __FMA__, __F16C__),                        \
-            WEFT_DIGITS(__BMI__, __BMI2__, __LZCNT__, __AVX512F__, __AVX512BW__, __AVX512DQ__),               \
+#define WEFT_ISA                                                                                               \
+  WEFT_JOIN(isa_, WEFT_DIGITS(WEFT_NEON, WEFT_X86, __FAST_MATH__, __EXCEPTIONS, __SSE3__, __SSSE3__),          \
+            WEFT_DIGITS(__SSE4_1__, __SSE4_2__, __AVX__, __AVX2__, __FMA__, __F16C__),                         \
+            WEFT_DIGITS(__BMI__, __BMI2__, __LZCNT__, __AVX512F__, __AVX512BW__, __AVX512DQ__),                \
             WEFT_DIGITS(__AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __AVX512VNNI__, __AVXVNNI__, __GFNI__), \
-            WEFT_DIGITS(__AVX512FP16__, __ARM_FEATURE_SVE, __ARM_FEATURE_SVE2, __ARM_FEATURE_DOTPROD,         \
+            WEFT_DIGITS(__AVX512FP16__, __ARM_FEATURE_SVE, __ARM_FEATURE_SVE2, __ARM_FEATURE_DOTPROD,          \
                         __ARM_FEATURE_SHA3, __ARM_FEATURE_QRDMX))
 
 // For functions outside WEFT_ISA: always inlined, so they have no symbol for the linker to share.
@@ -51,8 +51,10 @@
 // For functions inside WEFT_ISA that must melt into their caller to be fast.
 #ifdef __OPTIMIZE__
 #define WEFT_FUSED [[gnu::always_inline]] inline
+#define WEFT_FUSED_LAMBDA __attribute__((always_inline))
 #else
 #define WEFT_FUSED inline
+#define WEFT_FUSED_LAMBDA
 #endif
 
 // For loops with a small constant count, whose indices must be constants for values to stay in registers.

@@ -89,17 +89,6 @@ using StorageOf = typename Storage<std::remove_const_t<T>>::type;
 template <class From, class T>
 using ConstLike = std::conditional_t<std::is_const_v<From>, const T, T>;
 
-// A storage type, for code that learns it at run time.
-enum class LaneType : u8 { U8, S8, U16, S16, U32, S32, U64, S64, U128, S128, F32, F64, C32, Other };
-
-template <class T>
-consteval LaneType lane_type_of() {
-  if constexpr (Integer<T>) return static_cast<LaneType>(2 * __builtin_ctz(sizeof(T)) + is_signed<T>);
-  if constexpr (std::same_as<T, bool>) return LaneType::U8;
-  if constexpr (Real<T>) return sizeof(T) == 4 ? LaneType::F32 : LaneType::F64;
-  return std::same_as<T, c32> ? LaneType::C32 : LaneType::Other;
-}
-
 }  // namespace detail
 
 // A type that a Tensor or View may hold.

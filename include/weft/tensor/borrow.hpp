@@ -82,7 +82,10 @@ WEFT_INLINE View<const T, Rank> view(const Tensor<T, Rank>& tensor) {
   return tensor;
 }
 template <class T, int Rank>
-WEFT_NOT_ON_A_TEMPORARY void view(const Tensor<T, Rank>&&) = delete;
+View<const T, Rank> view(const Tensor<T, Rank>&& temporary) {
+  static_assert(detail::never<T>, "weft: a view of a temporary Tensor would dangle; give the Tensor a name first");
+  return view(temporary);
+}
 
 // The integers that a quantized tensor stores.
 template <detail::Stored Source>

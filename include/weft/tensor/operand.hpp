@@ -3,28 +3,11 @@
 
 #include <concepts>
 #include <type_traits>
+#include <weft/core/constant.hpp>
 #include <weft/core/element.hpp>
 
 namespace weft {
-
-// An integer known at compile time.
-template <auto Value>
-  requires std::integral<decltype(Value)>
-struct Constant {
-  static constexpr auto value = Value;
-
-  WEFT_INLINE constexpr operator decltype(Value)() const { return Value; }
-};
-
-template <auto Value>
-inline constexpr Constant<Value> constant;
-
 namespace detail {
-
-template <class T>
-inline constexpr bool is_constant = false;
-template <auto Value>
-inline constexpr bool is_constant<Constant<Value>> = true;
 
 template <class T>
 concept PlainScalar = (std::is_arithmetic_v<T> && !OneOf<T, i128, u128>) || ShortFloat<T> ||

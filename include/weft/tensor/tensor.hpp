@@ -14,7 +14,7 @@ struct TensorAccess;
 }
 
 #define WEFT_NOT_ON_A_TEMPORARY \
-  [[gnu::unavailable("weft: a view of a temporary Tensor would dangle; give the Tensor a name first")]]
+  __attribute__((unavailable("weft: a view of a temporary Tensor would dangle; give the Tensor a name first")))
 
 template <class T, int Rank = 1>
 class Tensor {
@@ -81,7 +81,7 @@ class Tensor {
 
   WEFT_INLINE operator View<T, Rank>() & { return view_; }
   WEFT_INLINE operator View<const T, Rank>() const& { return view_; }
-  WEFT_NOT_ON_A_TEMPORARY operator View<const T, Rank>() const&& = delete;
+  WEFT_NOT_ON_A_TEMPORARY operator View<const T, Rank>() const&&;
 
   WEFT_INLINE static constexpr int rank() { return Rank; }
   [[nodiscard]] WEFT_INLINE T* data() { return view_.data(); }
@@ -106,11 +106,11 @@ class Tensor {
 
   [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) & { return view_.slice(slicers...); }
   [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) const& { return reader().slice(slicers...); }
-  WEFT_NOT_ON_A_TEMPORARY void slice(detail::Slicer auto...) const&& = delete;
+  WEFT_NOT_ON_A_TEMPORARY View<T, Rank> slice(detail::Slicer auto...) const&&;
 
   [[nodiscard]] WEFT_INLINE auto permute(std::integral auto... order) & { return view_.permute(order...); }
   [[nodiscard]] WEFT_INLINE auto permute(std::integral auto... order) const& { return reader().permute(order...); }
-  WEFT_NOT_ON_A_TEMPORARY void permute(std::integral auto...) const&& = delete;
+  WEFT_NOT_ON_A_TEMPORARY View<T, Rank> permute(std::integral auto...) const&&;
 
   template <int NewRank>
   [[nodiscard]] WEFT_INLINE View<T, NewRank> reshape(const Shape<NewRank>& new_shape) & {
@@ -121,7 +121,7 @@ class Tensor {
     return reader().reshape(new_shape);
   }
   template <int NewRank>
-  WEFT_NOT_ON_A_TEMPORARY void reshape(const Shape<NewRank>&) const&& = delete;
+  WEFT_NOT_ON_A_TEMPORARY View<T, Rank> reshape(const Shape<NewRank>&) const&&;
 
  private:
   friend detail::TensorAccess;
@@ -150,6 +150,7 @@ struct TensorAccess {
     tensor.view_.rebind({});
     return static_cast<Buffer&&>(tensor.buffer_);
   }
+  WEFT_INLINE static Buffer take_buffer(const auto& tensor) { return tensor.buffer_; }
 };
 
 }  // namespace detail

@@ -52,8 +52,9 @@ class View {
     detail::assign_or_raise(*this, source);
     return *this;
   }
-  [[gnu::unavailable("weft: say assign(v, w) to write the elements, or v.rebind(w) to repoint the view")]]  //
-  View& operator=(const View&) & = delete;
+  __attribute__((unavailable("weft: say assign(v, w) to write the elements, or v.rebind(w) to repoint the view")))  //
+  View&
+  operator=(const View&) &;
 
   WEFT_INLINE void rebind(const View& other) {
     data_ = other.data_;

@@ -1,0 +1,29 @@
+// What explain() collects from a plan.
+#pragma once
+
+#include <string>
+#include <weft/core/interval.hpp>
+
+namespace weft::detail {
+
+class Notes {
+ public:
+  Notes();
+  Notes(const Notes&) = delete;
+  Notes& operator=(const Notes&) = delete;
+  ~Notes();
+
+  void add_lane(LaneType lane);
+  void add_idiom(const char* name);
+  void add_slow_path(const char* advice);
+
+  // `step` is the elements in one step of the loop, or 0 for a plain copy.
+  [[nodiscard]] std::string text(const char* back_end, int step, const std::string& traversal) const;
+
+ private:
+  unsigned lanes_ = 0;
+  std::string idioms_;
+  std::string slow_paths_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,182 @@
+// Portable arithmetic and comparisons on registers. Integer results wrap unless the name says otherwise.
+#pragma once
+
+#include <weft/simd/native.hpp>
+// After the overrides, which must come first.
+#include <weft/simd/batch.hpp>
+
+namespace weft::detail::inline WEFT_ISA::simd {
+
+template <class V>
+concept Floating = Real<LaneOf<V>>;
+
+template <class V>
+WEFT_FUSED V add(V a, V b) {
+  if constexpr (Floating<V>) return a + b;
+  return (V)(bits(a) + bits(b));
+}
+template <class V>
+WEFT_FUSED V subtract(V a, V b) {
+  if constexpr (Floating<V>) return a - b;
+  return (V)(bits(a) - bits(b));
+}
+template <class V>
+WEFT_FUSED V negate(V a) {
+  if constexpr (Floating<V>) return -a;
+  return (V)(-bits(a));
+}
+// A floating product is never contracted into a later sum.
+template <class V>
+WEFT_FUSED V multiply(V a, V b) {
+  if constexpr (Floating<V>) {
+    return opaque(a * b);
+  } else {
+    return (V)(bits(a) * bits(b));
+  }
+}
+
+template <class V>
+WEFT_FUSED MaskOf<V> less(V a, V b) {
+  return (MaskOf<V>)(a < b);
+}
+template <class V>
+WEFT_FUSED MaskOf<V> equal(V a, V b) {
+  return (MaskOf<V>)(a == b);
+}
+WEFT_FUSED Big less(Big a, Big b) { return a < b ? -1 : 0; }
+WEFT_FUSED Big equal(Big a, Big b) { return a == b ? -1 : 0; }
+
+template <class V>
+WEFT_FUSED MaskOf<V> less_or_equal(V a, V b) {
+  if constexpr (sizeof(LaneOf<V>) >= 8 && !Floating<V>) {
+    return ~less(b, a);
+  } else {
+    return (MaskOf<V>)(a <= b);
+  }
+}
+
+template <class V>
+WEFT_FUSED MaskOf<V> is_negative(V a) {
+  if constexpr (!is_signed<LaneOf<V>>) return MaskOf<V>{};
+  return less(a, V{});
+}
+
+// For a limit that is not NaN. A NaN in `a` passes.
+template <class V>
+WEFT_FUSED V at_most(V a, V limit) {
+  if constexpr (Floating<V> || sizeof(LaneOf<V>) >= 8) {
+    return select(less(limit, a), limit, a);
+  } else {
+    return a < limit ? a : limit;
+  }
+}
+template <class V>
+WEFT_FUSED V at_least(V a, V limit) {
+  if constexpr (Floating<V> || sizeof(LaneOf<V>) >= 8) {
+    return select(less(a, limit), limit, a);
+  } else {
+    return a > limit ? a : limit;
+  }
+}
+
+// These pass NaN on from either side.
+template <class V>
+WEFT_FUSED V minimum(V a, V b) {
+  if constexpr (Floating<V>) return select(equal(b, b), at_most(a, b), b);
+  return at_most(a, b);
+}
+template <class V>
+WEFT_FUSED V maximum(V a, V b) {
+  if constexpr (Floating<V>) return select(equal(b, b), at_least(a, b), b);
+  return at_least(a, b);
+}
+
+template <class V>
+WEFT_FUSED V negate_where(MaskOf<V> mask, V a) {
+  return subtract(a ^ (V)mask, (V)mask);
+}
+
+// The lowest integer gives its magnitude when read as unsigned.
+template <class V>
+WEFT_FUSED V absolute(V a) {
+  using T = LaneOf<V>;
+  if constexpr (Floating<V>) {
+    return (V)(as<MaskLane<T>>(a) & highest<MaskLane<T>>);
+  } else if constexpr (!is_signed<T>) {
+    return a;
+  } else if constexpr (sizeof(T) >= 8 || !shuffles_bytes) {
+    return negate_where(is_negative(a), a);
+  } else {
+    return from_batch(xsimd::abs(to_batch(a)));
+  }
+}
+
+// |a - b|, as unsigned.
+template <class V>
+WEFT_FUSED auto distance(V a, V b) {
+  return bits(subtract(maximum(a, b), minimum(a, b)));
+}
+
+// xsimd's wider ssub mishandles the minimum, and in 8.1 its AVX-512 forms do not compile without optimisation.
+template <class T>
+inline constexpr bool xsimd_saturates = sizeof(T) <= 2 && register_bytes < 64;
+
+template <class V>
+WEFT_FUSED V add_saturated(V a, V b) {
+  using T = LaneOf<V>;
+  if constexpr (xsimd_saturates<T>) {
+    return from_batch(xsimd::sadd(to_batch(a), to_batch(b)));
+  } else if constexpr (is_signed<T>) {
+    const V sum = add(a, b);
+    return select(is_negative((sum ^ a) & (sum ^ b)), is_negative(a) ^ highest<T>, sum);
+  } else {
+    return minimum(a, ~b) + b;
+  }
+}
+template <class V>
+WEFT_FUSED V subtract_saturated(V a, V b) {
+  using T = LaneOf<V>;
+  if constexpr (xsimd_saturates<T>) {
+    return from_batch(xsimd::ssub(to_batch(a), to_batch(b)));
+  } else if constexpr (is_signed<T>) {
+    const V difference = subtract(a, b);
+    return select(is_negative((a ^ b) & (a ^ difference)), is_negative(a) ^ highest<T>, difference);
+  } else {
+    return maximum(a, b) - b;
+  }
+}
+
+// (a + b) / 2 without overflow.
+template <class V>
+WEFT_FUSED V average_down(V a, V b) {
+  return add(a & b, (a ^ b) >> 1);
+}
+template <class V>
+WEFT_FUSED V average_up(V a, V b) {
+  return subtract(a | b, (a ^ b) >> 1);
+}
+
+// Ties go up, without overflow, for a count below the lane's width.
+template <class V>
+WEFT_FUSED V shift_right_rounded(V a, int count) {
+  return add(a >> count, (V)(bits(a) << 1 >> count & 1));
+}
+
+// Shifts each lane by its own count, which is below the lane's width.
+template <bool Left, class V>
+WEFT_FUSED V shift_each(V a, V counts) {
+  using T = LaneOf<V>;
+  const auto shift = [](V x, auto count) WEFT_FUSED_LAMBDA { return Left ? (V)(bits(x) << count) : x >> count; };
+  if constexpr (std::same_as<T, Big>) {
+    return shift(a, static_cast<int>(counts));
+  } else if constexpr (on_neon || register_bytes * sizeof(T) >= 128) {
+    return Left ? (V)(bits(a) << bits(counts)) : a >> counts;
+  } else {
+    WEFT_UNROLL
+    for (int bit = 1; bit < bits_of<T>; bit *= 2)
+      a = select(equal(counts & static_cast<T>(bit), V{}), a, shift(a, bit));
+    return a;
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::simd

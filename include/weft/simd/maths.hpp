@@ -1,0 +1,52 @@
+// xsimd's functions, with C's results at the edges where xsimd gives others.
+#pragma once
+
+#include <weft/simd/floating.hpp>
+
+namespace weft::detail::inline WEFT_ISA::simd {
+
+// xsimd overflows early and has no subnormal results, so extreme arguments are moved inward by 32.
+template <class V>
+WEFT_FUSED V exponential(V x) {
+  using F = LaneOf<V>;
+  const V edge = splat(F{sizeof(F) == 4 ? 80 : 700});
+  const auto extreme = less(edge, absolute(x));
+  const V factor = select(is_negative(x), splat(F(1.2664165549094176e-14)), splat(F(78962960182680.69)));
+  const V moved = opaque(x - where(extreme, with_sign_of(splat(F{32}), x)));
+  return multiply(from_batch(xsimd::exp(to_batch(moved))), select(extreme, factor, splat(F{1})));
+}
+
+// xsimd divides y by x, which fails for two zeros or two infinities, and ignores the sign of a zero.
+template <class V>
+WEFT_FUSED V angle(V y, V x) {
+  using F = LaneOf<V>;
+  const V one = splat(F{1});
+  const V rise = absolute(y);
+  const V run = absolute(x);
+  const V slope = select(equal(rise, run), where(~equal(rise, V{}), one), rise / run);
+  const V acute = opaque(from_batch(xsimd::atan(to_batch(slope))));
+  return with_sign_of(select(is_negative((MaskOf<V>)x), F(3.141592653589793) - acute, acute), y);
+}
+
+template <class V>
+[[gnu::noinline]] V power(V x, V y)
+  requires std::same_as<LaneOf<V>, double>
+{
+  constexpr ModeTag<Mode::Down> floor;
+  const V size = absolute(x);
+  const V one = splat(1.0);
+  const V result =
+      select(equal(size, one) | equal(y, V{}), one, exponential(multiply(y, from_batch(xsimd::log(to_batch(size))))));
+  const auto whole = equal(round(floor, y), y);
+  const auto odd = whole & ~equal(round(floor, y * 0.5), y * 0.5);
+  const auto undefined = ~whole & is_negative(x) & less(size, splat(std::numeric_limits<double>::infinity()));
+  return as<double>(as<i64>(with_sign_of(result, where(odd, x))) | undefined);
+}
+
+// In double, since exp(y * log x) multiplies the logarithm's error.
+template <class V>
+WEFT_FUSED V power(V x, V y) {
+  return to_float(power(to_double_low(x), to_double_low(y)), power(to_double_high(x), to_double_high(y)));
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::simd

@@ -1,0 +1,124 @@
+// x86 overrides for integer lanes.
+#pragma once
+
+#include <weft/simd/x86/intrinsics.hpp>
+
+namespace weft::detail::inline WEFT_ISA::simd {
+
+#define WEFT_BINARY(R, name, T, intrinsic) \
+  WEFT_FUSED Reg<R> name(Reg<T> a, Reg<T> b) { return as<R>(WEFT_MM(intrinsic)(raw(a), raw(b))); }
+
+WEFT_BINARY(u8, add_saturated, u8, adds_epu8)
+WEFT_BINARY(i8, add_saturated, i8, adds_epi8)
+WEFT_BINARY(u16, add_saturated, u16, adds_epu16)
+WEFT_BINARY(i16, add_saturated, i16, adds_epi16)
+WEFT_BINARY(u8, subtract_saturated, u8, subs_epu8)
+WEFT_BINARY(i8, subtract_saturated, i8, subs_epi8)
+WEFT_BINARY(u16, subtract_saturated, u16, subs_epu16)
+WEFT_BINARY(i16, subtract_saturated, i16, subs_epi16)
+WEFT_BINARY(u8, average_up, u8, avg_epu8)
+WEFT_BINARY(u16, average_up, u16, avg_epu16)
+WEFT_BINARY(u16, multiply_high, u16, mulhi_epu16)
+WEFT_BINARY(i16, multiply_high, i16, mulhi_epi16)
+WEFT_BINARY(i32, multiply_add_pairs, i16, madd_epi16)
+WEFT_BINARY(u64, sum_distances, u8, sad_epu8)
+WEFT_BINARY(u64, multiply_low_halves, u64, mul_epu32)
+#ifdef __SSE4_1__
+WEFT_BINARY(i64, multiply_low_halves, i64, mul_epi32)
+#endif
+
+#undef WEFT_BINARY
+
+#ifdef __SSSE3__
+WEFT_FUSED Reg<i16> multiply_fractions_rounded(Reg<i16> a, Reg<i16> b) {
+  const auto product = as<i16>(WEFT_MM(mulhrs_epi16)(raw(a), raw(b)));
+  // Only -1 * -1 gives the lowest value, by overflow.
+  return product ^ as<i16>(product == lowest<i16>);
+}
+#endif
+
+WEFT_FUSED Reg<u32> multiply_high(Reg<u32> a, Reg<u32> b) {
+  const Reg<u64> even = multiply_low_halves(as<u64>(a), as<u64>(b));
+  const Reg<u64> odd = multiply_low_halves(as<u64>(a) >> 32, as<u64>(b) >> 32);
+  return as<u32>(even >> 32 | (odd & 0xffffffff00000000U));
+}
+
+#define WEFT_PACK(T, W, intrinsic)                                \
+  WEFT_FUSED Reg<T> narrow_saturated(As<T>, Reg<W> a, Reg<W> b) { \
+    return in_order<T>(WEFT_MM(intrinsic)(raw(a), raw(b)));       \
+  }
+#define WEFT_PACK_TWICE(T, intrinsic)                                                                    \
+  WEFT_FUSED Reg<T> narrow_saturated_twice(As<T>, Reg<i32> a, Reg<i32> b, Reg<i32> c, Reg<i32> d) {      \
+    return in_order<T, 4>(                                                                               \
+        WEFT_MM(intrinsic)(WEFT_MM(packs_epi32)(raw(a), raw(b)), WEFT_MM(packs_epi32)(raw(c), raw(d)))); \
+  }
+
+WEFT_PACK(i8, i16, packs_epi16)
+WEFT_PACK(u8, i16, packus_epi16)
+WEFT_PACK(i16, i32, packs_epi32)
+#ifdef __SSE4_1__
+WEFT_PACK(u16, i32, packus_epi32)
+#endif
+WEFT_PACK_TWICE(i8, packs_epi16)
+WEFT_PACK_TWICE(u8, packus_epi16)
+
+#undef WEFT_PACK
+#undef WEFT_PACK_TWICE
+
+#if WEFT_REGISTER_BYTES > 16
+#define WEFT_WIDEN(T, intrinsic)                                                                              \
+  WEFT_FUSED Reg<Wider<T>> widen_low(Reg<T> a) { return as<Wider<T>>(WEFT_MM(intrinsic)(low_half(raw(a)))); } \
+  WEFT_FUSED Reg<Wider<T>> widen_high(Reg<T> a) { return as<Wider<T>>(WEFT_MM(intrinsic)(high_half(raw(a)))); }
+
+WEFT_WIDEN(u8, cvtepu8_epi16)
+WEFT_WIDEN(i8, cvtepi8_epi16)
+WEFT_WIDEN(u16, cvtepu16_epi32)
+WEFT_WIDEN(i16, cvtepi16_epi32)
+WEFT_WIDEN(u32, cvtepu32_epi64)
+WEFT_WIDEN(i32, cvtepi32_epi64)
+
+#undef WEFT_WIDEN
+#endif
+
+#if WEFT_REGISTER_BYTES < 64 || !defined(__AVX512VBMI__)
+WEFT_FUSED Reg<u8> unzip_even(Reg<u8> a, Reg<u8> b) {
+  return narrow_saturated(As<u8>{}, as<i16>(a) & 0xff, as<i16>(b) & 0xff);
+}
+WEFT_FUSED Reg<u8> unzip_odd(Reg<u8> a, Reg<u8> b) {
+  return narrow_saturated(As<u8>{}, as<i16>(as<u16>(a) >> 8), as<i16>(as<u16>(b) >> 8));
+}
+WEFT_FUSED Reg<u16> unzip_odd(Reg<u16> a, Reg<u16> b) {
+  return as<u16>(narrow_saturated(As<i16>{}, as<i32>(a) >> 16, as<i32>(b) >> 16));
+}
+WEFT_FUSED Reg<u16> unzip_even(Reg<u16> a, Reg<u16> b) {
+#ifdef __SSE4_1__
+  return narrow_saturated(As<u16>{}, as<i32>(a) & 0xffff, as<i32>(b) & 0xffff);
+#else
+  return unzip_odd(as<u16>(as<u32>(a) << 16), as<u16>(as<u32>(b) << 16));
+#endif
+}
+#endif
+
+#if WEFT_REGISTER_BYTES == 64 && !defined(__AVX512VBMI__)
+// Merges the 16-byte blocks that the two unpack instructions leave.
+template <int Half>
+WEFT_FUSED Reg<u8> zip_bytes(Reg<u8> a, Reg<u8> b) {
+  return as<u8>(shuffle(as<u64>(_mm512_unpacklo_epi8(raw(a), raw(b))), as<u64>(_mm512_unpackhi_epi8(raw(a), raw(b))),
+                        [](int i) { return 4 * Half + i / 4 * 2 + i % 2 + (i & 2) * 4; }));
+}
+WEFT_FUSED Reg<u8> zip_low(Reg<u8> a, Reg<u8> b) { return zip_bytes<0>(a, b); }
+WEFT_FUSED Reg<u8> zip_high(Reg<u8> a, Reg<u8> b) { return zip_bytes<1>(a, b); }
+#endif
+
+#ifndef __SSE4_2__
+// SSE2 compares no 64-bit lanes; the borrow of a subtraction does.
+WEFT_FUSED Reg<i64> less(Reg<u64> a, Reg<u64> b) { return as<i64>((~a & b) | (~(a ^ b) & (a - b))) >> 63; }
+WEFT_FUSED Reg<i64> less(Reg<i64> a, Reg<i64> b) { return less(as<u64>(a ^ lowest<i64>), as<u64>(b ^ lowest<i64>)); }
+WEFT_FUSED Reg<i64> equal(Reg<u64> a, Reg<u64> b) {
+  const auto halves = as<i32>(as<i32>(a) == as<i32>(b));
+  return as<i64>(halves & shuffle(halves, halves, [](int i) { return i ^ 1; }));
+}
+WEFT_FUSED Reg<i64> equal(Reg<i64> a, Reg<i64> b) { return equal(as<u64>(a), as<u64>(b)); }
+#endif
+
+}  // namespace weft::detail::inline WEFT_ISA::simd
