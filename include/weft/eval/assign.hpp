@@ -1,0 +1,80 @@
+// The forms of assignment.
+#pragma once
+
+#include <weft/eval/evaluate.hpp>
+
+namespace weft {
+
+using std::tie;
+using std::tuple;
+
+namespace detail {
+
+struct OwnPool {};
+
+// What an executor is given: task(i) runs part i.
+struct Task {
+  void (*run)(void*, int);
+  void* context;
+
+  WEFT_INLINE void operator()(std::integral auto part) const { run(context, static_cast<int>(part)); }
+};
+
+template <class T>
+concept Destinations = Expression<T> || Tuple<T>;
+template <class T>
+concept Values = Operand<T> || Tuple<T>;
+
+}  // namespace detail
+
+inline constexpr detail::OwnPool parallel;
+
+inline namespace WEFT_ISA {
+
+template <detail::Destinations D, detail::Values X>
+WEFT_FUSED void assign(D&& destination, X&& values) {
+  detail::assign_or_raise(destination, static_cast<X&&>(values));
+}
+
+template <detail::Destinations D, detail::Values X>
+WEFT_FUSED void assign(D&& destination, X&& values, const Window& window) {
+  detail::raise_unless_ok(detail::carry_out(destination, static_cast<X&&>(values), {true, false, &window, nullptr}));
+}
+
+template <detail::Destinations D, detail::Values X>
+WEFT_FUSED void assign(D&& destination, X&& values, detail::OwnPool /*parallel*/) {
+  const detail::Executor pool = {nullptr, nullptr};
+  detail::raise_unless_ok(detail::carry_out(destination, static_cast<X&&>(values), {true, true, nullptr, &pool}));
+}
+
+template <detail::Destinations D, detail::Values X, std::invocable<int, const detail::Task&> Executor>
+WEFT_FUSED void assign(D&& destination, X&& values, Executor&& executor) {
+  auto call = [&executor](int count, const detail::Task& task) { executor(count, task); };
+  const detail::Executor erased = {[](void* self, int count, void (*task)(void*, int), void* context) {
+                                     (*static_cast<decltype(call)*>(self))(count, {task, context});
+                                   },
+                                   &call};
+  detail::raise_unless_ok(detail::carry_out(destination, static_cast<X&&>(values), {true, true, nullptr, &erased}));
+}
+
+template <detail::Destinations D, detail::Values X>
+WEFT_FUSED Result try_assign(D&& destination, X&& values) noexcept {
+  return detail::with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
+    const auto root = detail::root_of(static_cast<X&&>(values), each...);
+    if (detail::run_dense<detail::ToDestinations<sizeof...(each)>>(root)) return Result();
+    return detail::evaluate_to(root, {true, false, nullptr, nullptr}, each...);
+  });
+}
+
+template <detail::Destinations D, detail::Values X>
+WEFT_FUSED Result try_assign(D&& destination, X&& values, const Window& window) noexcept {
+  return detail::carry_out(destination, static_cast<X&&>(values), {true, false, &window, nullptr});
+}
+
+template <detail::Destinations D, detail::Values X>
+WEFT_FUSED Result validate(D&& destination, X&& values) noexcept {
+  return detail::carry_out(destination, static_cast<X&&>(values), {false, true, nullptr, nullptr});
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

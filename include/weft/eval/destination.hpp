@@ -1,0 +1,92 @@
+// From a destination and a source to the root of a tree, and the checks that their types allow.
+#pragma once
+
+#include <weft/eval/store.hpp>
+#include <weft/expr/per_channel.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+template <class D>
+inline constexpr bool is_per_channel = false;
+template <class Code, int Rank, class ZeroPoints, class Scales>
+inline constexpr bool is_per_channel<PerChannel<Code, Rank, ZeroPoints, Scales>> = true;
+
+template <class D>
+inline constexpr bool is_writable =
+    requires(D& destination) { requires !std::is_const_v<std::remove_pointer_t<decltype(destination.data())>>; };
+template <class Code, int Rank, class ZeroPoints, class Scales>
+inline constexpr bool is_writable<const PerChannel<Code, Rank, ZeroPoints, Scales>> = !std::is_const_v<Code>;
+template <class Code, int Rank, class ZeroPoints, class Scales>
+inline constexpr bool is_writable<PerChannel<Code, Rank, ZeroPoints, Scales>> = !std::is_const_v<Code>;
+
+template <class D>
+WEFT_FUSED auto output_of(const D& destination) {
+  if constexpr (is_per_channel<D>) {
+    return item<0>(destination.node.args);
+  } else {
+    return leaf_of(destination);
+  }
+}
+
+template <class Code, class Node, class ZeroPoint, class Scale>
+WEFT_FUSED auto quantized(const Node& node, const ZeroPoint& zero_point, const Scale& scale) {
+  require_real<Node>();
+  using F = std::conditional_t<std::same_as<typename Node::Value, double>, double, float>;
+  const auto steps = cast_node<i16>(apply_node<Unscale, F>(promoted<F>(node), scale), saturate, nearest_even);
+  if constexpr (sizeof(Code) == 2) {
+    // The zero point can only be 0, but is still to be checked.
+    return apply_node<Or, Whole>(steps, zero_point);
+  } else {
+    return cast_node<Code>(apply_node<Add, Whole>(steps, zero_point), saturate, nearest_even);
+  }
+}
+
+// The raw elements to store for a node's values.
+template <class D, class Node>
+WEFT_FUSED auto stored(const D& destination, const Node& node) {
+  using Output = decltype(output_of(destination));
+  using Raw = typename Output::Stored;
+  static_assert(Node::needs.rank <= Output::needs.rank,
+                "weft: the expression has more axes than its destination; reshape or slice one of them");
+  if constexpr (is_per_channel<D>) {
+    return quantized<Raw>(node, item<1>(destination.node.args), item<2>(destination.node.args));
+  } else if constexpr (Quantized<typename D::value_type>) {
+    return quantized<Raw>(node, zero_point_node<Raw>(destination.quantization()),
+                          scale_node<Raw>(destination.quantization()));
+  } else if constexpr (ShortFloat<typename D::value_type>) {
+    return encoded<typename D::value_type>(node);
+  } else {
+    return cast_node<Raw>(node, saturate, nearest_even);
+  }
+}
+
+template <class Node, class... D>
+WEFT_FUSED auto all_stored(const Node& node, const D&... destinations) {
+  static_assert(sizeof...(D) == 1, "weft: several destinations take a tuple of as many values");
+  return apply_node<Together, Together>(stored(destinations, node)...);
+}
+template <class... Nodes, class... D>
+WEFT_FUSED auto all_stored(const Apply<Together, Together, Nodes...>& node, const D&... destinations) {
+  static_assert(sizeof...(D) == sizeof...(Nodes), "weft: give as many values as destinations");
+  return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
+    return apply_node<Together, Together>(stored(destinations, item<I>(node.args))...);
+  }(std::index_sequence_for<Nodes...>());
+}
+template <class Tag, class X, class Body, class... D>
+  requires std::same_as<typename Body::Value, Together>
+WEFT_FUSED auto all_stored(const Let<Tag, X, Body>& node, const D&... destinations) {
+  auto body = all_stored(node.body, destinations...);
+  return Let<Tag, X, decltype(body)>{node.shared, body};
+}
+
+template <class Source, class... D>
+WEFT_FUSED auto root_of(Source&& source, D&... destinations) {
+  static_assert((is_writable<D> && ...),
+                "weft: the destination is read-only; assign to a Tensor or a View of elements that are not const");
+  static_assert(((rank_v<D&> == rank_v<typename FirstTwo<D...>::First&>) && ...),
+                "weft: several destinations need one rank");
+  return apply_node<Store, void>(apply_node<Together, Together>(output_of(destinations)...),
+                                 all_stored(node_of(static_cast<Source&&>(source)), destinations...));
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,118 @@
+// Reductions over a whole expression.
+#pragma once
+
+#include <weft/eval/inspect.hpp>
+#include <weft/eval/sum.hpp>
+#include <weft/expr/reduce.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+template <Reduction R, class Node>
+consteval auto result_type_of() {
+  using V = typename Node::Value;
+  if constexpr (R == Reduction::ArgMax) {
+    return Index{};
+  } else if constexpr (R == Reduction::Any || R == Reduction::All) {
+    return bool{};
+  } else if constexpr (!Exact<V>) {
+    return V{};
+  } else if constexpr (R == Reduction::Mean) {
+    return double{};
+  } else {
+    return std::conditional_t<R != Reduction::Sum && std::same_as<LaneFor<WidestTerm<Node>>, u64>, u64, i64>{};
+  }
+}
+template <Reduction R, class X>
+using ResultOf = decltype(result_type_of<R, NodeOf<X>>());
+
+template <class T>
+WEFT_FUSED bool holds(const Big& value) {
+  return Big(static_cast<T>(value)) == value;
+}
+
+template <class T>
+WEFT_FUSED Result deliver(const Number& number, T& out) {
+  if constexpr (std::same_as<T, c32>) {
+    out = {static_cast<float>(number.real), static_cast<float>(number.imaginary)};
+  } else if constexpr (Real<T>) {
+    out = static_cast<T>(number.real);
+  } else if constexpr (std::same_as<T, bool>) {
+    out = number.integer != 0;
+  } else {
+    if (!holds<T>(number.integer)) return failure(ErrorCode::TooWide, "the result of a reduction does not fit 64 bits");
+    out = static_cast<T>(number.integer);
+  }
+  return {};
+}
+
+// Integer sums have a kernel of their own. The library reduces all else from tiles.
+template <Reduction R, class Node>
+inline constexpr bool sums_in_kernel = R == Reduction::Sum && Exact<typename Node::Value>;
+
+template <Reduction R, class Node, class T>
+[[gnu::noinline]] Result reduce_in_general(const Node& node, T& out) noexcept {
+  ArenaFor<Node> arena;
+  Pass pass;
+  Number number = {};
+  // The spare param before the first, where a summing kernel looks for its total.
+  *arena.params = reinterpret_cast<std::uintptr_t>(&number.integer);
+  Result result = prepare<std::conditional_t<sums_in_kernel<R, Node>, ToTotal, ToTile>>(node, pass, arena);
+  if (result.ok())
+    result = sums_in_kernel<R, Node> ? run(pass, {true, false, nullptr, nullptr}) : reduce(pass, R, number);
+  return result.ok() ? deliver(number, out) : result;
+}
+
+template <Reduction R, class Node, class T>
+WEFT_FUSED bool reduce_dense(const Node& node, T& out) {
+  if constexpr (sums_in_kernel<R, Node>) {
+    Big total = 0;
+    if (!run_dense<ToTotal>(node, reinterpret_cast<std::uintptr_t>(&total)) || !holds<T>(total)) return false;
+    out = static_cast<T>(total);
+    return true;
+  }
+  return false;
+}
+
+template <Reduction R, class X>
+WEFT_FUSED Result try_reduce(X&& x, ResultOf<R, X>& out) {
+  auto node = reducible<R>(node_of(static_cast<X&&>(x)));
+  return reduce_dense<R>(node, out) ? Result() : reduce_in_general<R>(decltype(node)(node), out);
+}
+
+template <Reduction R, class X>
+WEFT_FUSED auto reduce_or_raise(X&& x) {
+  auto node = reducible<R>(node_of(static_cast<X&&>(x)));
+  ResultOf<R, X> out = {};
+  if (reduce_dense<R>(node, out)) return out;
+  ResultOf<R, X> general = {};
+  raise_unless_ok(reduce_in_general<R>(decltype(node)(node), general));
+  return general;
+}
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+#define WEFT_REDUCTION(name, R)                                                                  \
+  template <Expression X>                                                                        \
+  [[nodiscard]] WEFT_FUSED auto name(X&& x) {                                                    \
+    return detail::reduce_or_raise<detail::Reduction::R>(static_cast<X&&>(x));                   \
+  }                                                                                              \
+  template <Expression X>                                                                        \
+  WEFT_FUSED Result try_##name(X&& x, detail::ResultOf<detail::Reduction::R, X>& out) noexcept { \
+    return detail::try_reduce<detail::Reduction::R>(static_cast<X&&>(x), out);                   \
+  }
+
+WEFT_REDUCTION(sum, Sum)
+WEFT_REDUCTION(mean, Mean)
+WEFT_REDUCTION(reduce_min, Min)
+WEFT_REDUCTION(reduce_max, Max)
+WEFT_REDUCTION(argmax, ArgMax)
+WEFT_REDUCTION(any_of, Any)
+WEFT_REDUCTION(all_of, All)
+
+#undef WEFT_REDUCTION
+
+}  // namespace WEFT_ISA
+}  // namespace weft

@@ -1,0 +1,106 @@
+// Shifts and bit operations, on two's complement of unlimited width.
+#pragma once
+
+#include <weft/expr/arithmetic.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+// Every value of the fewest bits that hold both.
+template <class B>
+constexpr Between<B> envelope(Between<B> a, Between<B> b) {
+  const Between<B> both = hull(a, b);
+  B ones = larger<B>(both.high, ~both.low);
+  WEFT_UNROLL
+  for (int shift = 1; shift < bits_of<B>; shift *= 2) ones = ones | ones >> shift;
+  return {both.low < 0 ? ~ones : 0, ones};
+}
+
+struct And : Modular {
+  template <class B>
+  static constexpr Between<B> range(Between<B> a, Between<B> b) {
+    if (a.low < 0 && b.low < 0) return envelope(a, b);
+    return {0, a.low < 0 ? b.high : b.low < 0 ? a.high : smaller(a.high, b.high)};
+  }
+  WEFT_FUSED static auto apply(auto a, auto b) { return a & b; }
+};
+
+struct Or : Modular {
+  template <class B>
+  static constexpr Between<B> range(Between<B> a, Between<B> b) {
+    return envelope(a, b);
+  }
+  WEFT_FUSED static auto apply(auto a, auto b) { return a | b; }
+};
+
+struct Xor : Modular {
+  template <class B>
+  static constexpr Between<B> range(Between<B> a, Between<B> b) {
+    return envelope(a, b);
+  }
+  WEFT_FUSED static auto apply(auto a, auto b) { return a ^ b; }
+};
+
+struct Not : Modular {
+  template <class B>
+  static constexpr Between<B> range(Between<B> a) {
+    return {~a.high, ~a.low};
+  }
+  WEFT_FUSED static auto apply(auto a) { return ~a; }
+};
+
+inline constexpr Fault negative_count = {ErrorCode::BadArgument, "a shift's scalar count is negative"};
+
+struct ByCount {
+  template <class Count>
+  WEFT_FUSED static const Fault* fault(const auto& /*value*/, const Count& count) {
+    if constexpr (is_uniform<Count>) return Big(+count.value) < 0 ? &negative_count : nullptr;
+    return nullptr;
+  }
+
+ protected:
+  // Larger counts change no bound.
+  template <class B>
+  static constexpr int effective(B count) {
+    return static_cast<int>(smaller<B>(larger<B>(count, 0), std::same_as<B, Big> ? 130 : 62));
+  }
+};
+
+// Modular in its first operand only.
+struct ShiftLeft : ByCount {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> count) {
+    return product_of(x, Between<B>{B{1} << effective(count.low), B{1} << effective(count.high)});
+  }
+};
+
+struct ShiftRight : ByCount {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> count) {
+    const int least = effective(count.low);
+    const int most = effective(count.high);
+    return {smaller<B>(x.low >> least, x.low >> most), larger<B>(x.high >> least, x.high >> most)};
+  }
+};
+
+// Two masks give a mask.
+template <class Op, class X, class Y>
+WEFT_FUSED auto on_bits(const X& x, const Y& y) {
+  require_exact<X, Y>();
+  constexpr bool masks = std::same_as<typename X::Value, bool> && std::same_as<typename Y::Value, bool>;
+  return expression(apply_node<Op, std::conditional_t<masks, bool, Whole>>(x, y));
+}
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+WEFT_BINARY_FUNCTION(operator&, on_bits<And>(x, y))
+WEFT_BINARY_FUNCTION(operator|, on_bits<Or>(x, y))
+WEFT_BINARY_FUNCTION(operator^, on_bits<Xor>(x, y))
+WEFT_UNARY_FUNCTION(operator~, on_integers<Not>(x))
+WEFT_BINARY_FUNCTION(operator<<, on_integers<ShiftLeft>(x, y))
+WEFT_BINARY_FUNCTION(operator>>, on_integers<ShiftRight>(x, y))
+
+}  // namespace WEFT_ISA
+}  // namespace weft

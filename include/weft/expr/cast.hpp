@@ -1,0 +1,95 @@
+// Casts: the only steps that lose an integer's value.
+#pragma once
+
+#include <weft/expr/masks.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+// Each takes (value, rounding).
+template <Integer T>
+struct SaturateTo {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> /*rounding*/) {
+    return clamped(x, bounds_as<B>(values_of<T>));
+  }
+};
+
+template <Integer T>
+struct WrapTo {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> /*rounding*/) {
+    return within(x, bounds_as<B>(values_of<T>)) ? x : bounds_as<B>(values_of<T>);
+  }
+};
+
+template <Integer T, ConvertPolicy Policy>
+struct RoundTo {
+  static constexpr Interval fixed_range = values_of<T>;
+};
+
+// (value, rounding, policy): one of two casts, chosen at assignment.
+template <class Saturating, class Wrapping>
+struct EitherCast {};
+
+// Unlike Promote, it never makes a product with a power of two exact.
+struct ToFloating {};
+
+template <class T, class Node, ConvertPolicy Policy>
+using CastOp = std::conditional_t<!Exact<typename Node::Value>, RoundTo<T, Policy>,
+                                  std::conditional_t<Policy == ConvertPolicy::Wrap, WrapTo<T>, SaturateTo<T>>>;
+
+template <ShortFloat H, class Node>
+WEFT_FUSED auto encoded(const Node& node) {
+  require_real<Node>();
+  return apply_node<Encode<H>, Whole>(node);
+}
+template <ShortFloat H, class Codes>
+WEFT_FUSED auto encoded(const Apply<Decode<H>, float, Codes>& node) {
+  return item<0>(node.args);
+}
+
+template <class T, class Node, Overflow O, Rounding R>
+WEFT_FUSED auto cast_node(const Node& node, O overflow, R rounding) {
+  using enum ConvertPolicy;
+  static_assert(Element<T>, "weft: cast takes an element type: an integer, bool, a floating type or complex<float>");
+  static_assert(!Quantized<T>, "weft: cast has no scale to quantize with; assign to a quantized tensor instead");
+  static_assert(OneOf<T, c32, bool> || !std::same_as<typename Node::Value, c32>,
+                "weft: a complex number does not convert to a real one; take real, imag, abs or norm first");
+  if constexpr (std::same_as<T, bool>) {
+    return as_mask(node);
+  } else if constexpr (std::same_as<T, c32>) {
+    return promoted<c32>(node);
+  } else if constexpr (ShortFloat<T>) {
+    return apply_node<Decode<T>, float>(encoded<T>(node));
+  } else if constexpr (!Integer<T>) {
+    if constexpr (std::same_as<T, typename Node::Value>) {
+      return node;
+    } else {
+      return apply_node<ToFloating, T>(node);
+    }
+  } else if constexpr (std::same_as<O, ConvertPolicy>) {
+    return apply_node<EitherCast<CastOp<StorageOf<T>, Node, Saturate>, CastOp<StorageOf<T>, Node, Wrap>>, Whole>(
+        node, rounding_node(rounding), Given<ConvertPolicy>{overflow});
+  } else {
+    return apply_node<CastOp<StorageOf<T>, Node, O::value>, Whole>(node, rounding_node(rounding));
+  }
+}
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+template <class T, Expression X, Overflow O = std::remove_const_t<decltype(saturate)>,
+          Rounding R = std::remove_const_t<decltype(to_zero)>>
+WEFT_FUSED auto cast(X&& x, O overflow = {}, R rounding = {}) {
+  return detail::expression(detail::cast_node<T>(detail::node_of(static_cast<X&&>(x)), overflow, rounding));
+}
+
+template <class T, Expression X, Rounding R>
+WEFT_FUSED auto cast(X&& x, R rounding) {
+  return cast<T>(static_cast<X&&>(x), saturate, rounding);
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

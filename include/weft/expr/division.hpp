@@ -1,0 +1,84 @@
+// Quotients and remainders.
+#pragma once
+
+#include <weft/expr/arithmetic.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+inline constexpr Fault zero_divisor = {ErrorCode::DivisionByZero, "an integer expression is divided by the scalar 0"};
+
+struct ByNonZero {
+  template <class Divisor>
+  WEFT_FUSED static const Fault* fault(const auto& /*dividend*/, const Divisor& divisor, const auto&... /*rounding*/) {
+    if constexpr (is_uniform<Divisor>) return divisor.value == 0 ? &zero_divisor : nullptr;
+    return nullptr;
+  }
+};
+
+// (dividend, divisor, rounding) for integers.
+template <Mode M>
+struct Divide : ByNonZero {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> d, Between<B> /*rounding*/) {
+    if (d.low > 0)
+      return {smaller(quotient(x.low, d.low, -1), quotient(x.low, d.high, -1)),
+              larger(quotient(x.high, d.low, 1), quotient(x.high, d.high, 1))};
+    // The divisor may be 1 or -1, or give 0.
+    const Between<B> zero = {0, 0};
+    return hull(hull(d.high > 0 ? x : zero, d.low < 0 ? Negate::range(x) : zero), zero);
+  }
+
+ private:
+  // A bound of the rounded quotient: the lower for a `side` of -1, and the upper for 1.
+  template <class B>
+  static constexpr B quotient(B x, B d, int side) {
+    const B truncated = x / d;
+    if (M == Mode::ToZero || truncated * d == x) return truncated;
+    const B floor = x < 0 ? truncated - 1 : truncated;
+    return M == Mode::Down || side < 0 ? floor : floor + 1;
+  }
+};
+
+struct Remainder : ByNonZero {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> d) {
+    const B limit = larger<B>(largest_magnitude(d) - 1, 0);
+    return clamped(hull(x, Between<B>{0, 0}), Between<B>{-limit, limit});
+  }
+};
+
+struct FloatDivide {
+  WEFT_FUSED static auto apply(auto a, auto b) { return a / b; }
+};
+
+template <class X, class Y, Rounding R>
+WEFT_FUSED auto integer_quotient(const X& x, const Y& y, R rounding) {
+  require_exact<X, Y>();
+  return expression(apply_node<Divide<mode_of<R>>, Whole>(x, y, rounding_node(rounding)));
+}
+
+template <class X, class Y>
+WEFT_FUSED auto any_quotient(const X& x, const Y& y) {
+  if constexpr (Exact<Common<X, Y>>) {
+    return integer_quotient(x, y, to_zero);
+  } else {
+    return real_or_complex<FloatDivide, ComplexDivide>(x, y);
+  }
+}
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+WEFT_BINARY_FUNCTION(operator/, any_quotient(x, y))
+WEFT_BINARY_FUNCTION(operator%, on_integers<Remainder>(x, y))
+
+template <class X, class Y, Rounding R>
+  requires detail::Operands<X, Y>
+WEFT_FUSED auto divide(X&& x, Y&& y, R rounding) {
+  return detail::integer_quotient(detail::node_of(static_cast<X&&>(x)), detail::node_of(static_cast<Y&&>(y)), rounding);
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

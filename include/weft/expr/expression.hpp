@@ -1,0 +1,181 @@
+// From what users write to nodes, and the rules by which operands of different types meet.
+#pragma once
+
+#include <weft/core/policy.hpp>
+#include <weft/expr/storage.hpp>
+#include <weft/tensor/channels.hpp>
+
+namespace weft {
+inline namespace WEFT_ISA {
+
+// What operators return. Its name and its argument are not part of the interface: say `auto`.
+template <class Node>
+struct [[nodiscard]] Expr {
+  using weft_expression = void;
+
+  Node node;
+};
+
+}  // namespace WEFT_ISA
+
+namespace detail::inline WEFT_ISA {
+
+template <class Node>
+WEFT_FUSED Expr<Node> expression(const Node& node) {
+  return {node};
+}
+
+template <class T, int Rank>
+WEFT_FUSED Leaf<RawOf<T>, Rank> leaf_of(const View<T, Rank>& view) {
+  return {reinterpret_cast<const RawOf<T>*>(view.data()), view.shape(), view.strides()};
+}
+template <class T, int Rank, int Count, int K>
+WEFT_FUSED Leaf<RawOf<T>, Rank, Count, K> leaf_of(const Channel<T, Rank, Count, K>& channel) {
+  return {reinterpret_cast<const RawOf<T>*>(channel.data()), channel.shape(), channel.strides(), channel.adjacent()};
+}
+template <class T, int Rank>
+WEFT_FUSED Leaf<RawOf<T>, Rank> leaf_of(const Tensor<T, Rank>& tensor) {
+  return leaf_of(view(tensor));
+}
+
+// The node, as the owner of the operand that it reads if that is a temporary Tensor.
+template <class Source, class Node>
+WEFT_FUSED auto owning(Source&& source, const Node& node) {
+  if constexpr (is_tensor<std::remove_const_t<Source>>) {
+    return With<Node, Buffer>{node, TensorAccess::take_buffer(source)};
+  } else {
+    return node;
+  }
+}
+
+template <Operand X>
+WEFT_FUSED auto node_of(X&& x) {
+  using T = std::remove_cvref_t<X>;
+  if constexpr (Stored<T>) {
+    return owning(static_cast<X&&>(x), interpreted(x, leaf_of(x)));
+  } else if constexpr (Expression<T>) {
+    return x.node;
+  } else if constexpr (is_constant<T>) {
+    return Fixed<T::value>{};
+  } else if constexpr (std::integral<T>) {
+    return Given<StorageOf<T>>{static_cast<StorageOf<T>>(x)};
+  } else if constexpr (std::floating_point<T> || ShortFloat<T>) {
+    using F = std::conditional_t<(sizeof(T) > 4), double, float>;
+    return Given<F>{static_cast<F>(x)};
+  } else {
+    return Given<c32>{c32(x)};
+  }
+}
+
+template <class X>
+using NodeOf = decltype(node_of(std::declval<X>()));
+template <class X>
+using ValueOfOperand = typename NodeOf<X>::Value;
+
+template <Rounding R>
+WEFT_FUSED auto rounding_node(R rounding) {
+  if constexpr (mode_of<R> == Mode::AtRunTime) {
+    return Given<RoundingPolicy>{rounding};
+  } else {
+    return Fixed<R::value>{};
+  }
+}
+
+// An operand's implicit conversion to a floating type.
+struct Promote {};
+
+// Exact values stay as they are.
+template <class V, class Node>
+WEFT_FUSED auto promoted(const Node& node) {
+  if constexpr (Exact<V> || std::same_as<typename Node::Value, V>) {
+    return node;
+  } else if constexpr (std::same_as<V, c32>) {
+    return apply_node<Promote, V>(promoted<float>(node));
+  } else if constexpr (is_uniform<Node>) {
+    return Given<V>{static_cast<V>(node.value)};
+  } else {
+    return apply_node<Promote, V>(node);
+  }
+}
+
+// The widest floating type among the expressions, or if they have none, among the scalars.
+template <class... Nodes>
+consteval auto common_value() {
+  constexpr bool floats = ((Real<typename Nodes::Value> && !is_uniform<Nodes>) || ...);
+  if constexpr ((std::same_as<typename Nodes::Value, c32> || ...)) {
+    return c32{};
+  } else if constexpr (((std::same_as<typename Nodes::Value, double> && !(floats && is_uniform<Nodes>)) || ...)) {
+    return double{};
+  } else if constexpr ((Real<typename Nodes::Value> || ...)) {
+    return float{};
+  } else {
+    return Whole{};
+  }
+}
+template <class... Nodes>
+using Common = decltype(common_value<Nodes...>());
+
+template <class... Nodes>
+consteval void require_real() {
+  static_assert(!std::same_as<Common<Nodes...>, c32>,
+                "weft: this operation takes no complex numbers; take real, imag, abs or norm first");
+}
+template <class... Nodes>
+consteval void require_exact() {
+  static_assert((Exact<typename Nodes::Value> && ...), "weft: this operation takes integers; cast the operands first");
+}
+
+template <class Op, class... Nodes>
+WEFT_FUSED auto on_integers(const Nodes&... nodes) {
+  require_exact<Nodes...>();
+  return expression(apply_node<Op, Whole>(nodes...));
+}
+
+// An operation in the operands' common type.
+template <class Op, class... Nodes>
+WEFT_FUSED auto in_common(const Nodes&... nodes) {
+  require_real<Nodes...>();
+  using V = Common<Nodes...>;
+  return expression(apply_node<Op, V>(promoted<V>(nodes)...));
+}
+
+// The same, with integers as float.
+template <class Op, class... Nodes>
+WEFT_FUSED auto in_floating(const Nodes&... nodes) {
+  require_real<Nodes...>();
+  using V = std::conditional_t<Exact<Common<Nodes...>>, float, Common<Nodes...>>;
+  return expression(apply_node<Op, V>(promoted<V>(nodes)...));
+}
+
+}  // namespace detail::inline WEFT_ISA
+
+namespace detail {
+
+// Operands of a weft function, and not scalars alone.
+template <class... X>
+concept Operands = (Operand<X> && ...) && (Expression<X> || ...);
+
+}  // namespace detail
+
+template <Operand X>
+inline constexpr int rank_v = detail::NodeOf<X>::needs.rank;
+
+}  // namespace weft
+
+// Defines a function or operator of two operands from an expression in their nodes, x and y.
+#define WEFT_BINARY_FUNCTION(name, ...)        \
+  template <class X, class Y>                  \
+    requires detail::Operands<X, Y>            \
+  WEFT_FUSED auto name(X&& left, Y&& right) {  \
+    using namespace detail;                    \
+    auto x = node_of(static_cast<X&&>(left));  \
+    auto y = node_of(static_cast<Y&&>(right)); \
+    return __VA_ARGS__;                        \
+  }
+#define WEFT_UNARY_FUNCTION(name, ...)           \
+  template <Expression X>                        \
+  WEFT_FUSED auto name(X&& operand) {            \
+    using namespace detail;                      \
+    auto x = node_of(static_cast<X&&>(operand)); \
+    return __VA_ARGS__;                          \
+  }

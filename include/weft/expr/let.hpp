@@ -1,0 +1,89 @@
+// Shared subexpressions.
+#pragma once
+
+#include <tuple>
+#include <weft/expr/expression.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+// The values for several destinations.
+struct Together {};
+
+template <class T>
+inline constexpr bool is_tuple = false;
+template <class... T>
+inline constexpr bool is_tuple<std::tuple<T...>> = true;
+template <class T>
+concept Tuple = is_tuple<std::remove_cvref_t<T>>;
+
+template <Tuple Values>
+WEFT_FUSED auto node_of(Values&& values) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
+    return apply_node<Together, Together>(node_of(std::get<I>(static_cast<Values&&>(values)))...);
+  }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<Values>>>());
+}
+
+// A source is a pass of its own, which cannot see the shared value: beneath one, this puts its definition in its place.
+template <class Tag, class Definition, bool Beneath>
+struct Substitute {
+  const Definition& shared;
+
+  template <class Node>
+  WEFT_FUSED auto operator()(const Node& node) const {
+    if constexpr (Beneath || Node::needs.sources > 0) {
+      return rebuilt(node);
+    } else {
+      return node;
+    }
+  }
+
+ private:
+  WEFT_FUSED auto rebuilt(const auto& node) const { return node; }
+  template <class V, int Rank>
+  WEFT_FUSED auto rebuilt(const Variable<Tag, V, Rank>& /*variable*/) const {
+    return shared;
+  }
+  template <class Op, class V, class... Args>
+  WEFT_FUSED auto rebuilt(const Apply<Op, V, Args...>& node) const {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
+      return apply_node<Op, V>((*this)(item<I>(node.args))...);
+    }(std::index_sequence_for<Args...>());
+  }
+  template <class Node, class Extra>
+  WEFT_FUSED auto rebuilt(const With<Node, Extra>& node) const {
+    return With<decltype((*this)(node.node)), Extra>{(*this)(node.node), node.extra};
+  }
+  template <class Inner, class X, class Body>
+  WEFT_FUSED auto rebuilt(const Let<Inner, X, Body>& node) const {
+    return Let<Inner, decltype((*this)(node.shared)), decltype((*this)(node.body))>{(*this)(node.shared),
+                                                                                    (*this)(node.body)};
+  }
+  template <class Settings, class V, class X>
+  WEFT_FUSED auto rebuilt(const Sourced<Settings, V, X>& node) const {
+    const auto operand = Substitute<Tag, Definition, true>{shared}(node.operand);
+    return Sourced<Settings, V, std::remove_const_t<decltype(operand)>>{node.settings, operand};
+  }
+};
+
+template <class Function, class Definition>
+struct LetTag {};
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+// `body` may return a tuple, for several destinations.
+template <Expression X, class Function>
+WEFT_FUSED auto let(X&& x, Function body) {
+  using namespace detail;
+  using Definition = NodeOf<X>;
+  using Tag = LetTag<Function, Definition>;
+  const Definition shared = node_of(static_cast<X&&>(x));
+  auto result = Substitute<Tag, Definition, false>{shared}(
+      node_of(body(Expr<Variable<Tag, typename Definition::Value, Definition::needs.rank>>{})));
+  return expression(Let<Tag, Definition, decltype(result)>{shared, result});
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

@@ -1,0 +1,175 @@
+// The nodes of an expression tree. They hold their operands by value and compute nothing.
+#pragma once
+
+#include <utility>
+#include <weft/core/job.hpp>
+#include <weft/core/result.hpp>
+#include <weft/tensor/buffer.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// A node's Value is bool (a mask), Whole (an integer of mathematics), float, double or c32.
+struct Whole {};
+
+template <class T>
+using ValueOf = std::conditional_t<Integer<T>, Whole, T>;
+template <class V>
+concept Exact = OneOf<V, bool, Whole>;
+
+// What a tree needs of a Pass, and what it needs of the passes beneath its sources.
+struct Needs {
+  int ports = 0;
+  int params = 0;
+  int nested_ports = 0;
+  int nested_params = 0;
+  int sources = 0;
+  int channels = 0;
+  int rank = 0;
+
+  friend consteval Needs operator+(Needs a, Needs b) {
+    return {a.ports + b.ports,
+            a.params + b.params,
+            a.nested_ports + b.nested_ports,
+            a.nested_params + b.nested_params,
+            a.sources + b.sources,
+            a.channels + b.channels,
+            larger(a.rank, b.rank)};
+  }
+};
+
+// Elements in memory. If Count is above 1, they are channel K of their pixels.
+template <class T, int Rank, int Count = 1, int K = 0>
+struct Leaf {
+  using Value = ValueOf<T>;
+  using Stored = T;
+  static constexpr Needs needs = {.ports = 1, .channels = Count > 1 ? 1 : 0, .rank = Rank};
+
+  const T* data;
+  Shape<Rank> shape;
+  Strides<Rank> strides;
+  bool adjacent = true;
+};
+
+// Contiguous elements that are read in any order.
+template <class T>
+struct Table {
+  using Value = void;
+  static constexpr Needs needs = {.ports = 1, .params = 2 + (sizeof(T) == 1 ? 256 / sizeof(Param) : 0)};
+
+  Leaf<T, 1> entries;
+};
+
+// A number, a policy or a scale that is known at assignment.
+template <class T>
+struct Given {
+  using Value = ValueOf<T>;
+  static constexpr Needs needs = {.params = 1};
+
+  T value;
+};
+
+// An integer or a policy that is known at compile time.
+template <auto V>
+struct Fixed {
+  using Value = ValueOf<decltype(V)>;
+  static constexpr Needs needs = {};
+  static constexpr auto value = V;
+};
+
+template <class Node>
+inline constexpr bool is_uniform = false;
+template <class T>
+inline constexpr bool is_uniform<Given<T>> = true;
+template <auto V>
+inline constexpr bool is_uniform<Fixed<V>> = true;
+
+// A tuple that is an aggregate, and quick to compile.
+template <std::size_t I, class T>
+struct Slot {
+  T item;
+};
+template <class Indices, class... T>
+struct SlotsOf;
+template <std::size_t... I, class... T>
+struct SlotsOf<std::index_sequence<I...>, T...> : Slot<I, T>... {};
+template <class... T>
+using Slots = SlotsOf<std::index_sequence_for<T...>, T...>;
+
+template <std::size_t I, class T>
+WEFT_FUSED const T& item(const Slot<I, T>& slot) {
+  return slot.item;
+}
+template <std::size_t I, class T>
+WEFT_FUSED T& item(Slot<I, T>& slot) {
+  return slot.item;
+}
+
+// An element-wise operation. Op is its descriptor.
+template <class Op, class V, class... Args>
+struct Apply {
+  using Value = V;
+  static constexpr Needs needs = (Args::needs + ...);
+
+  Slots<Args...> args;
+};
+
+template <class Op, class V, class... Args>
+WEFT_FUSED Apply<Op, V, Args...> apply_node(const Args&... args) {
+  return {{{args}...}};
+}
+
+// A node, with something that is kept beside it and takes no part in its value.
+template <class Node, class Extra>
+struct With {
+  using Value = typename Node::Value;
+  static constexpr Needs needs = Node::needs;
+
+  Node node;
+  Extra extra;
+};
+
+// An operation that is not element-wise. Its operand is a pass of its own.
+template <class Settings, class V, class Operand>
+struct Sourced {
+  using Value = V;
+  static constexpr Needs inner = Operand::needs;
+  static constexpr Needs needs = {.ports = 1,
+                                  .nested_ports = inner.ports + inner.nested_ports,
+                                  .nested_params = inner.params + inner.nested_params,
+                                  .sources = inner.sources + 1,
+                                  .rank = inner.rank};
+
+  Settings settings;
+  Operand operand;
+};
+
+// The position along axis K of the pass that reads it.
+template <int K>
+struct Position {
+  using Value = Whole;
+  static constexpr Needs needs = {.ports = 1, .sources = 1, .rank = K < 0 ? -K : K + 1};
+};
+
+// The value that the enclosing Let with the same Tag has computed.
+template <class Tag, class V, int Rank>
+struct Variable {
+  using Value = V;
+  static constexpr Needs needs = {.rank = Rank};
+};
+
+template <class Tag, class Shared, class Body>
+struct Let {
+  using Value = typename Body::Value;
+  static constexpr Needs needs = Shared::needs + Body::needs;
+
+  Shared shared;
+  Body body;
+};
+
+// An error that an expression's scalars show, whatever its tensors hold.
+struct Fault {
+  ErrorCode code;
+  const char* text;
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

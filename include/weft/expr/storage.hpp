@@ -1,0 +1,76 @@
+// The operations between stored elements and values: the two-byte floats and quantized codes.
+#pragma once
+
+#include <weft/expr/node.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+template <ShortFloat H>
+struct Decode {};
+
+template <ShortFloat H>
+struct Encode {
+  static constexpr Interval fixed_range = values_of<u16>;
+};
+
+// (codes, zero point, scale) to real values.
+struct Dequantize {};
+// (real values, scale) to codes, before rounding and the zero point.
+struct Unscale {};
+
+inline constexpr Fault bad_scale = {ErrorCode::BadQuantization, "a quantization scale must be positive and finite"};
+inline constexpr Fault bad_zero_point = {ErrorCode::BadQuantization,
+                                         "a zero point must lie within the range of its codes, and be 0 for qsymm16"};
+
+// Compares bits, so that -ffast-math and flush-to-zero change nothing.
+WEFT_FUSED const Fault* scale_fault(float scale) {
+  return __builtin_bit_cast(u32, scale) - 1 < 0x7f7fffff ? nullptr : &bad_scale;
+}
+template <class Code>
+WEFT_FUSED const Fault* zero_point_fault(i32 zero_point) {
+  return zero_point == (sizeof(Code) == 1 ? static_cast<Code>(zero_point) : 0) ? nullptr : &bad_zero_point;
+}
+
+template <class Code>
+struct QuantizationCheck {
+  Quantization quantization;
+
+  [[nodiscard]] WEFT_FUSED const Fault* fault() const {
+    const Fault* const first = scale_fault(quantization.scale);
+    return first != nullptr ? first : zero_point_fault<Code>(quantization.zero_point);
+  }
+};
+
+template <class Code>
+WEFT_FUSED With<Given<float>, QuantizationCheck<Code>> scale_node(Quantization quantization) {
+  return {{quantization.scale}, {quantization}};
+}
+template <class Code>
+WEFT_FUSED auto zero_point_node(Quantization quantization) {
+  if constexpr (sizeof(Code) == 1) {
+    return Given<Code>{static_cast<Code>(quantization.zero_point)};
+  } else {
+    return Fixed<0>{};
+  }
+}
+
+// What the kernel loads for an element of type T.
+template <class T>
+using RawOf = std::conditional_t<ShortFloat<std::remove_const_t<T>>, u16, StorageOf<T>>;
+
+// The values that raw elements of a view stand for.
+template <class Whose, class Node>
+WEFT_FUSED auto interpreted(const Whose& view, const Node& raw) {
+  using T = typename Whose::value_type;
+  if constexpr (ShortFloat<T>) {
+    return apply_node<Decode<T>, float>(raw);
+  } else if constexpr (Quantized<T>) {
+    const Quantization quantization = view.quantization();
+    return apply_node<Dequantize, float>(raw, zero_point_node<RawOf<T>>(quantization),
+                                         scale_node<RawOf<T>>(quantization));
+  } else {
+    return raw;
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,141 @@
+// Rules and idioms for conversions between integers, floats and stored formats.
+#pragma once
+
+#include <weft/plan/shifts.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// Integer to integer
+
+template <class To, class L, class T, class X>
+consteval auto integer_rule(SaturateTo<To> /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, auto /*policy*/) {
+  return finish<Into<L>, T, Saturated<To, X>>();
+}
+
+template <class To, class L, class T, class X>
+consteval auto integer_rule(WrapTo<To> /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, auto /*policy*/) {
+  if constexpr (sizeof(L) <= sizeof(To)) {
+    return use<Wrapped<L, X>>;
+  } else {
+    return finish<Into<L>, T, Wrapped<To, X>>();
+  }
+}
+
+// To floats
+
+template <class F>
+struct ToReal : OnPacks {
+  WEFT_FUSED static auto apply(const auto& x) { return simd::convert<F>(x); }
+};
+
+// In the lane that converts to floats fastest.
+template <class X>
+struct LowerConvertible : LowerFloating<X> {};
+template <class X>
+  requires Exact<typename X::Value>
+struct LowerConvertible<X> : LowerWrapped<typename LaneHolding<32, X>::type, X> {};
+template <class X>
+using Convertible = typename LowerConvertible<X>::type;
+
+template <OneOf<Promote, ToFloating> Op, class T, class X>
+consteval auto floating_rule(Op /*op*/, T /*term*/, X /*x*/) {
+  using V = typename T::Value;
+  if constexpr (Real<V>) {
+    return use<Call<V, ToReal<V>, Convertible<X>>>;
+  } else {
+    return use<Call<V, MakeComplex, Floating<X>, Splat<float, Known<0>>>>;
+  }
+}
+
+template <class F, class X>
+using AsReal = Floating<Term<ToFloating, F, no_limit, X>>;
+
+// From floats
+
+template <class Policy>
+struct RoundToWhole : OnPacks {
+  static constexpr int cost = 2;
+
+  WEFT_FUSED explicit RoundToWhole(const Param* params) : by_mode(params) {}
+
+  WEFT_FUSED auto apply(const auto& x) const {
+    return by_mode([&](auto mode) WEFT_FUSED_LAMBDA { return simd::map(WEFT_CALL(simd::round, decltype(mode){}), x); });
+  }
+
+  ByMode<Policy> by_mode;
+};
+
+template <class T, class X, class Policy>
+consteval auto floating_rule(Round /*op*/, T /*term*/, X /*x*/, Policy /*policy*/) {
+  return use<Call<typename T::Value, RoundToWhole<Policy>, Floating<X>>>;
+}
+
+template <class To, ConvertPolicy Overflows, Mode M>
+struct RoundToInteger : OnPacks {
+  static constexpr const char* idiom = "rounding conversion";
+  static constexpr int cost = Overflows == ConvertPolicy::Wrap ? 8 : 2;
+
+  WEFT_FUSED static auto apply(const auto& x) {
+    if constexpr (Overflows == ConvertPolicy::Wrap) {
+      return simd::round_wrapped<To, M>(x);
+    } else {
+      return simd::round_saturated<To, M>(x);
+    }
+  }
+};
+
+template <class To, ConvertPolicy Overflows, class Policy, class Plan>
+using RoundedTo = std::conditional_t<
+    Policy::known, Call<To, RoundToInteger<To, Overflows, mode_in<Policy>>, Plan>,
+    Call<To, RoundToInteger<To, Overflows, Mode::ToZero>, Call<typename Plan::Lane, RoundToWhole<Policy>, Plan>>>;
+
+// An integer expression times a floating scalar.
+template <class X>
+concept ScaledInteger = Is<X, Multiply> && Multiplier<X>::uniform && Is<Multiplicand<X>, Promote> &&
+                        Exact<typename Multiplicand<X>::First::Value>;
+
+template <class X>
+struct Shrunk {
+  static constexpr Interval range = hull(X::range, Interval{0, 0});
+};
+
+template <class To, ConvertPolicy Overflows, class L, class T, class X, class Policy>
+consteval auto integer_rule(RoundTo<To, Overflows> /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Policy /*policy*/) {
+  using General = RoundedTo<To, Overflows, Policy, Floating<X>>;
+  if constexpr (ScaledInteger<X>) {
+    using E = typename Multiplicand<X>::First;
+    using By = ScaleIsPowerOfTwo<Multiplier<X>>;
+    using Shift = ScaledDown<Into<To, Overflows == ConvertPolicy::Saturate>, Shrunk<E>, E, By, Policy>;
+    return finish<Into<L>, T, Branch<By, Shift, General>>();
+  } else {
+    return finish<Into<L>, T, General>();
+  }
+}
+
+// The two-byte floats
+
+template <class H>
+struct Decoding : OnPacks {
+  WEFT_FUSED static auto apply(const auto& codes) { return simd::decode<H>(codes); }
+};
+
+template <class H>
+struct Encoding : OnPacks {
+  WEFT_FUSED static auto apply(const auto& x) { return simd::encode<H>(x); }
+};
+
+template <class H, class T, class X>
+consteval auto floating_rule(Decode<H> /*op*/, T /*term*/, X /*codes*/) {
+  return use<Call<float, Decoding<H>, Wrapped<u16, X>>>;
+}
+template <class H, class T, int At>
+consteval auto floating_rule(Decode<H> /*op*/, T /*term*/, Input<At, u16> codes) {
+  return use<Load<float, decltype(codes), H>>;
+}
+
+template <class H, class L, class T, class X>
+consteval auto integer_rule(Encode<H> /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/) {
+  return finish<Into<L>, T, Call<u16, Encoding<H>, Natural<X>>>();
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

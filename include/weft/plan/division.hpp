@@ -1,0 +1,198 @@
+// Rules and idioms for integer quotients. They divide magnitudes, round by the remainder, then restore the sign.
+#pragma once
+
+#include <weft/plan/masks.hpp>
+#include <weft/plan/shifts.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+template <Mode M, class U>
+WEFT_FUSED U rounded_quotient(simd::ModeTag<M> /*mode*/, U quotient, U dividend, U divisor, simd::MaskOf<U> negative) {
+  if constexpr (M == Mode::ToZero) return quotient;
+  const U remainder = simd::subtract(dividend, simd::multiply(quotient, divisor));
+  if constexpr (M == Mode::Down) return simd::subtract(quotient, (U)(negative & ~simd::equal(remainder, U{})));
+  const U tie_goes_away = (M == Mode::NearestEven ? quotient : M == Mode::NearestUp ? (U)~negative : ~U{}) & 1;
+  return simd::subtract(quotient,
+                        (U)simd::less(simd::subtract(divisor, remainder), simd::add(remainder, tie_goes_away)));
+}
+
+// By a scalar that is no positive power of two: (x + increment) * multiplier >> (bits + shift), after Robison's
+// "N-bit unsigned division via N-bit multiply-add".
+template <class W, class X, class Divisor, class Policy>
+class DivideByScalar {
+  using U = UnsignedOf<W>;
+  // The rounded-up multiplier is always close enough for dividends this small.
+  static constexpr bool may_increment = !NotNegative<Divisor> || largest_magnitude(X::range) > Big(1)
+                                                                                                   << (bits_of<W> - 1);
+
+ public:
+  static constexpr const char* idiom = "division by multiply and shift";
+  static constexpr int cost = 5;
+
+  WEFT_FUSED explicit DivideByScalar(const Param* params) : by_mode_(params) {
+    const auto divisor = static_cast<W>(Divisor::value(params));
+    const bool negative = Big(divisor) < 0;
+    const U size = larger<U>(static_cast<U>(negative ? U{0} - static_cast<U>(divisor) : static_cast<U>(divisor)), 1);
+    shift_ = 63 - __builtin_clzll(size);
+    const auto scaled = static_cast<Wider<U>>((Wider<U>{1} << bits_of<U> << shift_) - 1);
+    const auto below = static_cast<U>(scaled / size);
+    const auto error_above = static_cast<U>(size - 1 - scaled % size);
+    const bool increments = may_increment && (error_above == 0 || error_above > U{1} << shift_);
+    multiplier_ = simd::splat(static_cast<U>(increments ? below : below + 1));
+    increment_ = simd::splat(static_cast<U>(increments));
+    size_ = simd::splat(size);
+    negative_ = simd::splat(static_cast<SignedOf<W>>(negative ? -1 : 0));
+  }
+
+  template <class V>
+  WEFT_FUSED V apply(V x) const {
+    const auto size = simd::bits(NotNegative<X> ? x : simd::absolute(x));
+    const auto negative = (NotNegative<X> ? simd::MaskOf<V>{} : simd::is_negative(x)) ^
+                          (NotNegative<Divisor> ? simd::MaskOf<V>{} : negative_);
+    const auto nudged = !may_increment         ? size
+                        : Fits<X, SignedOf<W>> ? size + increment_
+                                               : simd::add_saturated(size, increment_);
+    const auto floor = simd::multiply_high(nudged, multiplier_) >> shift_;
+    return (V)simd::negate_where(negative, by_mode_([&](auto mode) WEFT_FUSED_LAMBDA {
+                                   return rounded_quotient(mode, floor, size, size_, negative);
+                                 }));
+  }
+
+ private:
+  ByMode<Policy> by_mode_;
+  int shift_;
+  simd::Reg<U> multiplier_, increment_, size_;
+  simd::Reg<SignedOf<W>> negative_;
+};
+
+// Rounds down, for divisors that are not 0.
+template <class U, int N>
+WEFT_FUSED simd::Pack<U, N> divide_sizes(const simd::Pack<U, N>& x, const simd::Pack<U, N>& d) {
+  if constexpr (sizeof(U) >= 8) {
+    return simd::map([](auto a, auto b) WEFT_FUSED_LAMBDA { return a / b; }, x, d);
+  } else {
+    // The added half keeps the quotient clear of whole numbers, so even an approximate division truncates rightly.
+    using F = std::conditional_t<sizeof(U) == 2, float, double>;
+    const auto divide = [](auto a, auto b) WEFT_FUSED_LAMBDA { return simd::opaque(a + F{0.5}) / b; };
+    const auto quotient = simd::map(divide, simd::convert<F>(x), simd::convert<F>(d));
+    if constexpr (sizeof(U) == 2) {
+      return simd::convert<U>(simd::map(WEFT_CALL(simd::to_int32, simd::ModeTag<Mode::ToZero>{}), quotient));
+    } else {
+      return simd::convert<U>(
+          simd::map([](auto q) WEFT_FUSED_LAMBDA { return simd::to_small_integer(simd::opaque(q - 0.5)); }, quotient));
+    }
+  }
+}
+
+template <class W, class Policy>
+struct DivideEach : OnPacks {
+  static constexpr const char* slow_path = "a division by elements; multiply by reciprocals, or divide by a scalar";
+  static constexpr int cost = 20;
+
+  WEFT_FUSED explicit DivideEach(const Param* params) : by_mode(params) {}
+
+  template <int N>
+  WEFT_FUSED simd::Pack<W, N> apply(const simd::Pack<W, N>& x, const simd::Pack<W, N>& d) const {
+    using V = simd::Reg<W>;
+    const auto x_size = simd::map(WEFT_CALL(Magnitude::apply), x);
+    const auto d_size =
+        simd::map([](V v) WEFT_FUSED_LAMBDA { return Magnitude::apply(v | ((V)simd::equal(v, V{}) & 1)); }, d);
+    const auto floor = divide_sizes(x_size, d_size);
+    return by_mode([&](auto mode) WEFT_FUSED_LAMBDA {
+      return simd::generate<N>([&](int i) WEFT_FUSED_LAMBDA {
+        const auto negative = simd::is_negative(x[i]) ^ simd::is_negative(d[i]);
+        const auto size = rounded_quotient(mode, floor[i], x_size[i], d_size[i], negative);
+        return (V)simd::negate_where(negative, size) & (V)~simd::equal(d[i], V{});
+      });
+    });
+  }
+
+  ByMode<Policy> by_mode;
+};
+
+struct DivideBy255 : OnPacks {
+  static constexpr const char* idiom = "rounding division by 255";
+  static constexpr int cost = 2;
+
+  WEFT_FUSED static auto apply(const auto& x) { return simd::map_pairs(WEFT_CALL(simd::divide_by_255_rounded), x); }
+};
+
+template <class Scalar, int Value>
+struct ScalarIs {
+  WEFT_FUSED static bool holds(const Param* params) { return Big(+Scalar::value(params)) == Value; }
+};
+
+// With an odd divisor there are no ties, so the three are one.
+template <class Policy>
+concept Nearest = Policy::known && mode_in<Policy> != Mode::ToZero && mode_in<Policy> != Mode::Down;
+
+// X / 255 to nearest, saturated to a byte.
+template <class X>
+using ByteQuotient = Call<u8, DivideBy255,
+                          std::conditional_t<(X::range.high <= 255 * 255), Saturated<u16, X>,
+                                             Call<u16, Min, Saturated<u16, X>, Splat<u16, Known<255 * 255>>>>>;
+
+// As in (x + 127) / 255.
+template <class X, class D, class Policy>
+concept RoundsByOffset = mode_in<Policy> == Mode::Down && D::known && D::range.low > 0 &&
+                         Offset<X>&& OffsetOf<X>::known&& OffsetOf<X>::range.low == D::range.low >> 1;
+
+template <class Target, class T, class X, class D, class Policy>
+consteval auto divide_in_general() {
+  using W = typename LaneHolding<16, X, D, T>::type;
+  if constexpr (D::uniform && Integer<W>) {
+    return finish<Target, T, Call<W, DivideByScalar<W, X, D, Policy>, Wrapped<W, X>>>();
+  } else {
+    return finish<Target, T, Call<W, DivideEach<W, Policy>, Wrapped<W, X>, Wrapped<W, D>>>();
+  }
+}
+
+template <class Target, class T, class X, class D, class Policy>
+consteval auto divide_by_any() {
+  using General = typename decltype(divide_in_general<Target, T, X, D, Policy>())::type;
+  if constexpr (D::uniform && !D::known) {
+    using By = DivisorIsPowerOfTwo<D>;
+    return use<Branch<By, ScaledDown<Target, T, X, By, Policy>, General>>;
+  } else {
+    return use<General>;
+  }
+}
+
+template <class Target, class T, class X, class D, class Asked>
+consteval auto lower_quotient() {
+  using Policy = std::conditional_t<NotNegative<D>, Simplest<X, Asked>, Asked>;
+  constexpr bool gives_byte = std::same_as<Target, Into<u8, true>> || within(X::range, Interval{0, 255 * 255});
+  if constexpr (PowerOfTwo<D>) {
+    return use<ScaledDown<Target, T, X, DivisorIsPowerOfTwo<D>, Policy>>;
+  } else if constexpr (RoundsByOffset<X, D, Policy> && gives_byte && D::range.low == 255) {
+    return finish<Target, AllOf<u8>, ByteQuotient<WithoutOffset<X>>>();
+  } else if constexpr (D::uniform && Nearest<Policy> && gives_byte && within(Interval{255, 255}, D::range)) {
+    using Idiom = Finished<Target, AllOf<u8>, ByteQuotient<X>>;
+    using Any = typename decltype(divide_by_any<Target, T, X, D, Policy>())::type;
+    return use<std::conditional_t<D::known, Idiom, Branch<ScalarIs<D, 255>, Idiom, Any>>>;
+  } else {
+    return divide_by_any<Target, T, X, D, Policy>();
+  }
+}
+
+template <Mode M, class L, class T, class X, class D, class Policy>
+consteval auto integer_rule(Divide<M> /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, D /*d*/, Policy /*policy*/) {
+  return lower_quotient<Into<L>, T, X, D, Policy>();
+}
+template <Mode M, class L, class T, class X, class D, class Policy>
+consteval auto saturating_rule(Divide<M> /*op*/, Into<L, true> /*target*/, T /*term*/, X /*x*/, D /*d*/,
+                               Policy /*policy*/) {
+  return lower_quotient<Into<L, true>, T, X, D, Policy>();
+}
+
+// x - x / d * d, whose low bits are all that a remainder has.
+template <class L, class T, class X, class D>
+consteval auto integer_rule(Remainder /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, D /*d*/) {
+  using Quotient = Step<Divide<Mode::ToZero>, X, D, PolicyOf<Mode::ToZero>>;
+  using Rest = Step<Subtract, X, Step<Multiply, Quotient, D>>;
+  using Result =
+      std::conditional_t<D::uniform, Rest, Step<Select, Term<Equal, bool, no_limit, D, Known<0>>, Known<0>, Rest>>;
+  return finish<Into<L>, T, Wrapped<ModularLane<L, T>, Result>>();
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

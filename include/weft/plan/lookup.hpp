@@ -1,0 +1,70 @@
+// Rules for table lookups.
+#pragma once
+
+#include <weft/expr/lookup.hpp>
+#include <weft/plan/arithmetic.hpp>
+#include <weft/simd/lookup.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+template <class Table>
+struct ByteLookup {
+  static constexpr const char* idiom = "byte table lookup";
+  static constexpr int cost = 16;
+
+  WEFT_FUSED explicit ByteLookup(const Param* params) : entries(Table::padded(params)) {}
+
+  WEFT_FUSED auto apply(auto position) const { return simd::look_up_bytes(entries, position); }
+
+  const u8* entries;
+};
+
+// T is the type of an entry, and I the unsigned lane of a position.
+template <class T, class I, class Table>
+struct Gather : OnPacks {
+  static constexpr const char* slow_path =
+      "a gather, one load for each element; byte entries with uint8 indices avoid it";
+  static constexpr int cost = 64;
+
+  WEFT_FUSED explicit Gather(const Param* params)
+      : entries(Table::data(params)),
+        last(simd::splat(static_cast<I>(smaller<u64>(Table::size(params) - 1, highest<I>)))) {}
+
+  template <int N>
+  WEFT_FUSED simd::Pack<T, N> apply(const simd::Pack<I, N>& wanted) const {
+    const auto positions = simd::map(WEFT_CALL(simd::minimum), wanted, simd::repeated<N>(last));
+    if constexpr (std::same_as<T, c32>) {
+      const auto* parts = static_cast<const float*>(entries);
+      return {simd::gather(parts, positions, 2), simd::gather(parts + 1, positions, 2)};
+    } else {
+      return simd::gather(static_cast<const T*>(entries), positions);
+    }
+  }
+
+  const void* entries;
+  simd::Reg<I> last;
+};
+
+template <class T, class Table, class X>
+consteval auto look_up() {
+  constexpr int bits = smaller(lane_bits(Interval{0, larger<Big>(X::range.high, 0)}), 64);
+  using I = IntegerOf<bits, false>;
+  if constexpr (sizeof(T) == 1 && bits == 8) {
+    return finish<Into<T>, AllOf<u8>, Call<u8, ByteLookup<Table>, Saturated<u8, X>>>();
+  } else {
+    return use<Call<T, Gather<T, I, Table>, Saturated<I, X>>>;
+  }
+}
+
+template <class Entry, class L, class T, class Table, class X>
+consteval auto integer_rule(Lookup<Entry> /*op*/, Into<L> /*target*/, T /*term*/, Table /*table*/, X /*x*/) {
+  using Stored = std::conditional_t<std::same_as<Entry, bool>, u8, Entry>;
+  return finish<Into<L>, T, typename decltype(look_up<Stored, Table, X>())::type>();
+}
+
+template <class Entry, class T, class Table, class X>
+consteval auto floating_rule(Lookup<Entry> /*op*/, T /*term*/, Table /*table*/, X /*x*/) {
+  return look_up<Entry, Table, X>();
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,202 @@
+// Plans: trees of primitives in fixed lanes. A kernel builds one from its params, then calls eval() for each step.
+#pragma once
+
+#include <weft/core/notes.hpp>
+#include <weft/plan/term.hpp>
+#include <weft/simd/interleave.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// The bytes of a plan's narrowest and widest lanes, and its count of operations.
+struct Weight {
+  int narrowest = sizeof(Big);
+  int widest = 1;
+  int cost = 0;
+
+  friend consteval Weight operator+(Weight a, Weight b) {
+    return {smaller(a.narrowest, b.narrowest), larger(a.widest, b.widest), a.cost + b.cost};
+  }
+};
+
+template <class L>
+consteval Weight weight_of(int cost) {
+  if constexpr (std::same_as<L, c32>) return {sizeof(float), sizeof(c32), 2 * cost};
+  if constexpr (OneOf<L, void>) {
+    return {.cost = cost};
+  } else {
+    return {sizeof(L), sizeof(L), cost};
+  }
+}
+
+// The elements of an Input, as lanes of L.
+template <class L, class Source, class Stored = typename Source::Stored>
+struct Load {
+  using Lane = L;
+  static constexpr Weight weight =
+      weight_of<L>(1) + (Source::channels > 1 || sizeof(Stored) > sizeof(L) ? weight_of<Stored>(1) : Weight{});
+
+  WEFT_FUSED explicit Load(const Param* /*params*/) {}
+
+  template <int N>
+  WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
+    const Stored* const from = at.template address<Stored, Source::port, Source::channels>();
+    if constexpr (std::same_as<L, c32>) {
+      return simd::load_complex<N>(from);
+    } else if constexpr (Source::channels > 1) {
+      return simd::load_channel_as<L, N, Source::channels, Source::channel>(from);
+    } else {
+      return simd::load_as<L, N>(from);
+    }
+  }
+
+  void explain(Notes& notes) const {
+    notes.add_lane(lane_type_of<L>());
+    if (Source::channels > 1) notes.add_idiom("interleaved load");
+  }
+};
+
+// A scalar in every lane. A Hidden constant is kept from the compiler, which would multiply by shifting and adding.
+template <class L, class Source, bool Hidden = false>
+struct Splat {
+  using Lane = L;
+  static constexpr Weight weight = weight_of<L>(0);
+
+  WEFT_FUSED explicit Splat(const Param* params) : value(simd::splat(static_cast<L>(Source::value(params)))) {
+    if constexpr (Hidden) value = simd::opaque(value);
+  }
+
+  template <int N>
+  WEFT_FUSED simd::Pack<L, N> eval(const auto& /*at*/) const {
+    return simd::repeated<N>(value);
+  }
+  void explain(Notes& /*notes*/) const {}
+
+  simd::Reg<L> value;
+};
+
+template <class Primitive>
+WEFT_FUSED Primitive primitive_from(const Param* params) {
+  if constexpr (std::is_empty_v<Primitive>) {
+    return {};
+  } else {
+    return Primitive(params);
+  }
+}
+
+template <class Primitive>
+inline constexpr int cost_of = 1;
+template <class Primitive>
+  requires requires { Primitive::cost; }
+inline constexpr int cost_of<Primitive> = Primitive::cost;
+
+// A primitive is a descriptor, or a struct like one. It may hold state that it works out from the params, and name
+// itself as an `idiom` or a `slow_path`.
+template <class L, class Primitive, class Indices, class... Args>
+struct CallOf;
+template <class L, class Primitive, std::size_t... I, class... Args>
+struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>... {
+  using Lane = L;
+  static constexpr Weight weight = (weight_of<L>(cost_of<Primitive>) + ... + Args::weight);
+
+  WEFT_FUSED explicit CallOf(const Param* params)
+      : Slot<I, Args>{Args(params)}..., primitive(primitive_from<Primitive>(params)) {}
+
+  template <int N>
+  WEFT_FUSED auto eval(const auto& at) const {
+    if constexpr (std::derived_from<Primitive, OnPacks>) {
+      return primitive.apply(this->Slot<I, Args>::item.template eval<N>(at)...);
+    } else {
+      return simd::map([this](auto... x) WEFT_FUSED_LAMBDA { return primitive.apply(x...); },
+                       this->Slot<I, Args>::item.template eval<N>(at)...);
+    }
+  }
+
+  void explain(Notes& notes) const {
+    (this->Slot<I, Args>::item.explain(notes), ...);
+    if constexpr (!std::is_void_v<L>) notes.add_lane(lane_type_of<L>());
+    if constexpr (requires { Primitive::idiom; }) notes.add_idiom(Primitive::idiom);
+    if constexpr (requires { Primitive::slow_path; }) notes.add_slow_path(Primitive::slow_path);
+  }
+
+  Primitive primitive;
+};
+template <class L, class Primitive, class... Args>
+using Call = CallOf<L, Primitive, std::index_sequence_for<Args...>, Args...>;
+
+// One of two plans, by a condition on the params. The branch stays in the loop, where it costs less than it would to
+// compile a loop for each combination.
+template <class Condition, class Then, class Else>
+struct Branch {
+  using Lane = typename Then::Lane;
+  static constexpr Weight weight = Then::weight + Weight{Else::weight.narrowest, Else::weight.widest, 0};
+
+  WEFT_FUSED explicit Branch(const Param* params) : taken(Condition::holds(params)), then(params), otherwise(params) {}
+
+  template <int N>
+  WEFT_FUSED auto eval(const auto& at) const {
+    if (__builtin_expect_with_probability(taken, true, 0.6)) return then.template eval<N>(at);
+    return otherwise.template eval<N>(at);
+  }
+  void explain(Notes& notes) const { taken ? then.explain(notes) : otherwise.explain(notes); }
+
+  bool taken;
+  Then then;
+  Else otherwise;
+};
+
+// A place in the row, and a shared value there.
+template <class Tag, class Value, class Outer>
+struct PlaceWith {
+  const Outer& outer;
+  Value value;
+
+  template <class T, int At, int Count>
+  [[nodiscard]] WEFT_FUSED T* address() const {
+    return outer.template address<T, At, Count>();
+  }
+  template <class Wanted>
+  [[nodiscard]] WEFT_FUSED auto shared() const {
+    if constexpr (std::same_as<Wanted, Tag>) {
+      return value;
+    } else {
+      return outer.template shared<Wanted>();
+    }
+  }
+};
+
+template <class Tag, class Definition, class Body>
+struct Share {
+  using Lane = typename Body::Lane;
+  static constexpr Weight weight = Definition::weight + Body::weight;
+
+  WEFT_FUSED explicit Share(const Param* params) : definition(params), body(params) {}
+
+  template <int N, class Place>
+  WEFT_FUSED auto eval(const Place& at) const {
+    using Value = simd::Pack<typename Definition::Lane, N>;
+    return body.template eval<N>(PlaceWith<Tag, Value, Place>{at, definition.template eval<N>(at)});
+  }
+  void explain(Notes& notes) const {
+    definition.explain(notes);
+    body.explain(notes);
+  }
+
+  Definition definition;
+  Body body;
+};
+
+template <class L, class Tag>
+struct Recall {
+  using Lane = L;
+  static constexpr Weight weight = weight_of<L>(0);
+
+  WEFT_FUSED explicit Recall(const Param* /*params*/) {}
+
+  template <int N>
+  WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
+    return at.template shared<Tag>();
+  }
+  void explain(Notes& /*notes*/) const {}
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

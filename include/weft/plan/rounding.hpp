@@ -1,0 +1,183 @@
+// Rounding policies in plans, and the primitives that divide by a power of two.
+#pragma once
+
+#include <weft/plan/lower.hpp>
+#include <weft/simd/multiply.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// Policy is a Known or a Parameter that holds a RoundingPolicy.
+template <class Policy>
+inline constexpr Mode mode_in = Mode::AtRunTime;
+template <RoundingPolicy P>
+inline constexpr Mode mode_in<Known<P>> = static_cast<Mode>(P);
+
+template <Mode M>
+using PolicyOf = Known<static_cast<RoundingPolicy>(M)>;
+
+// Calls function(ModeTag) for the policy's value.
+template <class Policy>
+struct ByMode {
+  RoundingPolicy policy;
+
+  WEFT_FUSED explicit ByMode(const Param* params) : policy(Policy::value(params)) {}
+
+  WEFT_FUSED auto operator()(const auto& function) const {
+    using simd::ModeTag;
+    if constexpr (Policy::known) {
+      return function(ModeTag<mode_in<Policy>>{});
+    } else {
+      if (policy == RoundingPolicy::ToZero) return function(ModeTag<Mode::ToZero>{});
+      if (policy == RoundingPolicy::NearestEven) return function(ModeTag<Mode::NearestEven>{});
+      if (policy == RoundingPolicy::NearestUp) return function(ModeTag<Mode::NearestUp>{});
+      if (policy == RoundingPolicy::Down) return function(ModeTag<Mode::Down>{});
+      return function(ModeTag<Mode::NearestAway>{});
+    }
+  }
+};
+
+// The shifts that a lane can make are below this.
+template <class W>
+inline constexpr int shift_limit = std::same_as<W, Big> ? 192 : bits_of<W>;
+
+// What to add before a shift right, which rounds down, so that it rounds as the policy says.
+template <class W, class Policy>
+class Bias {
+ public:
+  using V = simd::Reg<W>;
+
+  WEFT_FUSED Bias(const Param* params, int count) {
+    using enum RoundingPolicy;
+    using U = simd::BitsLane<W>;
+    const RoundingPolicy policy = Policy::value(params);
+    const auto unit = static_cast<U>(U{1} << count);
+    const auto all = [](auto value) WEFT_FUSED_LAMBDA { return simd::splat(static_cast<W>(value)); };
+    const int rounds = count > 0 ? 1 : 0;
+    const int to_even = policy == NearestEven ? rounds : 0;
+    dropped_ = all(unit - 1);
+    always_ = policy == ToZero || policy == Down ? V{} : all((unit >> 1) - static_cast<U>(to_even));
+    if_negative_ = policy == ToZero ? dropped_ : all(policy == NearestAway ? -rounds : 0);
+    if_odd_ = all(to_even);
+  }
+
+  // From the sign of the dividend, and the quotient rounded down.
+  [[nodiscard]] WEFT_FUSED V operator()(simd::MaskOf<V> negative, V floor) const {
+    constexpr Mode mode = mode_in<Policy>;
+    if constexpr (mode == Mode::NearestUp) return always_;
+    if constexpr (mode == Mode::ToZero) return (V)negative & if_negative_;
+    if constexpr (mode == Mode::NearestEven) return simd::add(always_, floor & if_odd_);
+    return simd::add(always_, ((V)negative & if_negative_) | (mode == Mode::AtRunTime ? floor & if_odd_ : V{}));
+  }
+
+  // The same rounding with no room to add: the bits that the shift drops carry into the quotient.
+  [[nodiscard]] WEFT_FUSED V rounded(simd::MaskOf<V> negative, V floor, V low_bits, int count) const {
+    return simd::add(floor, (V)(simd::bits(simd::add(low_bits & dropped_, (*this)(negative, floor))) >> count));
+  }
+
+ private:
+  V dropped_, always_, if_negative_, if_odd_;
+};
+
+// X / 2^count. `By` gives the count, and the `most` that it may be.
+template <class W, class X, class By, class Policy>
+class RoundingShift : public OnPacks {
+  static constexpr Mode mode = mode_in<Policy>;
+  static constexpr int last = shift_limit<W> - 1;
+  static constexpr bool has_room = mode == Mode::ToZero || std::same_as<W, Big> ||
+                                   X::range.high + (Big(1) << smaller(By::most, last) >> 1) <= values_of<W>.high;
+
+ public:
+  static constexpr const char* idiom = mode == Mode::Down ? "shift" : "rounding shift";
+  static constexpr int cost = 2;
+
+  WEFT_FUSED explicit RoundingShift(const Param* params)
+      : count_(smaller(By::count(params), last)),
+        excess_(smaller(By::count(params) - count_, last)),
+        bias_(params, count_) {}
+
+  template <int N>
+  WEFT_FUSED auto apply(simd::Pack<W, N> x) const {
+    if constexpr (By::most > last && !(mode == Mode::Down && is_signed<W>)) {
+      if (excess_ > 0) [[unlikely]]
+        x = simd::map([this](auto v) WEFT_FUSED_LAMBDA { return shortened(v); }, x);
+    }
+    return simd::map([this](auto v) WEFT_FUSED_LAMBDA { return shifted(v); }, x);
+  }
+
+ private:
+  using V = simd::Reg<W>;
+
+  // Takes off the part of a count that the lane cannot shift by, and keeps a trace of the bits that go.
+  WEFT_FUSED V shortened(V x) const {
+    const V kept = x >> excess_;
+    return kept | ((V)~simd::equal((V)(simd::bits(kept) << excess_), x) & 1);
+  }
+
+  WEFT_FUSED V shifted(V x) const {
+    if constexpr (mode == Mode::Down) {
+      return x >> count_;
+    } else if constexpr (mode == Mode::NearestUp && simd::on_neon && Integer<W>) {
+      return simd::shift_right_rounded(x, count_);
+    } else {
+      const auto negative = NotNegative<X> ? simd::MaskOf<V>{} : simd::is_negative(x);
+      if constexpr (has_room) return simd::add(x, bias_(negative, x >> count_)) >> count_;
+      return bias_.rounded(negative, x >> count_, x, count_);
+    }
+  }
+
+  int count_;
+  int excess_;
+  Bias<W, Policy> bias_;
+};
+
+// A * B / 2^count without leaving their lane H: A is shifted up until the count is that of a Q15 or Q31 product.
+template <class H, class By, class Policy, bool Aligned>
+class FractionMultiply {
+  static constexpr Mode mode = mode_in<Policy>;
+  static constexpr int fraction_bits = bits_of<H> - 1;
+
+ public:
+  static constexpr const char* idiom = "rounding multiply-high";
+  static constexpr int cost = 3;
+
+  WEFT_FUSED explicit FractionMultiply(const Param* params)
+      : lift_((fraction_bits - By::count(params)) & fraction_bits), bias_(params, fraction_bits) {}
+
+  template <class V>
+  WEFT_FUSED V apply(V a, V b) const {
+    if constexpr (!Aligned) a = (V)(simd::bits(a) << lift_);
+    if constexpr (mode == Mode::NearestUp) return simd::multiply_fractions_rounded(a, b);
+    const V floor = simd::multiply_fractions(a, b);
+    if constexpr (mode == Mode::Down) return floor;
+    const V low = simd::multiply(a, b);
+    if constexpr (mode != Mode::ToZero) {
+      return bias_.rounded(simd::is_negative(floor), floor, low, fraction_bits);
+    } else if constexpr (simd::on_neon) {
+      return simd::add(floor, (V)(simd::bits(floor & ~simd::equal(low & highest<H>, V{})) >> fraction_bits));
+    } else {
+      return simd::add(floor, (V)simd::minimum(simd::bits(floor) >> fraction_bits, simd::bits(simd::add(low, low))));
+    }
+  }
+
+ private:
+  int lift_;
+  Bias<H, Policy> bias_;
+};
+
+template <bool Up>
+struct Average {
+  static constexpr const char* idiom = "halving add";
+
+  WEFT_FUSED static auto apply(auto a, auto b) { return Up ? simd::average_up(a, b) : simd::average_down(a, b); }
+};
+
+template <class L, int Count, bool Rounded>
+struct ShiftNarrow : OnPacks {
+  static constexpr const char* idiom = Rounded ? "rounding shift and narrow" : "shift and narrow";
+
+  WEFT_FUSED static auto apply(const auto& x) {
+    return simd::map_pairs(WEFT_CALL((simd::shift_narrow<Count, Rounded>), simd::As<L>{}), x);
+  }
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,249 @@
+// Rules and idioms for shifts. Every division by a power of two comes here, however it was spelled.
+#pragma once
+
+#include <weft/plan/arithmetic.hpp>
+#include <weft/plan/rounding.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// Past this, a count gives the same results for every lane.
+inline constexpr int longest_shift = 1200;
+
+// Each spelling says what its count is, the `most` that it may be, and whether it is `known` to be that.
+template <class Scalar>
+struct CountIs {
+  static constexpr bool known = Scalar::known;
+  static constexpr int most = static_cast<int>(clamped(Scalar::range, Interval{0, longest_shift}).high);
+
+  WEFT_FUSED static int count(const Param* params) {
+    return static_cast<int>(smaller<u64>(static_cast<u64>(+Scalar::value(params)), longest_shift));
+  }
+};
+
+template <class Divisor>
+struct DivisorIsPowerOfTwo {
+  static constexpr bool known = Divisor::known;
+  static constexpr int most = 63 - __builtin_clzll(static_cast<u64>(larger<Big>(Divisor::range.high, 1)));
+
+  WEFT_FUSED static bool holds(const Param* params) {
+    const auto divisor = +Divisor::value(params);
+    return divisor > 0 && (divisor & (divisor - 1)) == 0;
+  }
+  WEFT_FUSED static int count(const Param* params) {
+    return __builtin_ctzll(static_cast<u64>(+Divisor::value(params)) | u64{1} << 63);
+  }
+};
+
+// 1, 1/2, 1/4 and so on, down through the subnormals.
+template <class Scale>
+struct ScaleIsPowerOfTwo {
+  using F = typename Scale::Value;
+  static constexpr bool known = false;
+  static constexpr int most = longest_shift;
+  static constexpr int fraction_bits = std::numeric_limits<F>::digits - 1;
+  static constexpr int bias = std::numeric_limits<F>::max_exponent - 1;
+
+  WEFT_FUSED static u64 bits(const Param* params) { return __builtin_bit_cast(UnsignedOf<F>, Scale::value(params)); }
+  WEFT_FUSED static bool holds(const Param* params) {
+    const u64 code = bits(params);
+    const u64 rest = code >> fraction_bits != 0 ? code << (64 - fraction_bits) : code & (code - 1);
+    return rest == 0 && code - 1 < u64{bias} << fraction_bits;
+  }
+  WEFT_FUSED static int count(const Param* params) {
+    const u64 code = bits(params);
+    const auto field = static_cast<int>(code >> fraction_bits);
+    return field != 0 ? larger(bias - field, 0)
+                      : bias - 1 + fraction_bits - __builtin_ctzll(code | u64{1} << fraction_bits);
+  }
+};
+
+template <class By, int Least, int Most>
+struct CountBetween {
+  WEFT_FUSED static bool holds(const Param* params) { return By::count(params) >= Least && By::count(params) <= Most; }
+};
+
+// The idiom if the count lies in a window, and otherwise the general plan.
+template <class By, int Least, int Most, class Idiom, class General>
+using WhenCount =
+    std::conditional_t<By::known, std::conditional_t<(By::most >= Least && By::most <= Most), Idiom, General>,
+                       Branch<CountBetween<By, Least, Most>, Idiom, General>>;
+
+// Toward zero is down, and away from zero is up, for what is not negative.
+template <class X, class Policy>
+using Simplest = std::conditional_t<
+    NotNegative<X> && mode_in<Policy> == Mode::ToZero, PolicyOf<Mode::Down>,
+    std::conditional_t<NotNegative<X> && mode_in<Policy> == Mode::NearestAway, PolicyOf<Mode::NearestUp>, Policy>>;
+
+template <class Policy>
+concept DownOrUp = mode_in<Policy> == Mode::Down || mode_in<Policy> == Mode::NearestUp;
+
+template <class X>
+concept WideningSum = Is<X, Add> && sizeof(LaneFor<typename X::First, typename X::Second>) < sizeof(LaneFor<X>) &&
+                      !X::First::uniform && !X::Second::uniform;
+
+template <class X>
+using FactorLane = typename LaneHolding<16, typename X::First, typename X::Second>::type;
+template <class X>
+concept WideningProduct =
+    Is<X, Multiply> && OneOf<FactorLane<X>, i16, i32> && 2 * sizeof(FactorLane<X>) == sizeof(LaneFor<X>);
+
+// How far a factor can be shifted left in lanes of H, and stay above their lowest value.
+template <class H>
+consteval int headroom(Interval factor) {
+  int bits = 0;
+  while (bits < bits_of<H> - 1 && (largest_magnitude(factor) << (bits + 1)) <= highest<H>) ++bits;
+  return bits;
+}
+
+// Result has the quotient's range.
+template <class Target, class Result, class X, class By, class Policy>
+consteval auto general_shift() {
+  using L = typename Target::Lane;
+  using W = LaneFor<X>;
+  constexpr bool narrows =
+      simd::on_neon && Integer<W> && sizeof(L) < sizeof(W) && (Target::saturates || Fits<Result, L>);
+  if constexpr (By::known && By::most == 0) {
+    return use<Lowered<Target, X>>;
+  } else if constexpr (narrows && By::known && DownOrUp<Policy> && 2 * By::most <= bits_of<W>) {
+    using Half = std::conditional_t<2 * sizeof(L) == sizeof(W) && (is_signed<W> || !is_signed<L>), L, Narrower<W>>;
+    using Plan = Call<Half, ShiftNarrow<Half, By::most, mode_in<Policy> == Mode::NearestUp>, Natural<X>>;
+    return finish<Into<L, true>, std::conditional_t<Fits<Result, Half>, Result, AllOf<Half>>, Plan>();
+  } else {
+    return finish<Target, Result, Call<W, RoundingShift<W, X, By, Policy>, Natural<X>>>();
+  }
+}
+
+template <class Target, class Result, class X, class By, class Asked>
+consteval auto shift_plan() {
+  using L = typename Target::Lane;
+  using Policy = Simplest<X, Asked>;
+  using General = typename decltype(general_shift<Target, Result, X, By, Policy>())::type;
+  if constexpr (WideningSum<X> && DownOrUp<Policy>) {
+    using H = LaneFor<typename X::First, typename X::Second>;
+    using Plan = Call<H, Average<mode_in<Policy> == Mode::NearestUp>, Wrapped<H, typename X::First>,
+                      Wrapped<H, typename X::Second>>;
+    return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;
+  } else if constexpr (WideningProduct<X>) {
+    using H = FactorLane<X>;
+    constexpr bool first_is_shorter = headroom<H>(X::First::range) >= headroom<H>(X::Second::range);
+    using A = std::conditional_t<first_is_shorter, typename X::First, typename X::Second>;
+    using B = std::conditional_t<first_is_shorter, typename X::Second, typename X::First>;
+    // The primitive saturates -1 * -1.
+    constexpr bool exact = A::range.low > lowest<H> || B::range.low > lowest<H>;
+    if constexpr (exact || (Target::saturates && within(values_of<L>, values_of<H>))) {
+      constexpr int room = headroom<H>(A::range);
+      using Plan = Call<H, FractionMultiply<H, By, Policy, room == 0>, Wrapped<H, A>, Wrapped<H, B>>;
+      return use<WhenCount<By, bits_of<H> - 1 - room, bits_of<H> - 1, Finished<Target, AllOf<H>, Plan>, General>>;
+    } else {
+      return use<General>;
+    }
+  } else {
+    return use<General>;
+  }
+}
+template <class Target, class Result, class X, class By, class Policy>
+using Shifted = typename decltype(shift_plan<Target, Result, X, By, Policy>())::type;
+
+// A sum of something and a scalar.
+template <class X>
+concept Offset = Is<X, Add> && (X::First::uniform || X::Second::uniform);
+template <class X>
+using OffsetOf = std::conditional_t<X::Second::uniform, typename X::Second, typename X::First>;
+template <class X>
+using WithoutOffset = std::conditional_t<X::Second::uniform, typename X::First, typename X::Second>;
+
+template <class Scalar, class By>
+struct OffsetIsHalf {
+  WEFT_FUSED static bool holds(const Param* params) {
+    const int count = By::count(params);
+    return count >= 1 && count <= 62 && Big(+Scalar::value(params)) == i64{1} << (count - 1);
+  }
+};
+
+// Adding half and rounding down is rounding with ties up.
+template <class Target, class Result, class X, class By, class Policy>
+consteval auto scale_down() {
+  if constexpr (Offset<X> && mode_in<Simplest<X, Policy>> == Mode::Down) {
+    using Rest = WithoutOffset<X>;
+    using Half = OffsetOf<X>;
+    using Up = PolicyOf<Mode::NearestUp>;
+    if constexpr (By::known && Half::known) {
+      if constexpr (By::most >= 1 && By::most < 64 && Half::range.low == Big(1) << (By::most - 1)) {
+        return use<Shifted<Target, Result, Rest, By, Up>>;
+      } else {
+        return use<Shifted<Target, Result, X, By, Policy>>;
+      }
+    } else if constexpr (WideningSum<Rest> || WideningProduct<Rest>) {
+      return use<Branch<OffsetIsHalf<Half, By>, Shifted<Target, Result, Rest, By, Up>,
+                        Shifted<Target, Result, X, By, Policy>>>;
+    } else {
+      return use<Shifted<Target, Result, X, By, Policy>>;
+    }
+  } else {
+    return use<Shifted<Target, Result, X, By, Policy>>;
+  }
+}
+template <class Target, class Result, class X, class By, class Policy>
+using ScaledDown = typename decltype(scale_down<Target, Result, X, By, Policy>())::type;
+
+// Counts from a tensor, from 0 to 255.
+template <bool Left>
+struct ShiftEach {
+  static constexpr int cost = 4;
+
+  template <class V>
+  WEFT_FUSED static V apply(V x, auto raw_counts) {
+    using W = simd::LaneOf<V>;
+    const auto last = simd::splat(static_cast<simd::BitsLane<W>>(shift_limit<W> - 1));
+    const V moved = simd::shift_each<Left>(x, (V)simd::minimum(raw_counts, last));
+    return !Left && is_signed<W> ? moved : moved & (V)simd::less_or_equal(raw_counts, last);
+  }
+};
+
+template <class W, class Count>
+using EachCount = Finished<Into<simd::BitsLane<W>>, AllOf<u8>, Saturated<u8, Count>>;
+
+template <class W, class By>
+struct ShiftAllLeft {
+  WEFT_FUSED explicit ShiftAllLeft(const Param* params)
+      : count(smaller(By::count(params), shift_limit<W> - 1)),
+        kept(simd::splat(static_cast<W>(By::count(params) < shift_limit<W> ? -1 : 0))) {}
+
+  template <class V>
+  WEFT_FUSED V apply(V x) const {
+    const auto moved = (V)(simd::bits(x) << count);
+    return By::most < shift_limit<W> ? moved : moved & kept;
+  }
+
+  int count;
+  simd::Reg<W> kept;
+};
+
+template <class L, class T, class X, class Count>
+consteval auto integer_rule(ShiftLeft /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Count /*count*/) {
+  using W = ModularLane<L, T>;
+  if constexpr (Count::uniform) {
+    return finish<Into<L>, T, Call<W, ShiftAllLeft<W, CountIs<Count>>, Wrapped<W, X>>>();
+  } else {
+    return finish<Into<L>, T, Call<W, ShiftEach<true>, Wrapped<W, X>, EachCount<W, Count>>>();
+  }
+}
+
+template <class Target, class T, class X, class Count>
+consteval auto lower_shift_right() {
+  if constexpr (Count::uniform) {
+    return use<ScaledDown<Target, T, X, CountIs<Count>, PolicyOf<Mode::Down>>>;
+  } else {
+    return finish<Target, T, Call<LaneFor<X>, ShiftEach<false>, Natural<X>, EachCount<LaneFor<X>, Count>>>();
+  }
+}
+template <class L, class T, class X, class Count>
+consteval auto integer_rule(ShiftRight /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Count /*count*/) {
+  return lower_shift_right<Into<L>, T, X, Count>();
+}
+template <class L, class T, class X, class Count>
+consteval auto saturating_rule(ShiftRight /*op*/, Into<L, true> /*target*/, T /*term*/, X /*x*/, Count /*count*/) {
+  return lower_shift_right<Into<L, true>, T, X, Count>();
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,316 @@
+// Terms: an expression as types alone, with its operands numbered and a range for each integer step.
+//
+// A range may rest on guesses about scalars and sources. verify() checks those against their values at assignment.
+#pragma once
+
+#include <weft/expr/arithmetic.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// What is known at assignment, indexed as terms number it.
+struct Facts {
+  const Param* params;
+  const Port* ports;
+};
+
+// How a kernel reaches one port.
+struct PortUse {
+  Access access = Access::Shared;
+  LaneType lane = LaneType::Other;
+  u8 bytes = 0;
+  u8 channels = 1;
+  u8 channel = 0;
+};
+
+// The values of a step that fits 128 bits, signed or not.
+inline constexpr Interval any_128_bits = hull(interval_of(128, true), interval_of(128, false));
+
+template <class T>
+inline constexpr Interval range_of_type = values_of<std::conditional_t<Integer<T> || OneOf<T, Big>, T, bool>>;
+
+// What every term has. The range of one that is no integer means nothing.
+struct Plain {
+  using Op = void;
+  static constexpr bool uniform = false;  // one value for all elements
+  static constexpr bool known = false;    // ... at compile time
+  static constexpr bool varies = false;   // the true range depends on the facts
+  static constexpr bool guesses = false;  // this or a term beneath assumes something that a wider tier would not
+  static constexpr bool checked = false;  // ... or may exceed 128 bits
+  static constexpr bool small = true;     // measuring it needs no more than i64
+  static constexpr bool scaled = false;   // this or a term beneath multiplies by something that varies
+
+  static constexpr void note(PortUse* /*uses*/) {}
+  WEFT_FUSED static bool verify(const Facts& /*facts*/) { return true; }
+};
+
+// Sets `actual` to the term's true range. False if that, or one beneath it, breaks an assumption.
+template <class T, class B>
+WEFT_FUSED bool measure_term(const Facts& facts, Between<B>& actual) {
+  if constexpr (T::varies) {
+    return T::measure(facts, actual);
+  } else {
+    actual = bounds_as<B>(T::range);
+    return T::verify(facts);
+  }
+}
+
+template <class T>
+WEFT_FUSED bool verify_by_measuring(const Facts& facts) {
+  Between<std::conditional_t<T::small, i64, Big>> actual;
+  return T::measure(facts, actual);
+}
+
+consteval bool is_small(Interval range) { return within(range, Interval{-(i64{1} << 62) + 1, (i64{1} << 62) - 1}); }
+
+// Elements at a cursor. If Count is above 1, the cursor points at whole pixels and these are channel K.
+template <int At, class T, int Count = 1, int K = 0>
+struct Input : Plain {
+  using Value = ValueOf<T>;
+  using Stored = std::conditional_t<std::same_as<T, bool>, u8, T>;
+  static constexpr int port = At;
+  static constexpr int channels = Count;
+  static constexpr int channel = K;
+  static constexpr Interval range = range_of_type<T>;
+  static constexpr Interval likely = range;
+
+  static constexpr void note(PortUse* uses) {
+    uses[At] = {Count > 1 ? Access::Pixels : Access::Elements, lane_type_of<T>(), sizeof(T), Count, K};
+  }
+};
+
+// An integer source, assumed to fit the lane T. Bounds has its `widest` and `likely` ranges.
+template <int At, class T, class Bounds>
+struct Tile : Input<At, T> {
+  using Value = Whole;
+  static constexpr Interval range = clamped(Bounds::widest, std::same_as<T, Big> ? any_128_bits : values_of<T>);
+  static constexpr Interval likely = Bounds::likely;
+  static constexpr bool varies = true;
+  static constexpr bool guesses = !std::same_as<T, Big> && !within(Bounds::widest, values_of<T>);
+  static constexpr bool checked = guesses;
+  static constexpr bool small = is_small(range);
+  static constexpr bool scaled = guesses;
+
+  template <class B>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
+    const Interval found = facts.ports[At].source->range;
+    actual = {static_cast<B>(found.low), static_cast<B>(found.high)};
+    return within(found, range);
+  }
+  WEFT_FUSED static bool verify(const Facts& facts) { return !checked || verify_by_measuring<Tile>(facts); }
+};
+
+template <auto V>
+struct Known : Plain {
+  using Value = ValueOf<decltype(V)>;
+  static constexpr bool uniform = true;
+  static constexpr bool known = true;
+  static constexpr Interval range = {static_cast<i128>(V), static_cast<i128>(V)};
+  static constexpr Interval likely = range;
+
+  WEFT_FUSED static constexpr auto value(const Param* /*params*/) { return V; }
+};
+
+template <class T>
+WEFT_FUSED T from_param(const Param& param) {
+  T value;
+  __builtin_memcpy(static_cast<void*>(&value), &param, sizeof value);
+  return value;
+}
+
+// A scalar. An integer is assumed to lie from Low to High.
+template <int At, class T, i128 Low = static_cast<i128>(range_of_type<T>.low),
+          i128 High = static_cast<i128>(range_of_type<T>.high)>
+struct Parameter : Plain {
+  using Value = ValueOf<T>;
+  static constexpr bool uniform = true;
+  static constexpr Interval range = {Low, High};
+  // The smallest value that is not special.
+  static constexpr Interval likely = clamped(Interval{2, 2}, range);
+  static constexpr bool varies = std::integral<T>;
+  static constexpr bool guesses = !within(range_of_type<T>, range);
+  static constexpr bool checked = guesses;
+  static constexpr bool small = is_small(range);
+
+  WEFT_FUSED static T value(const Param* params) { return from_param<T>(params[At]); }
+
+  template <class B>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
+    const auto found = +value(facts.params);
+    actual = {static_cast<B>(found), static_cast<B>(found)};
+    return verify(facts);
+  }
+  WEFT_FUSED static bool verify(const Facts& facts) {
+    if constexpr (checked) {
+      const T found = value(facts.params);
+      return static_cast<T>(Low) <= found && found <= static_cast<T>(High);
+    }
+    return true;
+  }
+};
+
+// A table: its address and size are params, followed for bytes by a copy of 256 entries, padded with the last.
+template <int AtPort, int AtParam, class T>
+struct Entries : Plain {
+  using Value = void;
+  static constexpr Interval range = {0, 0};
+  static constexpr Interval likely = range;
+
+  static constexpr void note(PortUse* uses) { uses[AtPort] = {Access::Table, lane_type_of<T>(), sizeof(T)}; }
+  WEFT_FUSED static const void* data(const Param* params) { return from_param<const void*>(params[AtParam]); }
+  WEFT_FUSED static u64 size(const Param* params) { return params[AtParam + 1]; }
+  WEFT_FUSED static const u8* padded(const Param* params) { return reinterpret_cast<const u8*>(params + AtParam + 2); }
+};
+
+// What a step assumes of its own result: nothing, that it is not negative, or that it fits so many bits.
+inline constexpr int no_limit = 0;
+inline constexpr int not_negative = 1;
+
+// The interval arithmetic of one operation. A result past 128 bits is `unbounded`.
+template <class Op, class V, class B, class... Ranges>
+constexpr Between<B> range_rule(Ranges... operands) {
+  if constexpr (!std::same_as<V, Whole>) {
+    return {0, 1};
+  } else if constexpr (requires { Op::fixed_range; }) {
+    return bounds_as<B>(Op::fixed_range);
+  } else if constexpr (std::same_as<B, Big>) {
+    const Interval result = Op::range(operands...);
+    return fits_bits(result, 128) ? result : within(result, any_128_bits) ? any_128_bits : unbounded;
+  } else {
+    return Op::range(operands...);
+  }
+}
+
+// A narrow product of a term with itself is not negative, which lets i * i + q * q fit 32 bits.
+template <class Op, class... Args>
+inline constexpr bool is_square = false;
+template <class X>
+inline constexpr bool is_square<Multiply, X, X> = lane_bits(X::range) <= 32;
+
+template <class Op, class V, class... Args, class... B>
+constexpr auto result_range(Between<B>... operands) {
+  auto result = range_rule<Op, V, std::common_type_t<B...>>(operands...);
+  if (is_square<Op, Args...> && result.low < 0) result.low = 0;
+  return result;
+}
+
+template <class A, class B = void, class... Rest>
+struct FirstTwo {
+  using First = A;
+  using Second = B;
+};
+
+template <class O, class V, int Limit, class... Args>
+struct Term : Plain, FirstTwo<Args...> {
+  using Op = O;
+  using Value = V;
+
+  static constexpr Interval unlimited = result_range<Op, V, Args...>(Args::range...);
+  static constexpr Interval range = Limit == no_limit       ? unlimited
+                                    : Limit == not_negative ? clamped(unlimited, interval_of(128, false))
+                                    : Limit == 128          ? clamped(unlimited, any_128_bits)
+                                                            : clamped(unlimited, interval_of(Limit, unlimited.low < 0));
+  static constexpr Interval likely = result_range<Op, V, Args...>(Args::likely...);
+  static constexpr bool varies = std::same_as<V, Whole> && !requires { Op::fixed_range; } && (Args::varies || ...);
+  static constexpr bool guesses = (Limit != no_limit && Limit != 128) || (Args::guesses || ...);
+  static constexpr bool checked = Limit != no_limit || (Args::checked || ...);
+  static constexpr bool small =
+      is_small(unlimited) && ((is_small(Args::range) && (Args::small || !Args::varies)) && ...);
+  static constexpr bool scaled = (varies && std::same_as<Op, Multiply>) || (Args::scaled || ...);
+
+  static constexpr void note(PortUse* uses) { (Args::note(uses), ...); }
+
+  WEFT_FUSED static bool verify(const Facts& facts) {
+    if constexpr (!checked) {
+      return true;
+    } else if constexpr (Limit == no_limit) {
+      return (Args::verify(facts) && ...);
+    } else {
+      return varies && verify_by_measuring<Term>(facts);
+    }
+  }
+
+  template <class B>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
+    return measure(facts, actual, std::index_sequence_for<Args...>());
+  }
+
+ private:
+  template <class B, std::size_t... I>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual, std::index_sequence<I...> /*args*/) {
+    Between<B> operands[sizeof...(Args)];
+    if (!(measure_term<Args>(facts, operands[I]) && ...)) return false;
+    actual = result_range<Op, V, Args...>(operands[I]...);
+    if constexpr (Limit == 128) {
+      return fits_bits(actual, 128);
+    } else {
+      return Limit == no_limit || within(actual, bounds_as<B>(range));
+    }
+  }
+};
+
+template <class T, class Op>
+concept Is = std::same_as<typename T::Op, Op>;
+
+// A step that lowering makes up. It assumes nothing of its own.
+template <class Op, class... Args>
+using Step = Term<Op, Whole, no_limit, Args...>;
+
+// The properties of X under another name.
+template <class X>
+struct Like : X {
+  using Op = void;
+  static constexpr bool uniform = false;
+  static constexpr bool known = false;
+};
+
+// The value of X, as the enclosing Sharing has computed it.
+template <class Tag, class X>
+struct Shared : Like<X> {
+  static constexpr bool checked = false;
+
+  static constexpr void note(PortUse* /*uses*/) {}
+  WEFT_FUSED static bool verify(const Facts& /*facts*/) { return true; }
+};
+
+template <class Tag, class X, class Body>
+struct Sharing : Like<Body> {
+  static constexpr bool guesses = X::guesses || Body::guesses;
+  static constexpr bool checked = X::checked || Body::checked;
+  static constexpr bool scaled = X::scaled || Body::scaled;
+
+  static constexpr void note(PortUse* uses) {
+    X::note(uses);
+    Body::note(uses);
+  }
+  WEFT_FUSED static bool verify(const Facts& facts) { return X::verify(facts) && Body::verify(facts); }
+  template <class B>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
+    return X::verify(facts) && Body::measure(facts, actual);
+  }
+};
+
+// One of two casts, by a ConvertPolicy that is known at assignment.
+template <class Policy, class Saturating, class Wrapping>
+struct Either : Plain {
+  using Value = Whole;
+  static constexpr Interval range = hull(Saturating::range, Wrapping::range);
+  static constexpr Interval likely = hull(Saturating::likely, Wrapping::likely);
+  static constexpr bool varies = Saturating::varies;
+  static constexpr bool guesses = Saturating::guesses || Wrapping::guesses;
+  static constexpr bool checked = Saturating::checked || Wrapping::checked;
+  static constexpr bool small = is_small(range) && Saturating::small && Wrapping::small;
+  static constexpr bool scaled = Saturating::scaled;
+
+  WEFT_FUSED static bool holds(const Param* params) { return Policy::value(params) == ConvertPolicy::Saturate; }
+
+  static constexpr void note(PortUse* uses) { Saturating::note(uses); }
+  WEFT_FUSED static bool verify(const Facts& facts) {
+    return holds(facts.params) ? Saturating::verify(facts) : Wrapping::verify(facts);
+  }
+  template <class B>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
+    return holds(facts.params) ? measure_term<Saturating>(facts, actual) : measure_term<Wrapping>(facts, actual);
+  }
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

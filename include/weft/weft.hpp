@@ -1,0 +1,12 @@
+// All of weft but ops.hpp, dispatch.hpp and interop/.
+#pragma once
+
+#include <weft/core/config.hpp>
+// After the check of the platform, which must come first.
+#include <weft/eval/assign.hpp>
+#include <weft/eval/inspect.hpp>
+#include <weft/eval/reduce.hpp>
+#include <weft/expr/compound.hpp>
+#include <weft/expr/custom.hpp>
+#include <weft/fir.hpp>
+#include <weft/print.hpp>
