@@ -20,6 +20,9 @@ get_target_property(xsimd_includes xsimd INTERFACE_INCLUDE_DIRECTORIES)
 get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_includes}>" PRIVATE ${eigen_includes})
 
+# An enclosing project's flags must not reorder the library's sums or delete its tests for NaN.
+target_compile_options(weft PRIVATE -fno-fast-math -ffp-contract=off)
+
 if(PROJECT_IS_TOP_LEVEL)
   target_compile_options(weft PRIVATE -Wconversion -Wshadow)
 endif()
