@@ -1,0 +1,46 @@
+// The rules of ops::cast.
+#include "job.hpp"
+
+namespace weft::ops {
+namespace {
+
+using namespace detail;
+
+Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window* window,
+                    Purpose purpose) {
+  if (const Result result = check_tensors({&out, &x}, purpose); !result) return result;
+  if (const Result result = check_destination(out, window); !result) return result;
+  if (overflow > ConvertPolicy::Wrap) return failure(ErrorCode::BadArgument, "the policy is not a ConvertPolicy");
+
+  const CastJob job{full_rank(out), full_rank(x), full_rank(window, out.shape), overflow};
+  if (job.out.shape != job.x.shape) {
+    return failure(ErrorCode::ShapeMismatch,
+                   "ops::cast needs equal shapes, but the source is %s and the destination %s", extents_of(x.shape),
+                   extents_of(out.shape));
+  }
+  if (out.data != nullptr && out.data == x.data && job.out.shape.size() != 0) {
+    return failure(ErrorCode::Overlap, "ops::cast cannot work in place; an expression can do it");
+  }
+  if (const Result result = check_overlap(job.out, job.x); !result) return result;
+  return purpose == Purpose::Run ? run_cast(job) : Result();
+}
+
+}  // namespace
+
+Result cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow) noexcept {
+  return checked_cast(out, x, overflow, nullptr, Purpose::Run);
+}
+
+Result cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window& window) noexcept {
+  return checked_cast(out, x, overflow, &window, Purpose::Run);
+}
+
+Result validate_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow) noexcept {
+  return checked_cast(out, x, overflow, nullptr, Purpose::Validate);
+}
+
+Result validate_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window& window) noexcept {
+  return checked_cast(out, x, overflow, &window, Purpose::Validate);
+}
+
+}  // namespace weft::ops

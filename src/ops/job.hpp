@@ -1,0 +1,94 @@
+// An operation whose arguments have been checked, on its way to a table of expressions.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <weft/ops.hpp>
+#include <weft/tensor/view.hpp>
+
+namespace weft::detail {
+
+// A TensorRef with leading axes of length 1 added, so that one expression serves every rank.
+struct FullRankRef {
+  void* data;
+  ops::DataType type;
+  Shape<max_rank> shape;
+  Strides<max_rank> strides;
+  Quantization quantization;
+
+  template <class T>
+  [[nodiscard]] WEFT_INLINE View<T, max_rank> as() const {
+    if constexpr (Quantized<T>) {
+      return {static_cast<T*>(data), shape, strides, quantization};
+    } else {
+      return {static_cast<T*>(data), shape, strides};
+    }
+  }
+};
+
+struct CastJob {
+  FullRankRef out, x;
+  Window window;
+  ConvertPolicy overflow;
+};
+
+struct MultiplyJob {
+  FullRankRef out, a, b;
+  Window window;
+  float scale;
+  ConvertPolicy overflow;
+  RoundingPolicy rounding;
+};
+
+// The scale that stands for exactly 1/255.
+inline constexpr float one_in_255 = 1.F / 255;
+
+Result run_cast(const CastJob& job) noexcept;
+Result run_multiply(const MultiplyJob& job) noexcept;
+
+// Whether an operation will touch its tensors' elements, or only give its verdict.
+enum class Purpose : std::uint8_t { Validate, Run };
+
+Result check_dimensions(const ops::Dimensions& shape) noexcept;
+Result check_tensors(std::initializer_list<const ops::TensorRef*> tensors, Purpose purpose) noexcept;
+Result check_destination(const ops::TensorRef& out, const Window* window) noexcept;
+Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept;
+
+// These take checked arguments. A null window is the whole destination.
+Extents extents_of(const ops::Dimensions& dimensions) noexcept;
+Shape<max_rank> full_rank(const ops::Dimensions& shape) noexcept;
+FullRankRef full_rank(const ops::TensorRef& tensor) noexcept;
+Window full_rank(const Window* window, const ops::Dimensions& shape) noexcept;
+
+template <class T>
+struct TypeTag {
+  using type = T;
+};
+
+// Calls visit(TypeTag<T>()) with the element type that a valid DataType names.
+template <class Visit>
+WEFT_INLINE auto with_type(ops::DataType type, Visit visit) {
+  using enum ops::DataType;
+  // clang-format off
+  switch (type) {
+    case U8: return visit(TypeTag<u8>());
+    case S8: return visit(TypeTag<i8>());
+    case U16: return visit(TypeTag<u16>());
+    case S16: return visit(TypeTag<i16>());
+    case U32: return visit(TypeTag<u32>());
+    case S32: return visit(TypeTag<i32>());
+    case U64: return visit(TypeTag<u64>());
+    case S64: return visit(TypeTag<i64>());
+    case F16: return visit(TypeTag<half>());
+    case BF16: return visit(TypeTag<bfloat16>());
+    case F32: return visit(TypeTag<float>());
+    case F64: return visit(TypeTag<double>());
+    case QASYMM8: return visit(TypeTag<qasymm8>());
+    case QASYMM8_SIGNED: return visit(TypeTag<qasymm8_signed>());
+    case QSYMM16: return visit(TypeTag<qsymm16>());
+  }
+  // clang-format on
+  __builtin_unreachable();
+}
+
+}  // namespace weft::detail

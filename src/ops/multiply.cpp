@@ -1,0 +1,121 @@
+// The rules of ops::multiply.
+#include <cmath>
+
+#include "job.hpp"
+
+namespace weft::ops {
+namespace {
+
+using namespace detail;
+using enum DataType;
+
+#define WEFT_UNSUPPORTED(rule) failure(ErrorCode::Unsupported, "ops::multiply " rule "; an expression can do it")
+
+Result check_types(DataType out, DataType a, DataType b) {
+  switch (a) {
+    case U8:
+    case S16:
+      if ((b == U8 || b == S16) && (out == S16 || (a == U8 && b == U8 && out == U8))) return {};
+      return WEFT_UNSUPPORTED("takes the types U8 and S16 only with each other, into S16 or, for U8 x U8, into U8");
+    case S32:
+    case F16:
+    case F32:
+      if (b == a && out == a) return {};
+      return WEFT_UNSUPPORTED("does not mix S32, F16 or F32 with another type");
+    case QASYMM8:
+    case QASYMM8_SIGNED:
+    case QSYMM16:
+      if (b == a && (out == a || (a == QSYMM16 && out == S32))) return {};
+      return WEFT_UNSUPPORTED("does not mix a quantized type with another type, except for QSYMM16 x QSYMM16 into S32");
+    default:
+      return WEFT_UNSUPPORTED("does not take the types S8, U16, U32, U64, S64, BF16 and F64");
+  }
+}
+
+bool is_shift(float scale) {
+  int exponent = 0;
+  return std::frexp(scale, &exponent) == 0.5F && exponent <= 1 && exponent >= -14;
+}
+
+Result check_scale(DataType out, DataType a, float scale) {
+  if (a == U8 || a == S16) {
+    if (is_shift(scale) || scale == one_in_255) return {};
+    return WEFT_UNSUPPORTED("takes only a scale of 1/255, or 2^-n for n from 0 to 15, for U8 and S16");
+  }
+  if (a == S32)
+    return is_shift(scale) ? Result() : WEFT_UNSUPPORTED("takes only a scale of 2^-n, n from 0 to 15, for S32");
+  if (out == S32) return scale == 1 ? Result() : WEFT_UNSUPPORTED("takes only a scale of 1 for QSYMM16 into S32");
+  return std::isfinite(scale) && scale >= 0 ? Result() : WEFT_UNSUPPORTED("takes no negative, infinite or NaN scale");
+}
+
+Result check_quantization(const TensorRef& tensor) {
+  const auto [scale, zero_point] = tensor.quantization;
+  if (!std::isfinite(scale) || scale <= 0) {
+    return failure(ErrorCode::BadQuantization, "a quantization's scale must be positive and finite");
+  }
+  const Index least = tensor.type == QASYMM8_SIGNED ? -128 : 0;
+  const Index most = tensor.type == QSYMM16 ? 0 : least + 255;
+  if (zero_point >= least && zero_point <= most) return {};
+  return failure(ErrorCode::BadQuantization, "the zero point %d is outside the type's range, %s",
+                 Extents{1, {zero_point}}, Extents{2, {least, most}});
+}
+
+Result check_arithmetic(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
+                        ConvertPolicy overflow, RoundingPolicy rounding) {
+  if (overflow > ConvertPolicy::Wrap || rounding > RoundingPolicy::NearestAway) {
+    return failure(ErrorCode::BadArgument, "a policy is not a ConvertPolicy or a RoundingPolicy");
+  }
+  if (const Result result = check_types(out.type, a.type, b.type); !result) return result;
+  if (const Result result = check_scale(out.type, a.type, scale); !result) return result;
+  if (a.type < QASYMM8) return {};
+  if (overflow == ConvertPolicy::Wrap) return WEFT_UNSUPPORTED("does not Wrap quantized types");
+  if (out.type == S32) return {};
+  for (const TensorRef* tensor : {&out, &a, &b}) {
+    if (const Result result = check_quantization(*tensor); !result) return result;
+  }
+  return {};
+}
+
+Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
+                        ConvertPolicy overflow, RoundingPolicy rounding, const Window* window, Purpose purpose) {
+  if (const Result result = check_tensors({&out, &a, &b}, purpose); !result) return result;
+  if (const Result result = check_destination(out, window); !result) return result;
+  if (const Result result = check_arithmetic(out, a, b, scale, overflow, rounding); !result) return result;
+
+  Dimensions common;
+  if (const Result result = broadcast_shape(common, a.shape, b.shape); !result) return result;
+  const MultiplyJob job{full_rank(out), full_rank(a), full_rank(b), full_rank(window, out.shape),
+                        scale,          overflow,     rounding};
+  if (job.out.shape != full_rank(common)) {
+    return failure(ErrorCode::ShapeMismatch, "the product has the shape %s, but the destination has %s",
+                   extents_of(common), extents_of(out.shape));
+  }
+  for (const FullRankRef* input : {&job.a, &job.b}) {
+    if (const Result result = check_overlap(job.out, *input); !result) return result;
+  }
+  return purpose == Purpose::Run ? run_multiply(job) : Result();
+}
+
+}  // namespace
+
+Result multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale, ConvertPolicy overflow,
+                RoundingPolicy rounding) noexcept {
+  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Purpose::Run);
+}
+
+Result multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale, ConvertPolicy overflow,
+                RoundingPolicy rounding, const Window& window) noexcept {
+  return checked_multiply(out, a, b, scale, overflow, rounding, &window, Purpose::Run);
+}
+
+Result validate_multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
+                         ConvertPolicy overflow, RoundingPolicy rounding) noexcept {
+  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Purpose::Validate);
+}
+
+Result validate_multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
+                         ConvertPolicy overflow, RoundingPolicy rounding, const Window& window) noexcept {
+  return checked_multiply(out, a, b, scale, overflow, rounding, &window, Purpose::Validate);
+}
+
+}  // namespace weft::ops
