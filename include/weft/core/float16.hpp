@@ -10,8 +10,9 @@
 namespace weft {
 namespace detail {
 
+// It may alias, since views lay it over other libraries' two-byte floats.
 template <class Self, int FractionBits>
-class Float16 {
+class [[gnu::may_alias]] Float16 {
  public:
   static constexpr int fraction_bits = FractionBits;
   static constexpr int exponent_bias = (1 << (14 - FractionBits)) - 1;
@@ -103,12 +104,12 @@ struct Float16Limits : std::numeric_limits<float> {
 }  // namespace detail
 
 // IEEE 754 binary16.
-struct half : detail::Float16<half, 10> {
+struct [[gnu::may_alias]] half : detail::Float16<half, 10> {
   using Float16::Float16;
 };
 
 // The upper half of a float.
-struct bfloat16 : detail::Float16<bfloat16, 7> {
+struct [[gnu::may_alias]] bfloat16 : detail::Float16<bfloat16, 7> {
   using Float16::Float16;
 };
 

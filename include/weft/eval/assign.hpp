@@ -60,7 +60,7 @@ WEFT_FUSED void assign(D&& destination, X&& values, Executor&& executor) {
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED Result try_assign(D&& destination, X&& values) noexcept {
   return detail::with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
-    const auto root = detail::root_of(static_cast<X&&>(values), each...);
+    auto root = detail::root_of(static_cast<X&&>(values), each...);
     if (detail::run_dense<detail::ToDestinations<sizeof...(each)>>(root)) return Result();
     return detail::evaluate_to(root, {true, false, nullptr, nullptr}, each...);
   });

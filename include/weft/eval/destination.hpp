@@ -32,7 +32,7 @@ template <class Code, class Node, class ZeroPoint, class Scale>
 WEFT_FUSED auto quantized(const Node& node, const ZeroPoint& zero_point, const Scale& scale) {
   require_real<Node>();
   using F = std::conditional_t<std::same_as<typename Node::Value, double>, double, float>;
-  const auto steps = cast_node<i16>(apply_node<Unscale, F>(promoted<F>(node), scale), saturate, nearest_even);
+  auto steps = cast_node<i16>(apply_node<Unscale, F>(promoted<F>(node), scale), saturate, nearest_even);
   if constexpr (sizeof(Code) == 2) {
     // The zero point can only be 0, but is still to be checked.
     return apply_node<Or, Whole>(steps, zero_point);

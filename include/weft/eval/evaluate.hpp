@@ -114,7 +114,7 @@ WEFT_FUSED Result carry_out(Destination& destination, Source&& source, const Req
 template <class Destination, class Source>
 WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
   with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
-    const auto root = root_of(static_cast<Source&&>(source), each...);
+    auto root = root_of(static_cast<Source&&>(source), each...);
     if (run_dense<ToDestinations<sizeof...(each)>>(root)) return;
     raise_unless_ok(evaluate_to(root, {true, true, nullptr, nullptr}, each...));
   });

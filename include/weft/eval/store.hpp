@@ -40,7 +40,7 @@ class StoreSink {
     const Index last = larger<Index>(length - P.step, 0);
     decltype(values_.template eval<P.step>(At{row, i})) waiting = {};
     for (Index waiting_at = -1;; i = smaller(i + P.step, last)) {
-      const auto fresh = values_.template eval<P.step>(At{row, i});
+      auto fresh = values_.template eval<P.step>(At{row, i});
       if (waiting_at >= 0) store(At{row, waiting_at}, waiting);
       waiting = fresh;
       waiting_at = i;

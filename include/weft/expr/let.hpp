@@ -61,7 +61,7 @@ struct Substitute {
   }
   template <class Settings, class V, class X>
   WEFT_FUSED auto rebuilt(const Sourced<Settings, V, X>& node) const {
-    const auto operand = Substitute<Tag, Definition, true>{shared}(node.operand);
+    auto operand = Substitute<Tag, Definition, true>{shared}(node.operand);
     return Sourced<Settings, V, std::remove_const_t<decltype(operand)>>{node.settings, operand};
   }
 };
@@ -79,7 +79,7 @@ WEFT_FUSED auto let(X&& x, Function body) {
   using namespace detail;
   using Definition = NodeOf<X>;
   using Tag = LetTag<Function, Definition>;
-  const Definition shared = node_of(static_cast<X&&>(x));
+  Definition shared = node_of(static_cast<X&&>(x));
   auto result = Substitute<Tag, Definition, false>{shared}(
       node_of(body(Expr<Variable<Tag, typename Definition::Value, Definition::needs.rank>>{})));
   return expression(Let<Tag, Definition, decltype(result)>{shared, result});

@@ -30,9 +30,9 @@ WEFT_FUSED auto lookup(Entries&& table, X&& position) {
   using namespace detail;
   static_assert(rank_v<Entries> == 1, "weft: lookup takes a table of rank 1");
   require_exact<NodeOf<X>>();
-  const auto entries = view(table);
+  auto entries = view(table);
   using T = RawOf<typename decltype(entries)::value_type>;
-  const auto found = apply_node<Lookup<T>, ValueOf<T>>(Table<T>{leaf_of(entries)}, node_of(static_cast<X&&>(position)));
+  auto found = apply_node<Lookup<T>, ValueOf<T>>(Table<T>{leaf_of(entries)}, node_of(static_cast<X&&>(position)));
   return expression(owning(static_cast<Entries&&>(table), interpreted(entries, found)));
 }
 

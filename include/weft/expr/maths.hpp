@@ -97,9 +97,9 @@ template <class A, class B, class C>
   requires detail::Operands<A, B, C>
 WEFT_FUSED auto fma(A&& a, B&& b, C&& c) {
   using namespace detail;
-  const auto x = node_of(static_cast<A&&>(a));
-  const auto y = node_of(static_cast<B&&>(b));
-  const auto z = node_of(static_cast<C&&>(c));
+  auto x = node_of(static_cast<A&&>(a));
+  auto y = node_of(static_cast<B&&>(b));
+  auto z = node_of(static_cast<C&&>(c));
   if constexpr (Exact<Common<NodeOf<A>, NodeOf<B>, NodeOf<C>>>) {
     return in_common<Add>(in_common<Multiply>(x, y).node, z);
   } else {

@@ -1,4 +1,6 @@
 // The nodes of an expression tree. They hold their operands by value and compute nothing.
+//
+// GCC keeps a tree in memory if it is copied as a block or declared const, so nodes copy one field at a time.
 #pragma once
 
 #include <utility>
@@ -44,10 +46,22 @@ struct Leaf {
   using Stored = T;
   static constexpr Needs needs = {.ports = 1, .channels = Count > 1 ? 1 : 0, .rank = Rank};
 
+  WEFT_FUSED Leaf(const T* first, const Shape<Rank>& lengths, const Strides<Rank>& steps, bool side_by_side = true)
+      : Leaf(first, lengths, steps, side_by_side, std::make_integer_sequence<int, Rank>()) {}
+  WEFT_FUSED Leaf(const Leaf& other) : Leaf(other.data, other.shape, other.strides, Count == 1 || other.adjacent) {}
+  Leaf& operator=(const Leaf&) = default;
+  ~Leaf() = default;
+
   const T* data;
   Shape<Rank> shape;
   Strides<Rank> strides;
-  bool adjacent = true;
+  bool adjacent;  // whether a pixel's channels lie side by side
+
+ private:
+  template <int... Axes>
+  WEFT_FUSED Leaf(const T* first, const Shape<Rank>& lengths, const Strides<Rank>& steps, bool side_by_side,
+                  std::integer_sequence<int, Axes...> /*axes*/)
+      : data(first), shape(lengths[Axes]...), strides(steps[Axes]...), adjacent(side_by_side) {}
 };
 
 // Contiguous elements that are read in any order.
@@ -110,12 +124,21 @@ struct Apply {
   using Value = V;
   static constexpr Needs needs = (Args::needs + ...);
 
+  WEFT_FUSED Apply(Op /*op*/, const Args&... operands) : args{{operands}...} {}
+  WEFT_FUSED Apply(const Apply& other) : Apply(other, std::index_sequence_for<Args...>()) {}
+  Apply& operator=(const Apply&) = default;
+  ~Apply() = default;
+
   Slots<Args...> args;
+
+ private:
+  template <std::size_t... I>
+  WEFT_FUSED Apply(const Apply& other, std::index_sequence<I...> /*args*/) : args{{item<I>(other.args)}...} {}
 };
 
 template <class Op, class V, class... Args>
 WEFT_FUSED Apply<Op, V, Args...> apply_node(const Args&... args) {
-  return {{{args}...}};
+  return {Op{}, args...};
 }
 
 // A node, with something that is kept beside it and takes no part in its value.

@@ -34,7 +34,7 @@ auto along_axis(const View<const T>& entries, const Shape<Rank>& shape) {
 
 template <class Q, class Codes>
 auto checked_codes(Codes&& codes) {
-  const auto whole = view(static_cast<Codes&&>(codes));
+  auto whole = view(static_cast<Codes&&>(codes));
   static_assert(Quantized<Q> && std::same_as<typename decltype(whole)::value_type, StorageOf<Q>>,
                 "weft: per_channel<Q> takes a quantized type, and a tensor of the integers that it stores");
   return whole;
@@ -71,7 +71,7 @@ struct PerChannel {
 template <class Q, detail::Stored Codes, int K>
 auto per_channel(Codes&& codes, View<const float> scales, detail::Axis<K> /*axis*/) {
   using namespace detail;
-  const auto whole = checked_codes<Q>(static_cast<Codes&&>(codes));
+  auto whole = checked_codes<Q>(static_cast<Codes&&>(codes));
   return PerChannel(whole, Fixed<0>{},
                     along_axis<axis_from_front<K, rank_v<Codes>>(), scale_fault>(scales, whole.shape()));
 }
@@ -81,7 +81,7 @@ auto per_channel(Codes&& codes, View<const float> scales, View<const std::int32_
                  detail::Axis<K> /*axis*/) {
   using namespace detail;
   constexpr int along = axis_from_front<K, rank_v<Codes>>();
-  const auto whole = checked_codes<Q>(static_cast<Codes&&>(codes));
+  auto whole = checked_codes<Q>(static_cast<Codes&&>(codes));
   const auto points = along_axis<along, zero_point_fault<StorageOf<Q>>>(zero_points, whole.shape());
   return PerChannel(whole, cast_node<StorageOf<Q>>(points, wrap, to_zero),
                     along_axis<along, scale_fault>(scales, whole.shape()));

@@ -140,7 +140,7 @@ WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, 
                     detail::Axis<K> /*axis*/ = {}) {
   using namespace detail;
   const auto padded = [&]<class V, class Node>(V /*value*/, const Node& fill) WEFT_FUSED_LAMBDA {
-    const Padding<Node> settings{
+    Padding<Node> settings{
         {}, static_cast<Index>(before), static_cast<Index>(after), fill, axis_from_front<K, rank_v<X>>()};
     return expression(sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x)))));
   };
@@ -164,7 +164,7 @@ WEFT_FUSED auto correlate(X&& x, Taps&& taps, detail::Axis<K> /*axis*/ = {}) {
   constexpr int first = axis_from_front<K, rank_v<X>>();
   static_assert(first + rank_v<Taps> <= rank_v<X>, "weft: taps of rank 2 need the axis named and the one after it");
   using V = Common<NodeOf<X>, NodeOf<Taps&>>;
-  const Filtering<T, rank_v<Taps>> settings{leaf_of(view(taps)), first};
+  Filtering<T, rank_v<Taps>> settings{leaf_of(view(taps)), first};
   return expression(owning(static_cast<Taps&&>(taps), sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x))))));
 }
 

@@ -65,7 +65,7 @@ WEFT_FUSED auto interpreted(const Whose& view, const Node& raw) {
   if constexpr (ShortFloat<T>) {
     return apply_node<Decode<T>, float>(raw);
   } else if constexpr (Quantized<T>) {
-    const Quantization quantization = view.quantization();
+    Quantization quantization = view.quantization();
     return apply_node<Dequantize, float>(raw, zero_point_node<RawOf<T>>(quantization),
                                          scale_node<RawOf<T>>(quantization));
   } else {

@@ -74,7 +74,7 @@ WEFT_FUSED simd::Pack<U, N> divide_sizes(const simd::Pack<U, N>& x, const simd::
     // The added half keeps the quotient clear of whole numbers, so even an approximate division truncates rightly.
     using F = std::conditional_t<sizeof(U) == 2, float, double>;
     const auto divide = [](auto a, auto b) WEFT_FUSED_LAMBDA { return simd::opaque(a + F{0.5}) / b; };
-    const auto quotient = simd::map(divide, simd::convert<F>(x), simd::convert<F>(d));
+    auto quotient = simd::map(divide, simd::convert<F>(x), simd::convert<F>(d));
     if constexpr (sizeof(U) == 2) {
       return simd::convert<U>(simd::map(WEFT_CALL(simd::to_int32, simd::ModeTag<Mode::ToZero>{}), quotient));
     } else {
@@ -94,10 +94,10 @@ struct DivideEach : OnPacks {
   template <int N>
   WEFT_FUSED simd::Pack<W, N> apply(const simd::Pack<W, N>& x, const simd::Pack<W, N>& d) const {
     using V = simd::Reg<W>;
-    const auto x_size = simd::map(WEFT_CALL(Magnitude::apply), x);
-    const auto d_size =
+    auto x_size = simd::map(WEFT_CALL(Magnitude::apply), x);
+    auto d_size =
         simd::map([](V v) WEFT_FUSED_LAMBDA { return Magnitude::apply(v | ((V)simd::equal(v, V{}) & 1)); }, d);
-    const auto floor = divide_sizes(x_size, d_size);
+    auto floor = divide_sizes(x_size, d_size);
     return by_mode([&](auto mode) WEFT_FUSED_LAMBDA {
       return simd::generate<N>([&](int i) WEFT_FUSED_LAMBDA {
         const auto negative = simd::is_negative(x[i]) ^ simd::is_negative(d[i]);

@@ -32,7 +32,7 @@ struct Gather : OnPacks {
 
   template <int N>
   WEFT_FUSED simd::Pack<T, N> apply(const simd::Pack<I, N>& wanted) const {
-    const auto positions = simd::map(WEFT_CALL(simd::minimum), wanted, simd::repeated<N>(last));
+    auto positions = simd::map(WEFT_CALL(simd::minimum), wanted, simd::repeated<N>(last));
     if constexpr (std::same_as<T, c32>) {
       const auto* parts = static_cast<const float*>(entries);
       return {simd::gather(parts, positions, 2), simd::gather(parts + 1, positions, 2)};

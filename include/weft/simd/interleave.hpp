@@ -48,7 +48,7 @@ WEFT_FUSED Reg<T> load_channel(Channels<Count> /*count*/, const T* pixels) {
   } else if constexpr (Count == 4) {
     return pick(K / 2, pick(K % 2, at(0), at(1)), pick(K % 2, at(2), at(3)));
   } else if constexpr (!shuffles_bytes && sizeof(T) <= 2) {
-    const auto planes = riffled<Reg<T>>({at(0), at(1), at(2)});
+    auto planes = riffled<Reg<T>>({at(0), at(1), at(2)});
     return K == 0 ? planes.a : K == 1 ? planes.b : planes.c;
   } else {
     const Reg<T> mixed = blend_thirds<K, width<T>>(at(0), at(1), at(2));
@@ -79,7 +79,7 @@ WEFT_FUSED void store_channels(T* pixels, const Reg<T> (&planes)[Count]) {
     put_zipped(0, zip_low(planes[0], planes[2]), zip_low(planes[1], planes[3]));
     put_zipped(2, zip_high(planes[0], planes[2]), zip_high(planes[1], planes[3]));
   } else if constexpr (!shuffles_bytes && sizeof(T) <= 2) {
-    const auto mixed = unriffled<Reg<T>>({planes[0], planes[1], planes[2]});
+    auto mixed = unriffled<Reg<T>>({planes[0], planes[1], planes[2]});
     put(0, mixed.a);
     put(1, mixed.b);
     put(2, mixed.c);

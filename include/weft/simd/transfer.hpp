@@ -19,6 +19,24 @@ Reg<u8> load_masked(const void* from, u64 mask);
 void store_masked(void* to, Reg<u8> bytes, u64 mask);
 #endif
 
+using SixteenBytes [[gnu::vector_size(16)]] = u8;
+
+// Byte i is table[index[i]], for indices below 16.
+#if defined(WEFT_NEON)
+inline constexpr bool has_byte_lookup = true;
+WEFT_FUSED SixteenBytes look_up_sixteen(SixteenBytes table, SixteenBytes index) {
+  return (SixteenBytes)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)index);
+}
+#elif defined(WEFT_X86) && defined(__SSSE3__)
+inline constexpr bool has_byte_lookup = true;
+WEFT_FUSED SixteenBytes look_up_sixteen(SixteenBytes table, SixteenBytes index) {
+  return (SixteenBytes)_mm_shuffle_epi8((__m128i)table, (__m128i)index);
+}
+#else
+inline constexpr bool has_byte_lookup = false;
+SixteenBytes look_up_sixteen(SixteenBytes table, SixteenBytes index);
+#endif
+
 // To an aligned address, past the cache. Other threads are sure to see it only after a fence.
 #ifdef WEFT_X86
 WEFT_FUSED void store_streaming(void* to, Reg<u8> bytes) {

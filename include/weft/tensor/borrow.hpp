@@ -15,6 +15,10 @@ namespace detail {
 template <class T, class Q>
 concept CodesOf = Quantized<Q> && OneOf<std::remove_const_t<T>, StorageOf<Q>, std::remove_const_t<Q>>;
 
+// For a range that another overload of view() takes.
+template <class T>
+inline constexpr bool has_own_view = false;
+
 // A Tensor, a View or a channel.
 template <class T>
 concept Stored = Expression<T> && requires(T& stored) { stored.data(); };
@@ -62,7 +66,8 @@ WEFT_INLINE View<detail::ConstLike<Code, Q>, Rank> view(Code* data, const Shape<
 }
 
 template <std::ranges::contiguous_range Contiguous>
-  requires(!Expression<Contiguous> && Element<std::ranges::range_value_t<Contiguous>>)
+  requires(!Expression<Contiguous> && !detail::has_own_view<std::remove_cvref_t<Contiguous>> &&
+           Element<std::ranges::range_value_t<Contiguous>>)
 WEFT_INLINE auto view(Contiguous&& elements) {
   static_assert(std::ranges::borrowed_range<Contiguous>,
                 "weft: a view of a temporary container would dangle; give the container a name first");
@@ -90,7 +95,7 @@ View<const T, Rank> view(const Tensor<T, Rank>&& temporary) {
 // The integers that a quantized tensor stores.
 template <detail::Stored Source>
 WEFT_INLINE auto codes(Source&& source) {
-  const auto whole = view(static_cast<Source&&>(source));
+  auto whole = view(static_cast<Source&&>(source));
   using Q = typename decltype(whole)::element_type;
   static_assert(detail::Quantized<Q>, "weft: codes takes a quantized tensor; any other already holds its values");
   using Code = detail::ConstLike<Q, detail::StorageOf<Q>>;

@@ -51,7 +51,8 @@ WEFT_FUSED void check_strides(const Shape<Rank>& shape, const Strides<Rank>& str
   WEFT_UNROLL
   for (int k = 0; k < Rank; ++k) {
     const auto stride = static_cast<u64>(strides[k]);
-    if (shape[k] > 1) span += u128{strides[k] < 0 ? -stride : stride} * static_cast<u64>(shape[k] - 1);
+    const u64 size = strides[k] < 0 ? 0 - stride : stride;
+    if (shape[k] > 1) span += u128{size} * static_cast<u64>(shape[k] - 1);
   }
   if (span > static_cast<u64>(highest<Index>) / element_bytes) {
     refuse("the shape %s with strides %s spans more bytes than an address can count", extents_of(shape),
