@@ -96,7 +96,7 @@ Nest plan_nest(const Pass& pass, std::span<const Stream> streams, const Axes& le
   const Index row = nest.inner * nest.length[nest.row_loop];
   for (Track& track : nest.tracks) {
     if (track.role == Role::Unused) continue;
-    track.staged = row < pass.step || !is_direct(nest, track, pass.has_rows);
+    track.staged = row < pass.step || !is_direct(nest, track, kernel_takes_broadcasts(pass.has_rows, pass.inputs));
     if (track.staged && !nest.crossed) nest.crossed = cross_rows(nest, track);
   }
   for (Track& track : nest.tracks) {

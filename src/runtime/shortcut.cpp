@@ -1,7 +1,6 @@
 #include "shortcut.hpp"
 
 #include <cstdint>
-#include <cstring>
 #include <weft/eval/runtime.hpp>
 
 #include "ports.hpp"
@@ -10,7 +9,7 @@
 namespace weft::detail::runtime {
 namespace {
 
-constexpr int most_ports = 12;
+constexpr int most_ports = most_shortcut_ports;
 constexpr Index scratch_bytes = 8 << 10;
 
 struct ByteRange {
@@ -23,11 +22,17 @@ struct ByteRange {
   [[nodiscard]] bool meets(const ByteRange& other) const { return begin < other.end && other.begin < end; }
 };
 
-bool is_dense_row(const Port& port) { return port.source == nullptr && port.rank == 1 && port.strides[0] == 1; }
+// A decimation by 1 is its operand.
+const Source& effective_source(const Port& port) {
+  const Source& source = *port.source;
+  if (source.kind != SourceKind::Decimate || source.factor != 1 || source.operand->kernel != nullptr) return source;
+  const Source* const inner = source.operand->ports[0].source;
+  return inner != nullptr ? *inner : source;
+}
 
 // Whether one call of a routine computes a source, from memory that lies clear of the output.
 bool is_plain_filter(const Port& port, const ByteRange& output) {
-  const Source& source = *port.source;
+  const Source& source = effective_source(port);
   if (source.kind != SourceKind::Correlate || source.operand->kernel != nullptr) return false;
   const Port& samples = source.operand->ports[0];
   const Port& taps = source.taps;
@@ -38,20 +43,20 @@ bool is_plain_filter(const Port& port, const ByteRange& output) {
 }
 
 void run_plain_filter(const Routines& routines, const Port& port, std::byte* out) {
-  const Source& source = *port.source;
+  const Source& source = effective_source(port);
   const Port& samples = source.operand->ports[0];
   const Index count = source.taps.shape[0];
   Index offsets[most_taps];
   for (Index k = 0; k < count; ++k) offsets[k] = k * samples.bytes;
   filter_routine(routines, source)({source.taps.data, offsets, static_cast<int>(count), false}, {out, 0, 0},
-                                   {samples.data, 0, 0}, port.shape[0] * (port.lane == LaneType::C32 ? 2 : 1), 1);
+                                   {samples.data, 0, 0}, port.shape[0] * real_parts(port.lane), 1);
 }
 
 // Rank 1, with one output: a block of audio through filters.
 [[gnu::noinline]] bool run_filters(const Pass& pass) {
   const Port& output = pass.ports[0];
   const Index length = pass.shape.length[0];
-  if (pass.rank != 1 || pass.outputs != 1 || !is_dense_row(output) || output.access != Access::Elements) return false;
+  if (pass.outputs != 1 || !is_dense_row(output) || output.access != Access::Elements) return false;
   const ByteRange written(output.data, length * output.bytes);
   Index bytes = 0;
   for (const Port& port : inputs_of(pass)) {
@@ -84,70 +89,128 @@ void run_plain_filter(const Routines& routines, const Port& port, std::byte* out
   return true;
 }
 
-// One row that is shorter than the kernel's step. Elements have at most 8 bytes.
-[[gnu::noinline]] void run_short_row(const Pass& pass, Cursor* cursors, Index length) {
-  alignas(cache_line) std::byte tiles[most_ports][max_step * 8];
-  std::byte* homes[most_ports];
+// What one cursor walks over. An unused cursor's items have no bytes.
+struct Sheet {
+  Plane plane;
+  Index bytes;
+};
+
+void copy_sheet(const CopyRoutines& routines, const Plane& to, const Plane& from, Index length, Index rows,
+                Index bytes) {
+  if (to.step != bytes || from.step != bytes) return routines.copy(to, from, length, rows, bytes);
+  routines.copy({to.data, to.row_bytes, 0}, {from.data, from.row_bytes, 0}, rows, 1, length * bytes);
+}
+
+// Packs a small job into one row, for the kernel that cannot take it where it lies.
+[[gnu::noinline]] bool run_packed(const Pass& pass, const Sheet* sheets, Index length, Index rows) {
+  const Index size = length * rows;
+  const Index room = larger<Index>(size, pass.step);
+  if (size > scratch_bytes) return false;
   const CopyRoutines& routines = routines_for(pass).copies;
+  alignas(cache_line) std::byte scratch[scratch_bytes];
+  Cursor cursors[most_ports];
+  Index used = 0;
   for (int i = 0; i < pass.outputs + pass.inputs; ++i) {
-    if (cursors[i].broadcast) continue;
-    const Index bytes = pass.ports[i].bytes;
-    homes[i] = cursors[i].data;
-    cursors[i].data = tiles[i];
-    if (i >= pass.outputs) routines.copy_short(tiles[i], homes[i], length * bytes, pass.step * bytes);
+    const auto& [plane, bytes] = sheets[i];
+    const bool dense = plane.step == bytes && (rows == 1 || plane.row_bytes == length * bytes);
+    cursors[i] = {plane.data, 0, false};
+    if (bytes == 0 || (dense && size == room)) continue;
+    std::byte* const tile = cursors[i].data = scratch + used;
+    used += whole_lines(room * bytes);
+    if (used > scratch_bytes) return false;
+    if (i < pass.outputs) continue;
+    if (dense || size < room) routines.copy_short(tile, plane.data, dense ? size * bytes : 0, room * bytes);
+    if (!dense) copy_sheet(routines, {tile, bytes, length * bytes}, plane, length, rows, bytes);
   }
-  pass.kernel(cursors, pass.params, length, 1);
-  for (int i = 0; i < pass.outputs; ++i) routines.copy_short(homes[i], tiles[i], length * pass.ports[i].bytes, 0);
+  pass.kernel(cursors, pass.params, size, 1);
+  for (int i = 0; i < pass.outputs; ++i) {
+    const auto& [plane, bytes] = sheets[i];
+    if (cursors[i].data == plane.data) continue;
+    if (rows == 1 && plane.step == bytes) {
+      routines.copy_short(plane.data, cursors[i].data, size * bytes, 0);
+    } else {
+      copy_sheet(routines, plane, {cursors[i].data, bytes, length * bytes}, length, rows, bytes);
+    }
+  }
+  return true;
+}
+
+template <int Rank>
+bool run_sheets(const Pass& pass) {
+  const int outputs = pass.outputs;
+  const int count = outputs + pass.inputs;
+  Index length = pass.shape.length[Rank - 1];
+  Index rows = Rank == 2 ? pass.shape.length[0] : 1;
+  if (length == 0 || rows == 0) return false;
+
+  Sheet sheets[most_ports];
+  Cursor cursors[most_ports];
+  ByteRange written[most_ports];
+  bool merges = true;
+  bool direct = true;
+  for (int i = 0; i < count; ++i) {
+    const Port& port = pass.ports[i];
+    if (port.source != nullptr) return Rank == 1 && run_filters(pass);
+    const int last = Rank == 1 ? 0 : port.rank - 1;
+    Index bytes = port.bytes;
+    Plane plane{port.data, port.shape[last] == 1 ? 0 : port.strides[last] * bytes, 0};
+    if (last == 1 && port.shape[0] != 1) plane.row_bytes = port.strides[0] * bytes;
+    if (port.access != Access::Elements) [[unlikely]] {
+      if (port.access == Access::Table || pass.kernel == nullptr) return false;
+      if (port.access == Access::Shared) {
+        sheets[i] = {};
+        cursors[i] = {};
+        written[i] = {};
+        continue;
+      }
+      plane.data -= port.channel * bytes;
+      bytes *= port.channels;
+    }
+    if (length == 1) plane.step = bytes;
+    if ((plane.step | plane.row_bytes) < 0) return false;
+
+    const Index row_span = (length - 1) * plane.step + bytes;
+    const Index span = (rows - 1) * plane.row_bytes + row_span;
+    const ByteRange range(plane.data, span);
+    for (int out = 0; out < smaller(i, outputs); ++out) {
+      if (!range.meets(written[out])) [[likely]]
+        continue;
+      const Sheet& other = sheets[out];
+      const bool in_place = plane.data == other.plane.data && plane.step == other.plane.step &&
+                            plane.row_bytes == other.plane.row_bytes && bytes == other.bytes;
+      if (i < outputs || !in_place) return false;
+    }
+    if (i < outputs) {
+      if (plane.step < bytes || (rows > 1 && plane.row_bytes < row_span) || span >= streaming_bytes) return false;
+      written[i] = range;
+    }
+    if (plane.step != bytes)
+      direct = direct && plane.step == 0 && kernel_takes_broadcasts(pass.has_rows, pass.inputs) &&
+               port.access == Access::Elements;
+    if (Rank == 2) merges = merges && plane.row_bytes == length * plane.step;
+    sheets[i] = {plane, bytes};
+    cursors[i] = {plane.data, plane.row_bytes, plane.step == 0};
+  }
+
+  if (Rank == 2 && merges) {
+    length *= rows;
+    rows = 1;
+  }
+  if (pass.kernel == nullptr) {
+    if (sheets[0].plane.data == sheets[1].plane.data) return true;
+    copy_sheet(routines_for(pass).copies, sheets[0].plane, sheets[1].plane, length, rows, sheets[0].bytes);
+    return true;
+  }
+  if (!direct || length < pass.step) return run_packed(pass, sheets, length, rows);
+  pass.kernel(cursors, pass.params, length, rows);
+  return true;
 }
 
 }  // namespace
 
 bool run_by_shortcut(const Pass& pass) {
-  const int count = pass.outputs + pass.inputs;
-  if (pass.rank > 2 || count > most_ports) return false;
-  const Index length = pass.shape.length[pass.rank - 1];
-  const Index rows = pass.rank == 2 ? pass.shape.length[0] : 1;
-  if (length == 0 || rows == 0) return false;
-
-  Cursor cursors[most_ports];
-  ByteRange spans[most_ports];
-  bool merges = true;
-  for (int i = 0; i < count; ++i) {
-    const Port& port = pass.ports[i];
-    if (port.source != nullptr) return run_filters(pass);
-    if (port.access != Access::Elements) return false;
-    const bool is_output = i < pass.outputs;
-    const Index stride = length == 1 ? 1 : port.shape[port.rank - 1] == 1 ? 0 : port.strides[port.rank - 1];
-    if (stride != 1 && (stride != 0 || is_output || !pass.has_rows)) return false;
-    const Index pitch = port.rank == 2 && port.shape[0] != 1 ? port.strides[0] : 0;
-    if (rows > 1 && pitch < (is_output ? length : 0)) return false;
-    merges &= pitch == length * stride;
-
-    const Index bytes = ((rows - 1) * pitch + (length - 1) * stride + 1) * port.bytes;
-    if (is_output && bytes >= streaming_bytes) return false;
-    cursors[i] = {port.data, pitch * port.bytes, stride == 0};
-    spans[i] = {port.data, bytes};
-    for (int out = 0; out < i && out < pass.outputs; ++out) {
-      if (!spans[i].meets(spans[out])) continue;
-      const bool in_place = !is_output && port.data == cursors[out].data && stride == 1 &&
-                            cursors[i].row_bytes == cursors[out].row_bytes && port.bytes == pass.ports[out].bytes;
-      if (!in_place) return false;
-    }
-  }
-
-  const bool one_row = merges || rows == 1;
-  const Index row_length = one_row ? length * rows : length;
-  if (pass.kernel == nullptr) {
-    if (!one_row || cursors[1].broadcast) return false;
-    std::memmove(cursors[0].data, cursors[1].data, static_cast<std::size_t>(row_length * pass.ports[0].bytes));
-  } else if (row_length >= pass.step) {
-    pass.kernel(cursors, pass.params, row_length, one_row ? 1 : rows);
-  } else if (one_row) {
-    run_short_row(pass, cursors, row_length);
-  } else {
-    return false;
-  }
-  return true;
+  if (pass.rank > 2 || pass.outputs + pass.inputs > most_ports) return false;
+  return pass.rank == 1 ? run_sheets<1>(pass) : run_sheets<2>(pass);
 }
 
 }  // namespace weft::detail::runtime

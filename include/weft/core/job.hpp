@@ -55,7 +55,7 @@ struct Pass {
   // Null, inside a Source or reduction, if the values are those of the only input.
   Kernel kernel;
   int step;            // at most max_step
-  bool has_rows;       // false only for rank 1: the kernel takes one row and ignores row_bytes and broadcast
+  bool has_rows;       // false only for rank 1: the kernel takes one row and ignores row_bytes
   int cost;            // roughly the vector instructions for 64 elements, to judge whether threads would gain
   int register_bytes;  // of the caller's instruction set, which the routines may then use too
 
@@ -67,6 +67,9 @@ struct Pass {
 };
 
 inline constexpr int max_step = 64;
+
+// Whether a kernel heeds Cursor::broadcast. With more inputs, that would take registers from the common case.
+WEFT_INLINE constexpr bool kernel_takes_broadcasts(bool has_rows, int inputs) { return has_rows && inputs <= 6; }
 
 enum class Reduction : u8 { Sum, Mean, Min, Max, ArgMax, Any, All };
 enum class Border : u8 { Constant, Replicate, Reflect };

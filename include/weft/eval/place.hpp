@@ -5,18 +5,23 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-// Layout has the number of `ports`, their `uses`, the number of `outputs`, and whether the kernel `has_rows`.
+// A Layout has the number of `ports`, their `uses`, the number of `outputs`, and whether the kernel `has_rows` and
+// `takes_broadcasts`.
 template <class Layout>
-struct Row {
-  std::byte* start[Layout::ports + 1];
-  // All bits, or none for an operand that is broadcast along the row. One loop then serves every combination.
-  Index moves[Layout::ports + 1];
-};
-
+consteval bool has_cursor(int port) {
+  return Layout::uses[port].access == Access::Elements || Layout::uses[port].access == Access::Pixels;
+}
 template <class Layout>
 consteval bool may_broadcast(int port) {
-  return Layout::has_rows && port >= Layout::outputs && Layout::uses[port].access == Access::Elements;
+  return Layout::takes_broadcasts && port >= Layout::outputs && Layout::uses[port].access == Access::Elements;
 }
+
+template <class Layout>
+struct Row {
+  std::byte* start[Layout::ports];
+  // All bits, or none for an operand that is broadcast along the row. One loop then serves every combination.
+  Index moves[Layout::ports];
+};
 
 template <class Layout>
 struct Place {
@@ -25,25 +30,30 @@ struct Place {
 
   template <class T, int At, int Count>
   [[nodiscard]] WEFT_FUSED T* address() const {
-    return reinterpret_cast<T*>(row.start[At]) +
-           Count * (may_broadcast<Layout>(At) ? position & row.moves[At] : position);
+    const Index offset = position * Index{Count * sizeof(T)};
+    return reinterpret_cast<T*>(row.start[At] + (may_broadcast<Layout>(At) ? offset & row.moves[At] : offset));
   }
 };
 
-// Copies of a broadcast element, as many as one turn of the loop reads.
-template <int Bytes, int Elements>
+// Copies of a port's broadcast element, as many as one turn of the loop reads.
+template <class Layout, std::size_t At, int Elements, bool = may_broadcast<Layout>(At)>
 struct Copies {
-  static constexpr int size = larger(Bytes * Elements, simd::register_bytes);
+  WEFT_FUSED void fill(Row<Layout>& /*row*/, const Cursor& /*cursor*/, Index /*y*/) {}
+};
+template <class Layout, std::size_t At, int Elements>
+struct Copies<Layout, At, Elements, true> {
+  using T = typename LaneWith<smaller(8 * Layout::uses[At].bytes, 128), false>::type;
+  static constexpr int count = larger(Elements, simd::width<T>);
 
-  WEFT_FUSED std::byte* of(const std::byte* element) {
-    using T = typename LaneWith<smaller(8 * Bytes, 128), false>::type;
+  WEFT_FUSED void fill(Row<Layout>& row, const Cursor& cursor, Index y) {
+    if (row.moves[At] != 0) return;
     T value;
-    __builtin_memcpy(&value, element, sizeof value);
-    simd::store(bytes, simd::repeated<size / Bytes>(simd::splat(value)));
-    return bytes;
+    __builtin_memcpy(&value, cursor.data + y * cursor.row_bytes, sizeof value);
+    simd::store(bytes, simd::repeated<count>(simd::splat(value)));
+    row.start[At] = bytes;
   }
 
-  alignas(simd::register_bytes) std::byte bytes[static_cast<std::size_t>(size)];
+  alignas(simd::register_bytes) std::byte bytes[count * sizeof(T)];
 };
 
 }  // namespace weft::detail::inline WEFT_ISA

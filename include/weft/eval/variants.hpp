@@ -88,6 +88,7 @@ struct KernelLayout {
   static constexpr int ports = Ports;
   static constexpr int outputs = Outputs;
   static constexpr bool has_rows = Rows;
+  static constexpr bool takes_broadcasts = kernel_takes_broadcasts(Rows, Ports - Outputs);
   static constexpr PortUses<Ports> uses = uses_in<T, Ports>();
 };
 

@@ -71,7 +71,7 @@ struct BindSource {
 };
 
 struct PositionBounds {
-  static constexpr Interval widest = {0, highest<Index>};
+  static constexpr Interval widest = {0, highest<i32>};
   static constexpr Interval likely = {0, 1 << 20};
 };
 

@@ -57,8 +57,7 @@ consteval auto mask_rule(ComplexEqual /*op*/, T /*term*/, A /*a*/, B /*b*/) {
 // Logic, in the wider lane of its operands: narrowing the result once is cheaper than narrowing each.
 template <class T, class... Args>
 consteval auto mask_rule(Modular /*op*/, T /*term*/, Args... /*operands*/) {
-  constexpr int bits =
-      larger(bits_of<typename Mask<typename T::First>::Lane>, (bits_of<typename Mask<Args>::Lane>, ...));
+  constexpr int bits = 8 * (weight_of<typename Mask<Args>::Lane>(0) + ...).widest;
   using W = typename LaneWith<smaller(bits, 128), true>::type;
   return use<Call<W, typename T::Op, MaskFor<W, Args>...>>;
 }

@@ -17,14 +17,23 @@ using Arch = xsimd::neon64;
 using Arch = xsimd::default_arch;
 #endif
 
+// xsimd 8.1's select for avx512bw does not compile without optimisation, so only narrow lanes ask for that.
+#if WEFT_REGISTER_BYTES == 64
+template <class T>
+using BatchOf = xsimd::batch<T, std::conditional_t<(sizeof(T) < 4), Arch, xsimd::avx512dq>>;
+#else
+template <class T>
+using BatchOf = xsimd::batch<T, Arch>;
+#endif
+
 template <class V>
 WEFT_FUSED auto to_batch(V v) {
-  using Batch = xsimd::batch<LaneOf<V>, Arch>;
+  using Batch = BatchOf<LaneOf<V>>;
   return Batch((typename Batch::register_type)v);
 }
 
-template <class T>
-WEFT_FUSED Reg<T> from_batch(const xsimd::batch<T, Arch>& batch) {
+template <class T, class A>
+WEFT_FUSED Reg<T> from_batch(const xsimd::batch<T, A>& batch) {
   return (Reg<T>)batch.data;
 }
 
