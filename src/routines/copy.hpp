@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "pixels.hpp"
 #include "shuffles.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
@@ -31,7 +32,13 @@ void move_items(const Plane& to, const Plane& from, Index length, Index rows, In
 inline void move_long_items(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     for (Index i = 0; i < length; ++i) {
-      __builtin_memcpy(out + i * to.step, in + i * from.step, static_cast<std::size_t>(bytes));
+      std::byte* const item = out + i * to.step;
+      const std::byte* const source = in + i * from.step;
+      if (bytes > 16 * register_bytes) {
+        __builtin_memcpy(item, source, static_cast<std::size_t>(bytes));
+        continue;
+      }
+      cover(bytes, 64, [=](Index k) WEFT_FUSED_LAMBDA { __builtin_memcpy(item + k, source + k, 64); });
     }
   });
 }
@@ -61,14 +68,8 @@ inline void fill_by_doubling(const Plane& to, const Plane& from, Index length, I
   });
 }
 
-inline void copy_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
-  if (to.step == bytes) {
-    if (bytes == 1 && copy_by_shuffles<u8>(to, from, length, rows)) return;
-    if (bytes == 2 && copy_by_shuffles<u16>(to, from, length, rows)) return;
-    if (bytes == 4 && copy_by_shuffles<u32>(to, from, length, rows)) return;
-    if (bytes == 8 && copy_by_shuffles<u64>(to, from, length, rows)) return;
-    if (from.step == 0 && length >= 32) return fill_by_doubling(to, from, length, rows, bytes);
-  }
+// For layouts that no vector instruction suits.
+inline void copy_item_by_item(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
   constexpr Index block = 64;
   if (length <= 4 && rows > length && bytes < block) {
     // Loops down the columns are longer, and a block keeps their lines at hand.
@@ -91,6 +92,24 @@ inline void copy_plane(const Plane& to, const Plane& from, Index length, Index r
   } else {
     move_plane(to, from, length, rows, bytes);
   }
+}
+
+inline void copy_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+  if (bytes == 1 && copy_by_shuffles<u8>(to, from, length, rows)) return;
+  if (bytes == 2 && copy_by_shuffles<u16>(to, from, length, rows)) return;
+  if (bytes == 4 && copy_by_shuffles<u32>(to, from, length, rows)) return;
+  if (bytes == 8 && copy_by_shuffles<u64>(to, from, length, rows)) return;
+  if (to.step == bytes && from.step == 0 && length >= 32) return fill_by_doubling(to, from, length, rows, bytes);
+  if (to.step == bytes && to.row_bytes == length * bytes && rows > length) {
+    const Index done = gather_pixels(to.data, {from.data, rows, from.row_bytes, length, from.step, bytes});
+    if (done > 0) return copy_item_by_item(moved(to, 0, done), moved(from, 0, done), length, rows - done, bytes);
+  }
+  // Every row gets equally far.
+  Index done = 0;
+  for (Index row = 0; to.step == bytes && row < rows && (row == 0 || done > 0); ++row) {
+    done = gather_pixels(moved(to, 0, row).data, {moved(from, 0, row).data, length, from.step, 1, 0, bytes});
+  }
+  copy_item_by_item(moved(to, done, 0), moved(from, done, 0), length - done, rows, bytes);
 }
 
 template <bool Masked = simd::has_masked_moves>

@@ -36,7 +36,7 @@ void fold_columns(const Columns& given) {
         auto totals = simd::load<Total, count>(columns.totals + i * size_of<Total>);
         for (Index row = 0; row < columns.rows; ++row) {
           const auto* const values = reinterpret_cast<const T*>(columns.values + row * columns.row_bytes) + i;
-          totals = simd::map(Combine{}, totals, simd::convert<Total>(simd::load<T, count>(values)));
+          totals = simd::map(Combine{}, totals, simd::load_as<Total, count>(values));
         }
         simd::store(columns.totals + i * size_of<Total>, totals);
       };
@@ -116,8 +116,11 @@ inline void finish_totals(std::byte* totals, Index count, Index divisor, bool to
 
 template <class T>
 consteval ReduceRoutines::Across across_routines() {
-  ReduceRoutines::Across across{fold_columns<std::conditional_t<Real<T>, double, Modular<T>>, Modular<T>, Add>, nullptr,
-                                nullptr, nullptr};
+  ReduceRoutines::Across across{};
+  across.sum = fold_columns<std::conditional_t<Real<T>, double, Modular<T>>, Modular<T>, Add>;
+  if constexpr (Integer<T> && sizeof(T) == 1) across.widening[1] = fold_columns<u16, T, Add>;
+  if constexpr (Integer<T> && sizeof(T) <= 2) across.widening[2] = fold_columns<u32, T, Add>;
+  if constexpr (Integer<T> && sizeof(T) == 4) across.widening[3] = fold_columns<u64, T, Add>;
   if constexpr (!std::same_as<T, Big>) {
     across.min = fold_columns<T, T, Extreme<false>>;
     across.max = fold_columns<T, T, Extreme<true>>;

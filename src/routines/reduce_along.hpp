@@ -137,12 +137,37 @@ Index find_value(const std::byte* values, Index count, const std::byte* value) {
       if (any(matches(i) | matches(i + lanes<T>) | matches(i + 2 * lanes<T>) | matches(i + 3 * lanes<T>))) break;
     }
     while (i + lanes<T> < count && !any(matches(i))) i += lanes<T>;
+    if (count >= lanes<T>) {
+      // The least of the matching lanes' numbers, with no branch to mispredict.
+      i = smaller(i, count - lanes<T>);
+      using Number = UnsignedOf<T>;
+      const auto numbers = simd::tabulate<Number>([](int lane) { return lane; }) | ~simd::as<Number>(matches(i));
+      const auto least = [](auto a, auto b) WEFT_FUSED_LAMBDA { return simd::minimum(a, b); };
+      return i + static_cast<Index>(smaller<Number>(fold_lanes<simd::width<T> / 2>(numbers, least), lanes<T> - 1));
+    }
   }
   for (; i + 1 < count; ++i) {
     const T each = get<T>(values + i * size_of<T>);
     if (each == wanted || is_nan(each)) break;
   }
   return i;
+}
+
+template <class T>
+[[gnu::noinline]] Reg<T> load_few(const std::byte* values, Index count) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
+    return Reg<T>{(I < count ? get<T>(values + I * size_of<T>) : T{})...};
+  }(simd::Upto<simd::width<T>>());
+}
+
+// Lanes from `count` on are zero.
+template <class T>
+WEFT_FUSED Reg<T> load_up_to(const std::byte* values, Index count) {
+  if constexpr (simd::has_masked_moves) {
+    return simd::as<T>(simd::load_masked(values, simd::first_bytes(count * size_of<T>)));
+  } else {
+    return count >= lanes<T> ? get<Reg<T>>(values) : load_few<T>(values, count);
+  }
 }
 
 template <int N, class T>
@@ -168,8 +193,7 @@ void add_to_partials(double* partials, const std::byte* values, Index count, boo
   for (; i < count; ++i) partials[i] += get<T>(values + i * size_of<T>);
 }
 
-inline void fold_partials(const double* partials, double* pair) {
-  auto sums = simd::load<double, partial_sums>(partials);
+WEFT_FUSED void fold_to_pair(simd::Pack<double, partial_sums> sums, double* pair) {
   WEFT_UNROLL
   for (int half = sums.count / 2; half > 0; half /= 2) {
     WEFT_UNROLL
@@ -184,11 +208,38 @@ inline void fold_partials(const double* partials, double* pair) {
   pair[1] = last[1];
 }
 
+inline void fold_partials(const double* partials, double* pair) {
+  fold_to_pair(simd::load<double, partial_sums>(partials), pair);
+}
+
+template <class T>
+void sum_to_pair(const std::byte* values, Index count, double* pair) {
+  auto sums = simd::repeated<partial_sums>(Reg<double>{});
+  Index i = 0;
+  for (; i + partial_sums <= count; i += partial_sums)
+    sums = add_values<partial_sums, T>(sums, values + i * size_of<T>);
+  // The rest come a register at a time, and the last of them with zeros after it.
+  constexpr int unit = simd::width<T>;
+  constexpr int parts = unit / simd::width<double>;
+  WEFT_UNROLL
+  for (int k = 0; k < partial_sums / unit; ++k, i += unit) {
+    if (i >= count) break;
+    const auto wide = simd::convert<double>(simd::Pack<T, unit>{{load_up_to<T>(values + i * size_of<T>, count - i)}});
+    WEFT_UNROLL
+    for (int part = 0; part < parts; ++part) sums.reg[k * parts + part] += wide.reg[part];
+  }
+  fold_to_pair(sums, pair);
+}
+
 template <class T>
 consteval ReduceRoutines::Along along_routines() {
-  ReduceRoutines::Along along{nullptr, find_extreme<false, T>, find_extreme<true, T>, find_value<Modular<T>>, nullptr};
+  ReduceRoutines::Along along{};
+  along.min = find_extreme<false, T>;
+  along.max = find_extreme<true, T>;
+  along.find = find_value<Modular<T>>;
   if constexpr (Real<T>) {
     along.add_to_partials = add_to_partials<T>;
+    along.sum_to_pair = sum_to_pair<T>;
   } else {
     along.sum = sum_integers<T>;
   }

@@ -75,11 +75,15 @@ struct ReduceRoutines {
     Index (*find)(const std::byte* values, Index count, const std::byte* value);
     // Floats only: adds value i to partials[i % partial_sums], which start from zero if `fresh`.
     void (*add_to_partials)(double* partials, const std::byte* values, Index count, bool fresh);
+    // The same from zero, then fold_partials.
+    void (*sum_to_pair)(const std::byte* values, Index count, double* pair);
   };
-  // Floats are summed in double, and integers in their own lane. There is no argmax below 32 bits.
   struct Across {
     using Fold = void (*)(const Columns& columns);
-    Fold sum, min, max, argmax;
+    Fold sum;                      // floats in double, and integers in their own lane
+    Fold widening[integer_sizes];  // integers into 2 or 4 times their size, by that size; else null
+    Fold min, max;
+    Fold argmax;  // from 32 bits up
   };
   Along along[lane_types];
   Across across[lane_types];

@@ -1,4 +1,4 @@
-// Copies that rearrange elements in registers. T is an unsigned integer, and the destination's rows are adjacent ones.
+// Copies that rearrange elements in registers. T is an unsigned integer.
 #pragma once
 
 #include "rows.hpp"
@@ -7,7 +7,15 @@ namespace weft::detail::inline WEFT_ISA::vector_routines {
 
 template <int K, int Channels, class T>
 WEFT_FUSED Reg<T> channel_at(const std::byte* pixels) {
-  return simd::load_channel<K>(simd::Channels<Channels>{}, reinterpret_cast<const T*>(pixels));
+  if constexpr (Channels == 3 && sizeof(T) == 4 && !simd::shuffles_bytes) {
+    // SSE2 takes two lanes from each of two registers in one instruction, and little else.
+    const auto at = [&](int element) WEFT_FUSED_LAMBDA { return get<Reg<float>>(pixels + element / 4 * 16); };
+    const auto low = simd::shuffle(at(K), at(K + 3), [](int i) { return i < 2 ? K : (K + 3) % 4 + 4; });
+    const auto high = simd::shuffle(at(K + 6), at(K + 9), [](int i) { return i < 2 ? (K + 6) % 4 : (K + 9) % 4 + 4; });
+    return simd::as<T>(simd::shuffle(simd::opaque(low), simd::opaque(high), [](int i) { return 2 * i; }));
+  } else {
+    return simd::load_channel<K>(simd::Channels<Channels>{}, reinterpret_cast<const T*>(pixels));
+  }
 }
 
 // Every `Stride`th element, for a length above one register.
@@ -20,6 +28,30 @@ void pick(const Plane& to, const Plane& from, Index length, Index rows) {
     }
     // Nothing past the last element may be read, so this load ends on it.
     put(out + last * size_of<T>, channel_at<Stride - 1, Stride, T>(in + (last * Stride - Stride + 1) * size_of<T>));
+  });
+}
+
+// The reverse, for a length of at least one register. Masked stores leave the elements between untouched.
+template <class T, int... K>
+void scatter(const Plane& to, const Plane& from, Index length, Index rows) {
+  constexpr int stride = sizeof...(K);
+  constexpr auto mask_of = [](int part) {
+    u64 mask = 0;
+    for (int i = 0; i < register_bytes; ++i) {
+      if ((part * register_bytes + i) / size_of<T> % stride == 0) mask |= u64{1} << i;
+    }
+    return mask;
+  };
+  static constexpr u64 masks[] = {mask_of(K)...};
+  for_each_row(to, from, rows, [length](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    cover(length, lanes<T>, [&](Index i) WEFT_FUSED_LAMBDA {
+      const Reg<T> planes[] = {(static_cast<void>(K), get<Reg<T>>(in + i * size_of<T>))...};
+      T spread[stride * lanes<T>];
+      simd::store_channels(spread, planes);
+      (simd::store_masked(out + i * stride * size_of<T> + K * register_bytes, get<Reg<u8>>(spread + K * lanes<T>),
+                          masks[K]),
+       ...);
+    });
   });
 }
 
@@ -150,6 +182,18 @@ void fill(const Plane& to, const Plane& from, Index length, Index rows) {
 template <class T>
 bool copy_by_shuffles(const Plane& to, const Plane& from, Index length, Index rows) {
   constexpr Index size = size_of<T>;
+  if (to.step != size) {
+    if constexpr (simd::has_masked_moves) {
+      if (from.step == size && length >= lanes<T> &&
+          (to.step == 2 * size || to.step == 3 * size || to.step == 4 * size)) {
+        (to.step == 2 * size   ? scatter<T, 0, 1>
+         : to.step == 3 * size ? scatter<T, 0, 1, 2>
+                               : scatter<T, 0, 1, 2, 3>)(to, from, length, rows);
+        return true;
+      }
+    }
+    return false;
+  }
   const bool crossed = from.row_bytes == size;
   if (crossed && length >= 2 && length <= 4 && to.row_bytes == length * size && rows >= lanes<T>) {
     (length == 2   ? interleave<T, 0, 1>

@@ -204,7 +204,7 @@ class Correlator {
                         group.outer.first + group.inner.first > 0};
 
     Loops loops(out, samples, part.length);
-    const Index parts = source_.samples == LaneType::C32 ? 2 : 1;
+    const Index parts = real_parts(source_.samples);
     loops.add(parts, sizeof(float), sizeof(float));
     const FilterRoutines::Apply routine = filter_routine(context_.routines, source_);
     loops.for_each_adjacent_plane(

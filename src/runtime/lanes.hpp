@@ -14,6 +14,10 @@ constexpr Index bytes_of(LaneType lane) {
   return bytes[index_of(lane)];
 }
 
+// Routines take complex numbers as pairs of floats.
+constexpr LaneType real_lane(LaneType lane) { return lane == LaneType::C32 ? LaneType::F32 : lane; }
+constexpr Index real_parts(LaneType lane) { return lane == LaneType::C32 ? 2 : 1; }
+
 // Of an integer lane: 0 for 8 bits, up to 4 for Wide.
 constexpr int size_class(LaneType lane) { return index_of(lane) / 2; }
 

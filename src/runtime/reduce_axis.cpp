@@ -1,5 +1,6 @@
 // The Reduce source. It works along the axis, a result at a time, or across it, on many results at once.
 #include <algorithm>
+#include <bit>
 
 #include "lanes.hpp"
 #include "loops.hpp"
@@ -29,10 +30,18 @@ class AxisReduction {
     box_.step[slot_] = 1;
   }
 
-  void run() const { goes_along() ? along() : across(); }
+  void run() const {
+    if (!goes_along()) return across();
+    const Context context{context_.routines, with_first(order_, only(slot_)), context_.caches};
+    const bool is_short =
+        count_ > 0 && count_ <= std::min(operand_tile_bytes / bytes_of(operand_.lane), floats_between_flushes / 2);
+    is_short&& operand_.lane != LaneType::Wide ? along_short_rows(context) : along_long_rows(context);
+  }
 
  private:
-  [[nodiscard]] bool adds_floats() const { return reduction_ <= Reduction::Mean && !is_integer(operand_.lane); }
+  [[nodiscard]] bool adds() const { return reduction_ <= Reduction::Mean; }
+  [[nodiscard]] bool adds_floats() const { return adds() && !is_integer(operand_.lane); }
+  [[nodiscard]] bool seeks_least() const { return reduction_ == Reduction::Min || reduction_ == Reduction::All; }
 
   // How many results lie between two neighbours on the axis, in memory.
   [[nodiscard]] Index results_inside() const {
@@ -45,7 +54,7 @@ class AxisReduction {
     if (count_ == 0) return true;
     if (adds_floats()) return slot_ == max_rank - 1 && count_ > short_axis;
     if (operand_.lane == LaneType::Wide || count_ > Index{highest<u32>}) return true;
-    return count_ > short_axis && results_inside() <= 4;
+    return count_ > short_axis && results_inside() <= (reduction_ == Reduction::ArgMax ? 4 : 1);
   }
 
   [[nodiscard]] Box operand_box(Box results, Index first, Index count) const {
@@ -54,89 +63,138 @@ class AxisReduction {
     return results;
   }
 
-  [[gnu::noinline]] void along() const {
-    const Context context{context_.routines, with_first(order_, only(slot_)), context_.caches};
-    const Index bytes = bytes_of(operand_.lane);
-    Reducer reducer(context.routines, reduction_, operand_.lane);
-    alignas(cache_line) std::byte buffer[operand_tile_bytes];
-
-    Block found;
-    const bool in_place =
-        count_ > 0 && find_in_memory(operand_, operand_box(box_, 0, count_), found) && found.stride[slot_] == bytes;
-    const Index rows = count_ == 0 ? 0 : operand_tile_bytes / bytes / count_;
-    if (!in_place && rows == 0) {
-      return for_each_tile(box_, ones, context.order, [&](const Box& one, const Axes& index) {
-        reducer.restart();
-        if (count_ > 0) reducer.add(context, operand_, operand_box(one, 0, count_), buffer);
-        store_number(port_.lane, at(out_, index).data, reducer.result());
-      });
-    }
-    const Axes tile = in_place ? box_.length : largest_tile(box_.length, context.order, ones, rows);
-    for_each_tile(box_, tile, context.order, [&](const Box& part, const Axes& index) {
-      if (!in_place) {
-        const Box values = operand_box(part, 0, count_);
-        found = dense(buffer, values.length, context.order, bytes);
-        write(context, operand_, values, operand_.lane, found);
-      }
-      Loops(at(out_, index), found, part.length).for_each_plane([&](Plane to, Plane from, Index length, Index lines) {
-        for (Index line = 0; line < lines; ++line) {
-          for (Index i = 0; i < length; ++i) {
-            reducer.restart();
-            reducer.add(from.data + line * from.row_bytes + i * from.step, count_);
-            store_number(port_.lane, to.data + line * to.row_bytes + i * to.step, reducer.result());
-          }
-        }
-      });
+  [[gnu::noinline]] void along_long_rows(const Context& context) const {
+    alignas(cache_line) std::byte buffer[convert_tile_bytes];
+    for_each_tile(box_, ones, context.order, [&](const Box& one, const Axes& index) {
+      Reducer reducer(context.routines, reduction_, operand_.lane);
+      if (count_ > 0) reducer.add(context, operand_, operand_box(one, 0, count_), buffer);
+      store_number(port_.lane, at(out_, index).data, reducer.result());
     });
   }
 
-  // The lane in which the routine takes the operand's values.
-  [[nodiscard]] LaneType value_lane() const {
-    if (!is_integer(operand_.lane)) return operand_.lane;
-    if (reduction_ == Reduction::ArgMax) return lane_holding(operand_.range, 4);
-    if (reduction_ > Reduction::Mean) return operand_.lane;
+  // The lane of the values that are summed or compared. Floats are then summed in double.
+  [[nodiscard]] LaneType total_lane() const {
+    if (!adds() || adds_floats()) return operand_.lane;
     return lane_holding(product_of(operand_.range, Interval{count_, count_}));
   }
+  [[nodiscard]] Index total_bytes(LaneType lane) const { return adds_floats() ? 8 * real_parts(lane) : bytes_of(lane); }
 
-  [[nodiscard]] ReduceRoutines::Across::Fold fold_routine(LaneType lane) const {
-    const auto& folds = context_.routines.reductions.across[index_of(lane == LaneType::C32 ? LaneType::F32 : lane)];
-    if (reduction_ <= Reduction::Mean) return folds.sum;
-    if (reduction_ == Reduction::ArgMax) return folds.argmax;
-    return reduction_ == Reduction::Min || reduction_ == Reduction::All ? folds.min : folds.max;
+  // Several rows fit a tile, and each takes one call of a routine.
+  [[gnu::noinline]] void along_short_rows(const Context& context) const {
+    const Index bytes = bytes_of(operand_.lane);
+    const LaneType lane = reduction_ == Reduction::ArgMax ? LaneType::U32 : total_lane();
+    Block values;
+    const bool in_place =
+        find_in_memory(operand_, operand_box(box_, 0, count_), values) && values.stride[slot_] == bytes;
+    const Index most = totals_bytes / total_bytes(lane);
+    const Axes tile = largest_tile(box_.length, context.order, ones,
+                                   in_place ? most : std::min(most, operand_tile_bytes / bytes / count_));
+
+    alignas(cache_line) std::byte buffer[operand_tile_bytes];
+    alignas(cache_line) std::byte totals[totals_bytes];
+    for_each_tile(box_, tile, context.order, [&](const Box& part, const Axes& index) {
+      const Box rows = operand_box(part, 0, count_);
+      const Block block = in_place ? at(values, index) : dense(buffer, rows.length, context.order, bytes);
+      if (!in_place) write(context, operand_, rows, operand_.lane, block);
+      Loops(dense(totals, part.length, context.order, total_bytes(lane)), block, part.length)
+          .for_each_plane([&](const Plane& to, const Plane& from, Index length, Index lines) {
+            for (Index line = 0; line < lines; ++line) {
+              reduce_rows(lane, {to.data + line * to.row_bytes, to.step, 0},
+                          {from.data + line * from.row_bytes, from.step, 0}, length);
+            }
+          });
+      finish(context, lane, part.length, at(out_, index), totals, totals);
+    });
+  }
+
+  void reduce_rows(LaneType lane, Plane totals, Plane rows, Index count) const {
+    const ReduceRoutines::Along& routines = context_.routines.reductions.along[index_of(real_lane(operand_.lane))];
+    const auto each = [&](auto reduce_row) {
+      for (Index i = 0; i < count; ++i) reduce_row(rows.data + i * rows.step, totals.data + i * totals.step);
+    };
+    if (adds_floats()) {
+      each([&](const std::byte* row, std::byte* total) {
+        double pair[2];
+        routines.sum_to_pair(row, count_ * real_parts(lane), pair);
+        if (lane == LaneType::C32) put(total + sizeof(double), pair[1]);
+        put(total, lane == LaneType::C32 ? pair[0] : pair[0] + pair[1]);
+      });
+    } else if (adds()) {
+      each([&](const std::byte* row, std::byte* total) {
+        store_number(lane, total, {routines.sum(row, count_), 0, 0});
+      });
+    } else if (reduction_ == Reduction::ArgMax) {
+      each([&](const std::byte* row, std::byte* position) {
+        std::byte largest[sizeof(u64)];
+        routines.max(row, count_, largest);
+        put(position, static_cast<u32>(routines.find(row, count_, largest)));
+      });
+    } else {
+      const auto extreme = seeks_least() ? routines.min : routines.max;
+      each([&](const std::byte* row, std::byte* total) { extreme(row, count_, total); });
+    }
+  }
+
+  using Fold = ReduceRoutines::Across::Fold;
+
+  // Null if values must first be converted to the lane of the totals.
+  [[nodiscard]] Fold fold_routine(LaneType lane, LaneType values) const {
+    const auto& folds = context_.routines.reductions.across[index_of(real_lane(values))];
+    if (!same_bytes(lane, values)) return adds() && lane != LaneType::Wide ? folds.widening[size_class(lane)] : nullptr;
+    if (adds()) return folds.sum;
+    if (reduction_ == Reduction::ArgMax) return lane == values ? folds.argmax : nullptr;
+    return seeks_least() ? folds.min : folds.max;
+  }
+
+  // Where order does not matter, few results would waste most of a vector, so this many rows are taken as one.
+  [[nodiscard]] Index rows_together(Index results, Index bytes_of_total) const {
+    if (is_ordered(reduction_, operand_.lane) || results > max_step || count_ < 8 * max_step) return 1;
+    return static_cast<Index>(
+        std::bit_floor(static_cast<u64>(std::min(totals_bytes / bytes_of_total, Index{8} * max_step) / results)));
   }
 
   [[gnu::noinline]] void across() const {
     const Context context{context_.routines, with_last(order_, only(slot_)), context_.caches};
-    const LaneType lane = value_lane();
-    const Index bytes = bytes_of(lane);
-    const Index parts = lane == LaneType::C32 ? 2 : 1;
-    const Index total_bytes = adds_floats() ? 8 * parts : bytes;
-    const Index capacity = operand_tile_bytes / bytes;
+    const bool ranks_integers = reduction_ == Reduction::ArgMax && is_integer(operand_.lane);
+    const LaneType lane = ranks_integers ? lane_holding(operand_.range, 4) : total_lane();
+    const LaneType value_lane = fold_routine(lane, operand_.lane) != nullptr ? operand_.lane : lane;
+    const Fold fold = fold_routine(lane, value_lane);
+    const Index bytes = bytes_of(value_lane);
+    const Index capacity = operand_tile_bytes / std::max(bytes, bytes_of(operand_.lane));
     // An axis that is innermost in memory is transposed, and that needs whole cache lines of it.
     const Index least_rows = std::min(count_, results_inside() < 16 ? short_axis : 4);
-    const Axes tile =
-        largest_tile(box_.length, context.order, ones, std::min(totals_bytes / total_bytes, capacity / least_rows));
+    const Axes tile = largest_tile(box_.length, context.order, ones,
+                                   std::min(totals_bytes / total_bytes(lane), capacity / least_rows));
 
     alignas(cache_line) std::byte buffer[operand_tile_bytes];
     alignas(cache_line) std::byte totals[totals_bytes];
     alignas(cache_line) std::byte positions[totals_bytes];
-    const auto fold = fold_routine(lane);
     for_each_tile(box_, tile, context.order, [&](const Box& part, const Axes& index) {
       const Index results = volume(part.length);
-      const Index rows = std::max<Index>(capacity / results, 1);
-      const auto size = static_cast<std::size_t>(results * total_bytes);
-      if (reduction_ <= Reduction::Mean) std::memset(totals, 0, size);
+      const Index together = rows_together(results, total_bytes(lane));
+      const Index most_rows = capacity / results & -together;
+      const Index line_bytes = results * total_bytes(lane);
+      const auto size = static_cast<std::size_t>(together * line_bytes);
+      if (adds()) std::memset(totals, 0, size);
       if (reduction_ == Reduction::ArgMax) std::memset(positions, 0, size);
-      for (Index first = 0; first < count_; first += rows) {
-        const Box values = operand_box(part, first, std::min(rows, count_ - first));
+      for (Index first = 0; first < count_; first += most_rows) {
+        const Index rows = std::min(most_rows, count_ - first);
+        const Box values = operand_box(part, first, rows);
         Block block;
-        if (!same_bytes(lane, operand_.lane) || !find_in_memory(operand_, values, block) ||
-            run_length(block, part.length, context.order, bytes) < results) {
+        if (!same_bytes(value_lane, operand_.lane) || !find_in_memory(operand_, values, block) ||
+            run_length(block, values.length, context.order, bytes) < (together > 1 ? rows * results : results)) {
           block = dense(buffer, values.length, context.order, bytes);
-          write(context, operand_, values, lane, block);
+          write(context, operand_, values, value_lane, block);
         }
-        if (first == 0 && reduction_ > Reduction::Mean) std::memcpy(totals, block.data, size);
-        fold({totals, positions, block.data, results * parts, block.stride[slot_], values.length[slot_], first});
+        if (first == 0 && !adds()) std::memcpy(totals, block.data, size);
+        const Index length = results * real_parts(lane);
+        const Index rest = rows & (together - 1);
+        fold(
+            {totals, positions, block.data, together * length, together * block.stride[slot_], rows / together, first});
+        if (rest > 0) fold({totals, nullptr, at(block, slot_, rows - rest).data, rest * length, 0, 1, 0});
+      }
+      for (Index half = together / 2; half > 0; half /= 2) {
+        fold_routine(lane, lane)({totals, nullptr, totals + half * line_bytes, half * results, 0, 1, 0});
       }
       finish(context, lane, part.length, at(out_, index), totals, positions);
     });
@@ -152,7 +210,7 @@ class AxisReduction {
       return deliver(positions, bytes_of(lane) == 4 ? LaneType::U32 : LaneType::U64);
     }
     if (adds_floats()) {
-      const Index count = volume(length) * (lane == LaneType::C32 ? 2 : 1);
+      const Index count = volume(length) * real_parts(lane);
       context.routines.reductions.finish_totals(totals, count, reduction_ == Reduction::Mean ? count_ : 1,
                                                 lane != LaneType::F64);
       return deliver(totals, lane);

@@ -1,7 +1,6 @@
 #include "reducer.hpp"
 
 #include <algorithm>
-#include <weft/eval/runtime.hpp>
 
 #include "caches.hpp"
 #include "lanes.hpp"
@@ -10,20 +9,11 @@
 namespace weft::detail::runtime {
 namespace {
 
-// Part of the documented order of a floating sum.
-constexpr Index floats_between_flushes = 16384;
-
 // Short enough to be searched again while still in the cache, and to stop soon once the result is decided.
 constexpr Index extreme_run = 4096;
 
 // Shorter runs are gathered first, which costs less than starting and ending a routine on each.
 constexpr Index least_direct_run = 256;
-
-// Volatile, since GCC 12 drops a pair of these round trips when it vectorises them.
-double rounded_to_float(double value) {
-  const volatile auto rounded = static_cast<float>(value);
-  return rounded;
-}
 
 bool is_nan(const Number& number) { return number.real != number.real; }
 
@@ -43,12 +33,6 @@ const char* refusal_of_nothing(Reduction reduction) {
   }
 }
 
-Reducer::Reducer(const Routines& routines, Reduction reduction, LaneType lane)
-    : routines_(routines.reductions),
-      along_(routines_.along[index_of(lane == LaneType::C32 ? LaneType::F32 : lane)]),
-      reduction_(reduction),
-      lane_(lane) {}
-
 void Reducer::add(const std::byte* values, Index count) {
   if (reduction_ > Reduction::Mean) {
     for (Index done = 0; done < count && !is_decided(); done += extreme_run) {
@@ -58,7 +42,7 @@ void Reducer::add(const std::byte* values, Index count) {
     value_.integer = along_.sum(values, count) + (count_ == 0 ? Big(0) : value_.integer);
     count_ += count;
   } else {
-    add_floats(values, lane_ == LaneType::C32 ? 2 * count : count);
+    add_floats(values, count * real_parts(lane_));
   }
 }
 
@@ -139,7 +123,7 @@ Number Reducer::result() {
     case Reduction::Mean: {
       if (is_integer(lane_)) return {0, mean_of(to_double(value_.integer), count_), 0};
       const Number total = float_total();
-      const Index count = lane_ == LaneType::C32 ? count_ / 2 : count_;
+      const Index count = count_ / real_parts(lane_);
       return {0, mean_of(total.real, count), mean_of(total.imaginary, count)};
     }
     case Reduction::ArgMax:
@@ -150,31 +134,3 @@ Number Reducer::result() {
 }
 
 }  // namespace weft::detail::runtime
-
-namespace weft::detail {
-
-Result reduce(const Pass& pass, Reduction reduction, Number& result) noexcept {
-  using namespace runtime;
-  Reducer reducer(routines_for(pass), reduction, pass.lane);
-  const Port& first = pass.ports[0];
-  const bool is_one_row = pass.kernel == nullptr && first.source == nullptr && first.rank == 1 && first.strides[0] == 1;
-  if (is_one_row && first.shape[0] > 0) {
-    reducer.add(first.data, first.shape[0]);
-  } else if (const Box box = whole(pass); !is_empty(box.length)) {
-    const Order order = is_ordered(reduction, pass.lane) ? row_major : memory_order(pass);
-    with_context(pass, order, false, [&](const Context& context) {
-      alignas(cache_line) std::byte buffer[convert_tile_bytes];
-      reducer.add(context, pass, box, buffer);
-    });
-  } else if (const char* const refusal = refusal_of_nothing(reduction)) {
-    return failure(ErrorCode::BadArgument, refusal, pass.shape);
-  }
-  result = reducer.result();
-  if (pass.lane == LaneType::F32 || pass.lane == LaneType::C32) {
-    result.real = rounded_to_float(result.real);
-    result.imaginary = rounded_to_float(result.imaginary);
-  }
-  return {};
-}
-
-}  // namespace weft::detail

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "evaluate.hpp"
+#include "lanes.hpp"
 
 namespace weft::detail::runtime {
+
+// Part of the documented order of a floating sum.
+inline constexpr Index floats_between_flushes = 16384;
 
 // Rounds once, whatever the magnitude.
 inline double to_double(const Big& total) {
@@ -27,15 +31,20 @@ const char* refusal_of_nothing(Reduction reduction);
 
 class Reducer {
  public:
-  Reducer(const Routines& routines, Reduction reduction, LaneType lane);
-
-  void restart() { count_ = 0; }
+  Reducer(const Routines& routines, Reduction reduction, LaneType lane)
+      : routines_(routines.reductions),
+        along_(routines_.along[index_of(real_lane(lane))]),
+        reduction_(reduction),
+        lane_(lane) {}
 
   // At least one adjacent value.
   void add(const std::byte* values, Index count);
 
   // All of a box, in the context's order. The buffer has convert_tile_bytes.
   void add(const Context& context, const Pass& pass, const Box& box, std::byte* buffer);
+
+  // Whether no further value could change the result.
+  [[nodiscard]] bool is_decided() const;
 
   // Floats are not yet rounded to their lane. Ends the sequence.
   Number result();
@@ -45,7 +54,6 @@ class Reducer {
   void flush_partials(bool first);
   void add_extreme(const std::byte* values, Index count);
   Number float_total();
-  [[nodiscard]] bool is_decided() const;
 
   const ReduceRoutines& routines_;
   const ReduceRoutines::Along& along_;

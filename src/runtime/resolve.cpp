@@ -107,7 +107,8 @@ Result resolve_correlate(Source& source, Index* lengths) {
     }
   }
   for (int k = 0; k < taps.rank; ++k) {
-    if (lengths[k] < taps.shape[k]) {
+    // One element fewer than the taps gives n - K + 1 = 0 results.
+    if (lengths[k] < taps.shape[k] - 1) {
       return failure(ErrorCode::ShapeMismatch, "correlate's operand of shape %s is shorter than its taps of shape %s",
                      source.operand->shape, shape_of(taps));
     }

@@ -9,10 +9,7 @@ namespace weft::detail::runtime {
 // Room for the taps of one call of a routine.
 inline constexpr Index tap_buffer_bytes = most_taps * 8;
 
-// Complex samples are filtered as pairs of floats.
-inline LaneType tap_lane(const Source& source) {
-  return source.samples == LaneType::C32 ? LaneType::F32 : source.samples;
-}
+inline LaneType tap_lane(const Source& source) { return real_lane(source.samples); }
 
 inline FilterRoutines::Apply filter_routine(const Routines& routines, const Source& source) {
   if (same_bytes(source.samples, source.accumulator)) return routines.filters.same_lane[index_of(tap_lane(source))];

@@ -89,6 +89,9 @@ class StagedWalk {
       bytes += track.staged ? track.bytes : 0;
       if (track.role == Role::FarOutput && streamed_ == nullptr) streamed_ = &track;
     }
+    streams_only_ = streamed_ != nullptr && std::ranges::all_of(nest_.tracks, [](const Track& track) {
+                      return !track.staged || track.role == Role::FarOutput;
+                    });
     const Extent whole{nest_.length[nest_.row_loop], nest_.length[nest_.row_loop + 1]};
     const Index elements = streamed_ != nullptr
                                ? std::min(streaming_tile_bytes / streamed_->bytes, staging_bytes / bytes)
@@ -129,8 +132,44 @@ class StagedWalk {
       for (start.columns = 0; start.columns < whole.columns; start.columns += size.columns) {
         size.columns = columns_from(start);
         run_tile(start, size);
+        if (streams_only_) start.columns += stream_tiles({start.columns + size.columns, start.rows});
       }
     }
+  }
+
+  // Runs whole tiles up to the last two of a row, and returns their columns. The cursors are set but for addresses.
+  // Few instructions may come between tiles, or the processor stops looking ahead to the next one's loads.
+  [[nodiscard]] Index stream_tiles(Extent start) const {
+    const Index tiles = (nest_.length[nest_.row_loop] - start.columns) / tile_.columns - 1;
+    if (tiles <= 0) return 0;
+    struct Flow {
+      std::byte** address;
+      Index bytes;  // of a tile
+      std::byte* tile;
+      std::byte* destination;
+    };
+    Flow* const flows = WEFT_STACK_ARRAY(Flow, nest_.tracks.size());
+    Flow* outputs_end = flows;
+    Flow* const end = flows + nest_.tracks.size();
+    Flow* others = end;
+    for (std::size_t i = 0; i < nest_.tracks.size(); ++i) {
+      const Track& track = nest_.tracks[i];
+      if (!track.staged) cursors_[i].data = address(track, start);
+      *(track.role == Role::FarOutput ? outputs_end++ : --others) = {
+          &cursors_[i].data, tile_.columns * track.stride[nest_.row_loop], stages_[i].tile, address(track, start)};
+    }
+    const Kernel kernel = pass_.kernel;
+    const auto stream = routines_.copies.stream;
+    const Index length = tile_.columns * nest_.inner;
+    for (Index left = tiles; left > 0; --left) {
+      kernel(cursors_, pass_.params, length, 1);
+      for (Flow* flow = flows; flow != outputs_end; ++flow) {
+        stream(flow->destination, flow->tile, flow->bytes);
+        flow->destination += flow->bytes;
+      }
+      for (const Flow* flow = others; flow != end; ++flow) *flow->address += flow->bytes;
+    }
+    return tiles * tile_.columns;
   }
 
   void run_tile(Extent start, Extent size) {
@@ -177,6 +216,7 @@ class StagedWalk {
   Nest& nest_;
   const Index least_columns_;
   const Track* streamed_ = nullptr;
+  bool streams_only_ = false;  // nothing else is staged
   Extent tile_{};
   Cursor* cursors_ = nullptr;
   Stage* stages_ = nullptr;
