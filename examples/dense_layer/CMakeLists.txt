@@ -1,4 +1,3 @@
 add_executable(dense_layer main.cpp)
 weft_dispatch_sources(dense_layer activate.cpp)
 target_link_libraries(dense_layer PRIVATE weft::weft Eigen3::Eigen)
-set_target_properties(dense_layer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")

@@ -44,6 +44,12 @@ Result transposed() {
       plane<half>().slice(all, range(0, height)).permute(1, 0) + plane<float, 1>().slice(all, range(0, 1)));
 }
 
+Result six_axes() {
+  const Shape shape{3, 3, 3, 3, 3, 3};
+  return try_assign(view(plane<int16_t>().data(), shape),
+                    view(plane<int32_t>().data(), shape).permute(5, 3, 1, 4, 2, 0));
+}
+
 Result wide_integers() { return try_assign(plane<int64_t>(), plane<int64_t, 1>() * plane<int32_t>() / 7 % 1000); }
 
 Result masks() {
@@ -135,6 +141,7 @@ constexpr Job jobs[] = {
     {"an audio block", ok, audio_block},
     {"cast, multiply and scale in a window", ok, cast_and_multiply},
     {"transposed and broadcast operands", ok, transposed},
+    {"six permuted axes", ok, six_axes},
     {"steps of more than 64 bits", ok, wide_integers},
     {"masks and division", ok, masks},
     {"sin of a large number, and log", ok, mathematics},
@@ -143,11 +150,11 @@ constexpr Job jobs[] = {
     {"a complex product", ok, complex_product},
     {"channels to two outputs", ok, split_channels},
     {"a gain for each channel", ok, channel_gains},
-    {"a padded 3 x 3 filter", ok, padded_filter},
-    {"a decimating filter of 402 taps", ok, long_decimating_filter},
-    {"lookup, repeat and index", ok, sources},
-    {"softmax", ok, softmax},
-    {"column means", ok, column_means},
+    {"a padded 3 x 3 filter", ok, padded_filter, 3},
+    {"a decimating filter of 402 taps", ok, long_decimating_filter, 2},
+    {"lookup, repeat and index", ok, sources, 1},
+    {"softmax", ok, softmax, 2},
+    {"column means", ok, column_means, 1},
     {"an integer sum", ok, energy},
     {"a float mean", ok, float_mean},
     {"argmax", ok, [] { return peak(height); }},

@@ -46,6 +46,8 @@ bool forbid_system_calls() {
 
 int run_trial(void* shared) {
   Trial& trial = *static_cast<Trial*>(shared);
+  // doctest's handler would make a crash look like a system call.
+  std::signal(SIGSEGV, SIG_DFL);
   if (!UNDER_QEMU && !forbid_system_calls()) return errno;
   counting = &trial.usage;
   trial.usage.code = trial.run().code();
