@@ -11,6 +11,10 @@ function(weft_dispatch_sources target)
     message(FATAL_ERROR "weft_dispatch_sources takes an existing target, then one or more source files")
   endif()
 
+  # Contraction is off so that the user's scalar code rounds alike in every copy. GCC 12.2's AVX-512 intrinsics
+  # initialise variables from themselves, and under LTO no pragma can silence the warning for that.
+  set(flags -ffp-contract=off -Wno-init-self)
+
   _weft_targets_x86_64(x86_64)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
@@ -19,9 +23,8 @@ function(weft_dispatch_sources target)
       # Another target may compile the same file without dispatch.
       set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY
         COMPILE_DEFINITIONS "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:WEFT_DISPATCH_BASELINE>")
-      # Contraction is off so that the user's scalar code rounds alike in every copy.
-      _weft_add_copy(${target} "${source}" avx2 WEFT_DISPATCH_COPY=avx2 ${WEFT_AVX2_FLAGS} -ffp-contract=off)
-      _weft_add_copy(${target} "${source}" avx512 WEFT_DISPATCH_COPY=avx512 ${WEFT_AVX512_FLAGS} -ffp-contract=off)
+      _weft_add_copy(${target} "${source}" avx2 WEFT_DISPATCH_COPY=avx2 ${WEFT_AVX2_FLAGS} ${flags})
+      _weft_add_copy(${target} "${source}" avx512 WEFT_DISPATCH_COPY=avx512 ${WEFT_AVX512_FLAGS} ${flags})
     endif()
   endforeach()
 endfunction()

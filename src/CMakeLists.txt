@@ -47,7 +47,8 @@ _weft_targets_x86_64(x86_64)
 if(x86_64 AND NOT WEFT_PORTABLE)
   foreach(source IN LISTS routines)
     _weft_add_copy(weft "${source}" avx2 WEFT_ROUTINES=routines_avx2 -mavx2)
-    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=routines_avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=routines_avx512
+      -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
   endforeach()
 endif()
 
