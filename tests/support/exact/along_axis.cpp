@@ -91,7 +91,6 @@ Number total_along(const Array& line, const Array& x, Axis axis) {
 }
 
 Array as_sum(Kind kind, const Number& total) {
-  require(total.whole >= type_of<i64>.lowest && total.whole <= type_of<i64>.highest, ErrorCode::TooWide);
   if (kind == Kind::Whole || kind == Kind::Double) return {kind, total};
   return {kind, Number{0, float(total.real), float(total.imag)}};
 }
@@ -136,7 +135,7 @@ Array correlate(const Array& x, const Array& taps, Axis axis) {
   const Index columns = taps.shape.back();
   const Index width = length_of(x, across) - columns + 1;
   const Index height = planar ? length_of(x, axis) - taps.shape[0] + 1 : 1;
-  require(width > 0 && height > 0, ErrorCode::ShapeMismatch);
+  require(width >= 0 && height >= 0, ErrorCode::ShapeMismatch);
   const auto term = [&](Index k) {
     Array tap(taps.kind, Dims{1});  // an element, so that a double tap is not narrowed as a scalar is
     tap[0] = taps[k];
@@ -202,7 +201,12 @@ Array interleave(const std::vector<Array>& planes) {
   return result;
 }
 
-Array sum(const Array& x) { return as_sum(x.kind, total_in_32_lanes(x)); }
+Array sum(const Array& x) {
+  const Number total = total_in_32_lanes(x);
+  require(total.whole >= type_of<i64>.lowest && total.whole <= type_of<i64>.highest, ErrorCode::TooWide);
+  return as_sum(x.kind, total);
+}
+
 Array mean(const Array& x) { return as_mean(x, total_in_32_lanes(x)); }
 Array reduce_min(const Array& x) { return -reduce_max(-x); }
 

@@ -1,0 +1,23 @@
+weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
+  casts.cpp complex.cpp functions.cpp quantization.cpp reference.cpp
+  idioms.cpp integers.cpp masks.cpp scalars.cpp wide.cpp)
+weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
+  errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp tensors.cpp
+  filters.cpp reductions.cpp sources.cpp windows.cpp)
+weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
+weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
+
+add_executable(weft_suite_threads threads.cpp)
+target_compile_options(weft_suite_threads PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
+target_link_libraries(weft_suite_threads PRIVATE weft_test_main Threads::Threads)
+weft_add_to_suite(weft_suite_threads)
+set_property(TEST weft_suite_threads APPEND PROPERTY LABELS threads)
+# ThreadSanitizer cannot see the OpenMP runtime's barriers.
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  target_link_libraries(weft_suite_threads PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+add_executable(weft_test_huge EXCLUDE_FROM_ALL huge.cpp)
+target_link_libraries(weft_test_huge PRIVATE weft_test_support)
+add_custom_target(weft_long_run COMMAND weft_test_huge USES_TERMINAL)

@@ -1,0 +1,78 @@
+// index, lookup, let, and operations that users write.
+#include "support/check.hpp"
+
+namespace {
+
+struct Softsign {
+  using lane = float;
+  template <class Batch>
+  static Batch apply(Batch x) {
+    return x / (Batch(1.F) + xsimd::abs(x));
+  }
+};
+
+struct AndNot {
+  using lane = u16;
+  template <class Batch>
+  static Batch apply(Batch x, Batch y) {
+    return x & ~y;
+  }
+};
+
+auto softsign(const Expression auto& x) { return elementwise<Softsign>(x); }
+exact::Array softsign(const exact::Array& x) { return cast<float>(x) / (1.F + abs(cast<float>(x))); }
+
+auto and_not(const Expression auto& x, const Expression auto& y) { return elementwise<AndNot>(x, y); }
+exact::Array and_not(const exact::Array& x, const exact::Array& y) {
+  return cast<u16>(x, nearest_even) & ~cast<u16>(y, nearest_even);
+}
+
+}  // namespace
+
+TEST_CASE("index is the position in the destination, however it is walked") {
+  const auto positions = given(any<u8>(), position<0>(), position<1>()).also_on({{2, 33000}});
+  const auto ramp = [](auto a, auto y, auto x) { return a + y * 1000 - x; };
+  check<i32>(positions, ramp);
+  check<i32, InWindows>(positions, ramp);
+  check<float>(given(any<u8, 3>(), position<-2>(3)), [](auto a, auto i) { return a * (i * 0.1F); });
+}
+
+TEST_CASE("index needs no operand") {
+  Tensor<u8, 2> grid(2, 3);
+  grid = index<0>() * 10 + index<1>();
+  expect(grid, {0, 1, 2, 10, 11, 12});
+}
+
+TEST_CASE("index is the position in what is reduced or filtered") {
+  const auto positions = given(any<u8>(), position<1>());
+  check<i64>(positions, [](auto a, auto x) { return sum(a * x); });
+  check<i32>(positions, [](auto a, auto x) { return decimate(a + x, 3); });
+}
+
+TEST_CASE("lookup clamps its indices") {
+  const auto looked_up = [](auto table, auto i) { return lookup(table, i); };
+  check<u8>(given(each_table<u8>({drawn<u8>({1}), drawn<u8>({16}), drawn<u8>({17}), drawn<u8>({255}), drawn<u8>({256}),
+                                  drawn<u8>({300})}),
+                  any<u8>()),
+            looked_up);
+  check<float>(given(each_table<float>({drawn<float>({3}), drawn<float>({1000})}), any<i16>()), looked_up);
+  check<i16>(given(each_table<i16>({drawn<i16>({200})}), any<i64>()), looked_up);
+  check<float>(given(each_table<half>({drawn<half>({200})}), any<u32>()), looked_up);
+  check<double>(given(each_table<i64>({drawn<i64>({600})}), any<u8>(), each({1, 3, -1, 70000})),
+                [](auto table, auto i, auto k) { return lookup(table, i * k) + i; });
+}
+
+TEST_CASE("let shares a value") {
+  check<i32>(given(any<u8>(), any<i8>(), each({1, 300})),
+             [](auto a, auto b, auto k) { return let(a * k - b, [](auto v) { return v * v + v; }); });
+  check<float>(given(any<float>(), any<i16>()), [](auto x, auto n) {
+    return let(x * n, [&](auto v) { return let(v + x, [&](auto w) { return v * w - n; }); });
+  });
+  check<u8>(given(any<i16>()),
+            [](auto a) { return cast<u8>(let(a * a, [](auto v) { return v + (v >> 12_c); }), wrap); });
+}
+
+TEST_CASE("a user's operation fuses, and takes its operands as assignment would") {
+  check<i16>(given(any<i32>(), any<float>()), [](auto n, auto x) { return softsign(n) * 1000 + softsign(x); });
+  check<i32>(given(any<i32>(), any<float>()), [](auto n, auto x) { return and_not(n, x) * 2 - n; });
+}
