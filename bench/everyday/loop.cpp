@@ -85,7 +85,16 @@ KERNEL(pcm_to_float) {
   fill(args.out<float>(), args.n, [a = args.in<i16>(0)](Index i) { return a[i] / 32768.f; });
 }
 
-// Spelled out, because std::complex's product tests for NaN and stays scalar.
+// One pass for each part keeps the roundings apart.
+KERNEL(complex_mul) {
+  const float *a = args.in<float>(0), *b = args.in<float>(1);
+  float* const out = args.out<float>();
+  for (Index i = 0; i < 2 * args.n; i += 2) out[i] = a[i] * b[i] - a[i + 1] * b[i + 1];
+  for (Index i = 0; i < 2 * args.n; i += 2) out[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
+}
+
+// Spelled out, because std::complex's product tests for NaN and stays scalar. On x86, GCC 12 fuses a multiply into
+// the sum here, whatever -ffp-contract says.
 [[gnu::noinline]] void complex_mul(float* __restrict out, const float* a, const float* b, Index n) {
   for (Index i = 0; i < n; ++i) {
     const Index re = 2 * i, im = re + 1;
@@ -93,7 +102,7 @@ KERNEL(pcm_to_float) {
     out[im] = a[re] * b[im] + a[im] * b[re];
   }
 }
-KERNEL(complex_mul) { complex_mul(args.out<float>(), args.in<float>(0), args.in<float>(1), args.n); }
+VARIANT(complex_mul, one_pass) { complex_mul(args.out<float>(), args.in<float>(0), args.in<float>(1), args.n); }
 
 KERNEL(count_above) {
   const u8* a = args.in<u8>(0);

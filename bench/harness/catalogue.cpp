@@ -10,7 +10,8 @@ using enum Type;
 
 constexpr Size tiny{"256", 16, 16}, small{"4096", 64, 64}, frame{"1080p", 1920, 1080};
 
-// qmul may fold its scales, which moves some ties; dot_f32 adds in its own order; waveshape calls exp and its kind.
+// The tolerances: qmul may fold its scales, which moves some ties; one loop for complex_mul is contracted, and its
+// terms cancel; dot_f32 adds in its own order; waveshape calls exp and its kind.
 const std::vector<Group> groups = {
     {"core",
      {"weft", "weft_plain", "hand", "loop", "eigen", "opencv"},
@@ -33,13 +34,14 @@ const std::vector<Group> groups = {
       {"iq_power", F32},
       {"energy", I64},
       {"sad", I64}}},
-    {"everyday", {"weft", "loop"}, {small, frame}, {{"brightness", U8},    {"contrast", U8},      {"add_u8", U8},
-                                                    {"subtract_i16", I16}, {"average2", U8},      {"average3", U8},
-                                                    {"crossfade", U8},     {"yuv_to_rgb", U8},    {"threshold", U8},
-                                                    {"clamp_u8", U8},      {"blur3", U8},         {"q15_gain", I16},
-                                                    {"requantize", I8},    {"affine_i32", I32},   {"relu6", F32},
-                                                    {"pcm_to_float", F32}, {"complex_mul", F32},  {"count_above", I64},
-                                                    {"dot_i16", I64},      {"dot_f32", F32, 1e-6}}},
+    {"everyday",
+     {"weft", "loop"},
+     {small, frame},
+     {{"brightness", U8},         {"contrast", U8},     {"add_u8", U8},    {"subtract_i16", I16},
+      {"average2", U8},           {"average3", U8},     {"crossfade", U8}, {"yuv_to_rgb", U8},
+      {"threshold", U8},          {"clamp_u8", U8},     {"blur3", U8},     {"q15_gain", I16},
+      {"requantize", I8},         {"affine_i32", I32},  {"relu6", F32},    {"pcm_to_float", F32},
+      {"complex_mul", F32, 1e-2}, {"count_above", I64}, {"dot_i16", I64},  {"dot_f32", F32, 1e-6}}},
     {"layout",
      {"weft", "loop"},
      {{"17x240", 17, 240}, {"451x300", 451, 300}, frame},

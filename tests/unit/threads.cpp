@@ -8,6 +8,7 @@
 #include <set>
 #include <thread>
 #include <vector>
+#include <weft/eval/parallel.hpp>
 #include <weft/weft.hpp>
 
 using namespace weft;

@@ -34,9 +34,9 @@ auto row() {
 }  // namespace
 
 TEST_CASE_TEMPLATE("integer workloads", With, Constants, PlainScalars) {
-  static constexpr auto k255 = With::template k<255>;
-  static constexpr auto k32768 = With::template k<32768>;
-  static constexpr auto k2 = With::template k<2>;
+  [[maybe_unused]] static constexpr auto k255 = With::template k<255>;
+  [[maybe_unused]] static constexpr auto k32768 = With::template k<32768>;
+  [[maybe_unused]] static constexpr auto k2 = With::template k<2>;
 
   check<u8>(given(row<u8>(), row<u8>()).exhaustively(), [](auto a, auto b) { return divide(a * b, k255, nearest_up); });
   check<i16>(given(row<i16>(), row<i16>()), [](auto a, auto b) { return a * b / k32768; });

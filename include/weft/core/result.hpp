@@ -63,7 +63,8 @@ namespace detail {
 
 [[gnu::cold]] Result failure(ErrorCode code, const char* text, const Extents& first = {},
                              const Extents& second = {}) noexcept;
-[[gnu::cold]] Result failure(ErrorCode code, const char* text, std::ptrdiff_t first, std::ptrdiff_t second = 0) noexcept;
+[[gnu::cold]] Result failure(ErrorCode code, const char* text, std::ptrdiff_t first,
+                             std::ptrdiff_t second = 0) noexcept;
 [[noreturn]] void abort_with(const Result& result) noexcept;
 
 inline namespace WEFT_ISA {

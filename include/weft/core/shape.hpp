@@ -77,7 +77,8 @@ Strides(Steps...) -> Strides<static_cast<int>(sizeof...(Steps))>;
 
 // The distance between neighbours on the first axis, as image and video APIs give it.
 struct BytePitch {
-  WEFT_INLINE explicit constexpr BytePitch(std::integral auto distance) : bytes(static_cast<std::ptrdiff_t>(distance)) {}
+  WEFT_INLINE explicit constexpr BytePitch(std::integral auto distance)
+      : bytes(static_cast<std::ptrdiff_t>(distance)) {}
   std::ptrdiff_t bytes;
 };
 

@@ -1,4 +1,4 @@
-// The short way to a kernel, inlined at each assignment: dense operands of one shape, apart or in place.
+// The short way to a kernel, inlined at each assignment: rows of adjacent elements, apart or in place.
 #pragma once
 
 #include <weft/eval/runtime.hpp>
@@ -7,82 +7,144 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
+// Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row.
 template <class Node, class Purpose>
-struct DenseWalker : Walker {
+class DenseWalker : public Walker {
   static constexpr int rank = Node::needs.rank;
-  static constexpr bool interleaved = shares_channels<Node, Purpose>();
-  using Groups = std::conditional_t<interleaved, SharedChannels<Node, Purpose>, SeparateChannels>;
-  static constexpr auto leaders = [] {
-    struct {
-      int at[Node::needs.ports + 1];
-    } table = {};
-    for (int port = 0; port < Node::needs.ports; ++port) table.at[port] = Groups::leader(port);
-    return table;
-  }();
+  static constexpr int outputs = Purpose::outputs;
+  static constexpr bool takes_broadcasts = kernel_takes_broadcasts(rank > 1, Node::needs.ports - outputs);
 
-  Cursor* cursors;
-  Shape<rank> shape = {};
-  int port = 0;
-  bool dense = true;
-  // Of each output's pixel, or 0 if it is reached through another's.
-  Index output_bytes[Purpose::outputs + 1] = {};
-  int output_channels = 1;
+ public:
+  static constexpr bool interleaved = shares_channels<Node, Purpose>();
+
+  WEFT_FUSED DenseWalker(Param* params, Cursor* cursors) : Walker{params}, cursors_(cursors) {}
 
   template <class T, int Rank, int Count, int K>
   WEFT_FUSED void leaf(const Leaf<T, Rank, Count, K>& node) {
-    if constexpr (Rank != rank) {
-      dense = false;
-    } else {
-      const int leader = leaders.at[port];
-      const int channels = leader < 0 ? 1 : Count;
-      auto* const start = reinterpret_cast<std::byte*>(const_cast<T*>(node.data)) - (leader < 0 ? 0 : K * sizeof(T));
-      if (port == 0) shape = node.shape;
-      Index stride = channels;
-      WEFT_UNROLL
-      for (int k = rank - 1; k >= 0; --k) {
-        dense = dense && node.shape[k] == shape[k] && node.strides[k] == stride;
-        stride = static_cast<Index>(static_cast<u64>(stride) * static_cast<u64>(shape[k]));
-      }
-      dense = dense && node.adjacent;
-      if (leader >= 0 && leader != port) {
-        dense = dense && cursors[leader].data == start;
-      } else {
-        place(start, channels * Index{sizeof(T)}, channels);
-      }
+    const int leader = leaders.at[port_];
+    const int channels = leader < 0 ? 1 : Count;
+    const Index bytes = channels * Index{sizeof(T)};
+    Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(node.data)) - (leader < 0 ? 0 : K * sizeof(T)), 0,
+                     false};
+    if constexpr (Rank == rank) {
+      if (port_ == 0) begin(node.shape);
     }
-    ++port;
+    if constexpr (rank == 2) {
+      fit_rows(node, channels, cursor);
+    } else {
+      fit_dense(node, channels);
+    }
+    if constexpr (Count > 1) require(node.adjacent);
+    if (leader >= 0 && leader != port_) {
+      require(cursors_[leader].data == cursor.data && (rank != 2 || cursors_[leader].row_bytes == cursor.row_bytes));
+    } else {
+      place(cursor, bytes, channels);
+    }
+    ++port_;
   }
 
   template <class T>
   WEFT_FUSED void table(const Leaf<T, 1>& entries) {
-    keep_apart(entries.data, static_cast<u64>(entries.shape[0]) * sizeof(T), 0);
-    ++port;
+    const Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(entries.data)), 0, false};
+    keep_apart(cursor, static_cast<u64>(entries.shape[0]) * sizeof(T), 0);
+    ++port_;
   }
+
+  [[nodiscard]] WEFT_FUSED bool fits() const { return fits_ && fault == nullptr; }
+  [[nodiscard]] WEFT_FUSED Index rows() const { return merges_ ? 1 : rows_; }
+  [[nodiscard]] WEFT_FUSED Index length() const { return merges_ ? shape_.size() : length_; }
+  [[nodiscard]] WEFT_FUSED u64 bytes_written() const { return output_spans_[0]; }
 
  private:
-  WEFT_FUSED void place(std::byte* start, Index bytes, int channels) {
-    cursors[port].data = start;
-    if constexpr (rank > 1) cursors[port] = {start, 0, false};
-    const bool input = port >= Purpose::outputs;
-    keep_apart(start, static_cast<u64>(shape.size()) * static_cast<u64>(bytes),
-               input && channels == output_channels ? bytes : 0);
-    if (!input) {
-      output_bytes[port] = bytes;
-      output_channels = channels;
+  struct Leaders {
+    int at[Node::needs.ports];
+  };
+  static constexpr Leaders leaders = [] {
+    using Groups = std::conditional_t<interleaved, SharedChannels<Node, Purpose>, SeparateChannels>;
+    Leaders table = {};
+    for (int port = 0; port < Node::needs.ports; ++port) table.at[port] = Groups::leader(port);
+    return table;
+  }();
+
+  WEFT_FUSED void require(bool condition) { fits_ = fits_ && condition; }
+
+  WEFT_FUSED void begin(const Shape<rank>& shape) {
+    WEFT_UNROLL
+    for (int k = 0; k < rank; ++k) shape_[k] = shape[k];
+    rows_ = rank == 2 ? shape[0] : 1;
+    length_ = rank == 2 ? shape[rank - 1] : shape.size();
+    require(rows_ > 0);
+  }
+
+  template <class T, int Rank, int Count, int K>
+  WEFT_FUSED void fit_dense(const Leaf<T, Rank, Count, K>& node, int channels) {
+    require(Rank == rank);
+    auto stride = static_cast<u64>(channels);
+    WEFT_UNROLL
+    for (int k = Rank - 1; k >= 0; --k) {
+      require(node.shape[k] == shape_[k] && node.strides[k] == static_cast<Index>(stride));
+      stride *= static_cast<u64>(shape_[k]);
     }
   }
 
-  // From each output so far, unless that starts at the same place with elements of `same_bytes`.
-  WEFT_FUSED void keep_apart(const void* start, u64 span, Index same_bytes) {
-    WEFT_UNROLL
-    for (int out = 0; out < Purpose::outputs; ++out) {
-      if (output_bytes[out] == 0) continue;
-      const u64 offset = reinterpret_cast<std::uintptr_t>(start) - reinterpret_cast<std::uintptr_t>(cursors[out].data);
-      const u64 output_span = static_cast<u64>(shape.size()) * static_cast<u64>(output_bytes[out]);
-      dense =
-          dense && (offset + span - 1 >= output_span + span - 1 || (output_bytes[out] == same_bytes && offset == 0));
+  template <class T, int Rank, int Count, int K>
+  WEFT_FUSED void fit_rows(const Leaf<T, Rank, Count, K>& node, int channels, Cursor& cursor) {
+    const bool input = port_ >= outputs;
+    // The first port gives the shape, so it may not be broadcast.
+    require(port_ > 0 || Rank == 2);
+    if constexpr (Rank == 2) {
+      const Index pitch = node.shape[0] == 1 ? 0 : node.strides[0];
+      require((node.shape[0] == rows_ || (input && node.shape[0] == 1)) && pitch >= 0);
+      require(input || rows_ == 1 || pitch >= length_ * channels);
+      cursor.row_bytes = pitch * Index{sizeof(T)};
+    }
+    cursor.broadcast = takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1;
+    require(cursor.broadcast || (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels));
+  }
+
+  WEFT_FUSED void place(const Cursor& cursor, Index bytes, int channels) {
+    cursors_[port_].data = cursor.data;
+    if constexpr (rank > 1) {
+      cursors_[port_].row_bytes = cursor.row_bytes;
+      cursors_[port_].broadcast = cursor.broadcast;
+    }
+    const u64 row = static_cast<u64>(cursor.broadcast ? 0 : length_) * static_cast<u64>(bytes);
+    if constexpr (rank == 2) merges_ = merges_ && static_cast<u64>(cursor.row_bytes) == row;
+    const u64 span = static_cast<u64>(rows_ - 1) * static_cast<u64>(cursor.row_bytes) +
+                     (cursor.broadcast ? static_cast<u64>(bytes) : row);
+    const bool input = port_ >= outputs;
+    keep_apart(cursor, span, input && !cursor.broadcast && channels == output_channels_ ? bytes : 0);
+    if (!input) {
+      output_bytes_[port_] = bytes;
+      output_spans_[port_] = span;
+      output_channels_ = channels;
     }
   }
+
+  // From each output so far, unless that has the same cursor and elements of `same_bytes`.
+  WEFT_FUSED void keep_apart(const Cursor& cursor, u64 span, Index same_bytes) {
+    WEFT_UNROLL
+    for (int out = 0; out < outputs; ++out) {
+      if (output_bytes_[out] == 0) continue;
+      const u64 offset =
+          reinterpret_cast<std::uintptr_t>(cursor.data) - reinterpret_cast<std::uintptr_t>(cursors_[out].data);
+      const bool in_place =
+          output_bytes_[out] == same_bytes && offset == 0 && (rank != 2 || cursor.row_bytes == cursors_[out].row_bytes);
+      require(offset + span - 1 >= output_spans_[out] + span - 1 || in_place);
+    }
+  }
+
+  Cursor* cursors_;
+  Shape<rank> shape_;
+  Index rows_ = 1;
+  Index length_ = 0;
+  int port_ = 0;
+  bool fits_ = true;
+  bool merges_ = true;
+  // Of each output's element or pixel, or 0 if it is reached through another's.
+  Index output_bytes_[outputs + 1] = {};
+  u64 output_spans_[outputs + 1] = {};
+  int output_channels_ = 1;
 };
 
 // False, with nothing done, if the job is not of that kind or has an error. `extra` is the param before the first.
@@ -96,20 +158,16 @@ WEFT_FUSED bool run_dense(const Node& root, Param extra = 0) {
     Cursor cursors[Node::needs.ports];
     Param params[Node::needs.params + 1];
     if constexpr (Purpose::outputs == 0) params[0] = extra;
-    Visitor visitor{{params + 1}, cursors};
+    Visitor visitor(params + 1, cursors);
     walk(root, visitor);
-    if (!visitor.dense || visitor.fault != nullptr) [[unlikely]]
-      return false;
-    const int tier = Kernels::choose({params + 1, nullptr});
-    if (tier == Kernels::count) [[unlikely]]
-      return false;
+    const int tier = visitor.fits() ? Kernels::choose({params + 1, nullptr}) : Kernels::count;
+    if (__builtin_expect(tier == Kernels::count, false)) return false;
     const Variant& variant = Kernels::at(tier);
-    const Index size = visitor.shape.size();
-    const bool streams =
-        simd::on_x86 && Purpose::outputs > 0 && size >= streaming_bytes / larger<Index>(visitor.output_bytes[0], 1);
-    if (variant.kernel == nullptr || size < variant.step || streams) [[unlikely]]
-      return false;
-    variant.kernel(cursors, params + 1, size, 1);
+    const bool too_short =
+        visitor.length() < (simd::has_masked_moves && visitor.rows() == 1 ? 1 : variant.shortest_row);
+    const bool streams = simd::on_x86 && visitor.bytes_written() >= streaming_bytes;
+    if (__builtin_expect(variant.kernel == nullptr || too_short || streams, false)) return false;
+    variant.kernel(cursors, params + 1, visitor.length(), visitor.rows());
     return true;
   }
 }

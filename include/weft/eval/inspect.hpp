@@ -13,11 +13,9 @@ std::string explanation(const Root& root, const Unsized* outputs) {
   Assignment<Root, Outputs> job(root, outputs);
   if (!job.result.ok()) return "error: " + job.result.message() + "\n";
   Notes notes;
-  if (job.choice.interleaved) {
-    Variants<Root, Purpose, shares_channels<Root, Purpose>()>::explain(job.choice.tier, job.pass.params, notes);
-  } else {
-    Variants<Root, Purpose, false>::explain(job.choice.tier, job.pass.params, notes);
-  }
+  using Interleaved = Variants<Root, Purpose, shares_channels<Root, Purpose>()>;
+  const auto explain = job.choice.interleaved ? Interleaved::explain : Variants<Root, Purpose, false>::explain;
+  const int step = explain(job.choice.tier, job.pass.params, notes);
   for (int i = 0; job.grows && i < Outputs; ++i) {
     Index stride = 1;
     for (int k = job.pass.rank - 1; outputs[i].tensor != nullptr && k >= 0; --k) {
@@ -25,7 +23,7 @@ std::string explanation(const Root& root, const Unsized* outputs) {
       stride *= job.pass.ports[i].shape[k];
     }
   }
-  return notes.text(simd::back_end, job.pass.kernel != nullptr ? job.pass.step : 0, describe_traversal(job.pass));
+  return notes.text(simd::back_end, step, describe_traversal(job.pass));
 }
 
 template <class Node>

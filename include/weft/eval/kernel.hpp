@@ -5,20 +5,28 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-// The elements in one step of a row loop, and in one turn of its unrolled part.
+// A row is taken in turns, then what is left in steps.
 struct Pace {
   int step;
-  int turn;
+  int turn;     // 0 for a kernel that only steps
+  bool masked;  // whether the last step may be a part of one
 };
 
-// A step fills a register of the narrowest lane, as long as the widest then takes at most four. A fallback is
-// compiled small instead.
+// A step fills a register of the narrowest lane, as long as the widest then takes at most four. A turn is as many
+// steps as keep the registers busy. A fallback is compiled small instead.
 consteval Pace pace_for(Weight weight, bool unrolled, bool fallback) {
-  if (weight.widest > 8) return {1, 1};
+  if (weight.widest > 8) return {1, 0, false};
   const int per_register = simd::register_bytes / weight.widest;
   const int step = smaller(simd::register_bytes / weight.narrowest, (fallback ? 2 : 4) * per_register);
-  const int registers = !unrolled || weight.cost > 36 ? 1 : simd::on_neon && weight.cost <= 8 ? 8 : 4;
-  return {step, larger(step, smaller(registers * per_register, 4 * step))};
+  const int registers = weight.cost > (simd::on_neon ? 36 : 24) ? 1 : simd::on_neon && weight.cost <= 8 ? 8 : 4;
+  const int turn = larger(step, smaller(registers * per_register, 4 * step));
+  return {step, unrolled && weight.cost <= 60 ? turn : 0, simd::has_masked_moves};
+}
+
+// Keeps the compiler from giving each port a counter of its own, which a loop of a few steps would not repay.
+WEFT_FUSED Index unforeseen(Index position) {
+  asm("" : "+r"(position));
+  return position;
 }
 
 template <class Sink, class Layout, Pace P, std::size_t... At>
@@ -26,7 +34,7 @@ WEFT_FUSED void run_rows(const Sink& sink, const Cursor* cursors, Index length, 
                          std::index_sequence<At...> /*ports*/) {
   Row<Layout> row = {{(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...},
                      {(may_broadcast<Layout>(At) && cursors[At].broadcast ? 0 : -1)...}};
-  [[maybe_unused]] Slots<Copies<Layout, At, P.turn>...> copies;
+  [[maybe_unused]] Slots<Copies<Layout, At, larger(P.turn, P.step)>...> copies;
   const bool broadcasts = (row.moves[At] & ...) == 0;
   for (Index y = 0;;) {
     if (broadcasts) (item<At>(copies).fill(row, cursors[At], y), ...);

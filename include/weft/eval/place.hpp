@@ -9,7 +9,7 @@ namespace weft::detail::inline WEFT_ISA {
 // `takes_broadcasts`.
 template <class Layout>
 consteval bool has_cursor(int port) {
-  return Layout::uses[port].access == Access::Elements || Layout::uses[port].access == Access::Pixels;
+  return port == 0 || Layout::uses[port].access == Access::Elements || Layout::uses[port].access == Access::Pixels;
 }
 template <class Layout>
 consteval bool may_broadcast(int port) {
@@ -23,15 +23,23 @@ struct Row {
   Index moves[Layout::ports];
 };
 
-template <class Layout>
+// If Masked, only `count` elements of the row are left.
+template <class Layout, bool Masked = false>
 struct Place {
   const Row<Layout>& row;
   Index position;
+  Index count = 0;
 
   template <class T, int At, int Count>
-  [[nodiscard]] WEFT_FUSED T* address() const {
-    const Index offset = position * Index{Count * sizeof(T)};
-    return reinterpret_cast<T*>(row.start[At] + (may_broadcast<Layout>(At) ? offset & row.moves[At] : offset));
+  [[nodiscard]] WEFT_FUSED auto address() const {
+    constexpr Index bytes = Count * sizeof(T);
+    const Index offset = may_broadcast<Layout>(At) ? position * bytes & row.moves[At] : position * bytes;
+    T* const first = reinterpret_cast<T*>(row.start[At] + offset);
+    if constexpr (Masked) {
+      return simd::Bounded<T>{first, count * bytes};
+    } else {
+      return first;
+    }
   }
 };
 

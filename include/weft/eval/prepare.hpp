@@ -114,7 +114,7 @@ inline bool same_pixels(const Port& a, const Port& b) {
 // `uses` lines up with the pass's ports.
 [[gnu::noinline]] inline void adopt(Pass& pass, const Variant& variant, const PortUse* uses) {
   pass.kernel = variant.kernel;
-  pass.step = variant.step;
+  pass.step = variant.shortest_row;
   pass.cost = variant.cost;
   pass.lane = variant.lane;
   for (int i = 0; i < pass.outputs + pass.inputs; ++i) {

@@ -29,24 +29,19 @@ class StoreSink {
   WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
     using At = Place<Layout>;
     Index i = 0;
-    if constexpr (P.turn > P.step) {
-      // Leaves nothing, or at least a whole step.
-      const Index end = (length % P.step == 0 ? length : length - P.step) - P.turn;
+    if constexpr (P.turn > 0) {
+      // Without masks, this leaves nothing or at least a whole step.
+      const Index end = (P.masked || length % P.step == 0 ? length : length - P.step) - P.turn;
       for (; i <= end; i += P.turn) store(At{row, i}, values_.template eval<P.turn>(At{row, i}));
-      if (i == length) return;
     }
-    // The last step ends with the row, so it overlaps the one before. Each is stored only after the next has been
-    // read, since the destination may be an operand.
-    const Index last = larger<Index>(length - P.step, 0);
-    decltype(values_.template eval<P.step>(At{row, i})) waiting = {};
-    for (Index waiting_at = -1;; i = smaller(i + P.step, last)) {
-      auto fresh = values_.template eval<P.step>(At{row, i});
-      if (waiting_at >= 0) store(At{row, waiting_at}, waiting);
-      waiting = fresh;
-      waiting_at = i;
-      if (i == last) break;
+    if constexpr (P.masked) {
+      for (; i < length; i = P.turn == P.step ? length : unforeseen(i + P.step)) {
+        Place<Layout, true> at = {row, i, smaller<Index>(length - i, P.step)};
+        store(at, values_.template eval<P.step>(at));
+      }
+    } else if (i < length) {
+      take_overlapping<P.step>(row, i, larger<Index>(length - P.step, 0));
     }
-    store(At{row, last}, waiting);
   }
 
   void explain(Notes& notes) const {
@@ -55,6 +50,22 @@ class StoreSink {
   }
 
  private:
+  // The last step ends with the row, so it overlaps the one before. Each is stored only after the next has been read,
+  // since the destination may be an operand.
+  template <int N, class Layout>
+  WEFT_FUSED void take_overlapping(const Row<Layout>& row, Index i, Index last) const {
+    using At = Place<Layout>;
+    decltype(values_.template eval<N>(At{row, i})) waiting = {};
+    for (Index waiting_at = -1;; i = smaller(i + N, last)) {
+      auto fresh = values_.template eval<N>(At{row, i});
+      if (waiting_at >= 0) store(At{row, waiting_at}, waiting);
+      waiting = fresh;
+      waiting_at = i;
+      if (i == last) break;
+    }
+    store(At{row, last}, waiting);
+  }
+
   static consteval std::size_t output_for(std::size_t channel) {
     const int channels[] = {Outputs::channel...};
     std::size_t output = 0;

@@ -20,23 +20,26 @@ class SumSink {
 
   template <Pace P, class Layout>
   WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
-    using At = Place<Layout>;
     // Two sums hide the latency of each.
     constexpr int ways = P.turn > simd::width<L> ? 2 : 1;
-    constexpr Index block = Sums::capacity * smaller(P.step, simd::width<L>) / P.turn * P.turn;
-    const Index last = larger<Index>(length - P.step, 0);
+    constexpr int unit = larger(P.turn, P.step);
+    constexpr Index block = Sums::capacity * smaller(P.step, simd::width<L>) / unit * unit;
     for (Index i = 0; i < length;) {
       const Index end = smaller(length, i + block);
       Sums sums[2];
       if constexpr (P.turn >= simd::width<L>) {
-        for (; i + P.turn <= end; i += P.turn) take<ways>(sums, values_.template eval<P.turn>(At{row, i}), all_lanes);
+        for (; i + P.turn <= end; i += P.turn) {
+          take<ways>(sums, values_.template eval<P.turn>(Place<Layout>{row, i}), all_lanes);
+        }
       }
       for (; i < end; i += P.step) {
-        const Index from = smaller(i, last);
-        take<1>(sums, values_.template eval<P.step>(At{row, from}),
-                lanes_between(i - from, smaller<Index>(end - from, P.step)));
+        const Index from = P.masked ? i : smaller(i, larger<Index>(length - P.step, 0));
+        const Index count = smaller<Index>(end - from, P.step);
+        take<1>(sums, values_.template eval<P.step>(Place<Layout, P.masked>{row, from, count}),
+                lanes_between(i - from, count));
       }
-      *total_ = *total_ + sums[0].total() + (ways > 1 ? sums[1].total() : Big(0));
+      if constexpr (ways > 1) sums[0].merge(sums[1]);
+      *total_ = *total_ + sums[0].total();
     }
   }
 

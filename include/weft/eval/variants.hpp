@@ -78,6 +78,7 @@ struct Refuted {
 struct Variant {
   Kernel kernel;
   int step;
+  int shortest_row;  // that the kernel should be given, if rows can be packed together
   int cost;
   LaneType lane;
   const PortUse* uses;
@@ -119,14 +120,17 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
     using Sink = typename Purpose::template For<Term>::Sink;
     constexpr LaneType lane = lane_type_of<typename Purpose::template For<Term>::Lane>();
     if constexpr (std::is_void_v<Sink>) {
-      return {nullptr, 1, 1, lane, Layout::uses.at};
+      return {nullptr, 0, 1, 1, lane, Layout::uses.at};
     } else {
       constexpr int cost = Sink::weight.cost * Sink::weight.widest * 64 / simd::register_bytes;
-      return {kernel<Sink, Layout, pace<Term, Tier>()>, pace<Term, Tier>().step, cost, lane, Layout::uses.at};
+      constexpr Pace chosen = pace<Term, Tier>();
+      constexpr int shortest_row = chosen.masked ? smaller(chosen.step, larger(chosen.step / 4, 8)) : chosen.step;
+      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, Layout::uses.at};
     }
   }
 
-  static void explain(int tier, const Param* params, Notes& notes) {
+  // Returns the step.
+  static int explain(int tier, const Param* params, Notes& notes) {
     const auto note = [&]<class Chosen>(Chosen /*for*/) {
       if constexpr (std::is_void_v<typename Chosen::Sink>) {
         notes.add_lane(lane_type_of<typename Chosen::Lane>());
@@ -135,6 +139,7 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
       }
     };
     ((tier == Tiers ? note(typename Purpose::template For<T>{}) : void()), ...);
+    return at(tier).step;
   }
 
   WEFT_FUSED static const Variant& at(int tier) {

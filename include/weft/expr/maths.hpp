@@ -24,8 +24,8 @@ struct FusedMultiplyAdd {
 
 WEFT_FUNCTION(SquareRoot, 8, WEFT_FUSED, WEFT_XSIMD(sqrt))
 WEFT_FUNCTION(Exp, 35, WEFT_FUSED, simd::exponential(x...))
-WEFT_FUNCTION(Log, 50, [[gnu::noinline]], WEFT_XSIMD(log))
-WEFT_FUNCTION(Log10, 50, [[gnu::noinline]], WEFT_XSIMD(log10))
+WEFT_FUNCTION(Log, 50, [[gnu::noinline]], simd::logarithm(x...))
+WEFT_FUNCTION(Log10, 50, [[gnu::noinline]], simd::logarithm<true>(x...))
 WEFT_FUNCTION(Tanh, 60, [[gnu::noinline]], WEFT_XSIMD(tanh))
 WEFT_FUNCTION(Sin, 60, [[gnu::noinline]], WEFT_XSIMD(sin))
 WEFT_FUNCTION(Cos, 60, [[gnu::noinline]], WEFT_XSIMD(cos))

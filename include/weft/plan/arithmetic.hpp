@@ -16,6 +16,14 @@ consteval auto integer_rule(Modular /*op*/, Into<L> /*target*/, T /*term*/, Args
   return finish<Into<L>, T, Call<W, typename T::Op, Wrapped<W, Args>...>>();
 }
 
+// GCC would turn 255 - x into AVX-512's logic instruction, and make it wait for the turn before.
+template <class L, class T, auto V, class B>
+  requires(simd::has_masked_moves && sizeof(ModularLane<L, T>) <= 8)
+consteval auto integer_rule(Subtract /*op*/, Into<L> /*target*/, T /*term*/, Known<V> /*a*/, B /*b*/) {
+  using W = ModularLane<L, T>;
+  return finish<Into<L>, T, Call<W, Subtract, Splat<W, Known<V>, true>, Wrapped<W, B>>>();
+}
+
 // Any other descriptor with a range and an `apply`: in a lane that holds its operands and its result.
 template <class L, class T, class... Args>
 consteval auto integer_rule(AnyOp /*op*/, Into<L> /*target*/, T /*term*/, Args... /*operands*/) {

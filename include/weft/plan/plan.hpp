@@ -39,7 +39,7 @@ struct Load {
 
   template <int N>
   WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
-    const Stored* const from = at.template address<Stored, Source::port, Source::channels>();
+    auto from = at.template address<Stored, Source::port, Source::channels>();
     if constexpr (std::same_as<L, c32>) {
       return simd::load_complex<N>(from);
     } else if constexpr (Source::channels > 1) {
@@ -151,7 +151,7 @@ struct PlaceWith {
   Value value;
 
   template <class T, int At, int Count>
-  [[nodiscard]] WEFT_FUSED T* address() const {
+  [[nodiscard]] WEFT_FUSED auto address() const {
     return outer.template address<T, At, Count>();
   }
   template <class Wanted>

@@ -131,7 +131,7 @@ class RoundingShift : public OnPacks {
 };
 
 // A * B / 2^count without leaving their lane H: A is shifted up until the count is that of a Q15 or Q31 product.
-template <class H, class By, class Policy, bool Aligned>
+template <class H, class A, class By, class Policy, bool Aligned>
 class FractionMultiply {
   static constexpr Mode mode = mode_in<Policy>;
   static constexpr int fraction_bits = bits_of<H> - 1;
@@ -141,10 +141,14 @@ class FractionMultiply {
   static constexpr int cost = 3;
 
   WEFT_FUSED explicit FractionMultiply(const Param* params)
-      : lift_((fraction_bits - By::count(params)) & fraction_bits), bias_(params, fraction_bits) {}
+      : lift_(Aligned ? 0 : (fraction_bits - By::count(params)) & fraction_bits), bias_(params, fraction_bits) {}
 
   template <class V>
   WEFT_FUSED V apply(V a, V b) const {
+    if constexpr (simd::on_x86 && mode == Mode::ToZero && NotNegative<A>) {
+      const auto size = simd::multiply_high(simd::bits(a) << (lift_ + 1), simd::bits(simd::absolute(b)));
+      return simd::signed_like((V)size, b);
+    }
     if constexpr (!Aligned) a = (V)(simd::bits(a) << lift_);
     if constexpr (mode == Mode::NearestUp) return simd::multiply_fractions_rounded(a, b);
     const V floor = simd::multiply_fractions(a, b);

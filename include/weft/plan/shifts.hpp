@@ -125,14 +125,15 @@ consteval auto shift_plan() {
     return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;
   } else if constexpr (WideningProduct<X>) {
     using H = FactorLane<X>;
-    constexpr bool first_is_shorter = headroom<H>(X::First::range) >= headroom<H>(X::Second::range);
+    constexpr bool first_is_shorter = 2 * headroom<H>(X::First::range) + NotNegative<typename X::First> >=
+                                      2 * headroom<H>(X::Second::range) + NotNegative<typename X::Second>;
     using A = std::conditional_t<first_is_shorter, typename X::First, typename X::Second>;
     using B = std::conditional_t<first_is_shorter, typename X::Second, typename X::First>;
     // The primitive saturates -1 * -1.
     constexpr bool exact = A::range.low > lowest<H> || B::range.low > lowest<H>;
     if constexpr (exact || (Target::saturates && within(values_of<L>, values_of<H>))) {
       constexpr int room = headroom<H>(A::range);
-      using Plan = Call<H, FractionMultiply<H, By, Policy, room == 0>, Wrapped<H, A>, Wrapped<H, B>>;
+      using Plan = Call<H, FractionMultiply<H, A, By, Policy, room == 0>, Wrapped<H, A>, Wrapped<H, B>>;
       return use<WhenCount<By, bits_of<H> - 1 - room, bits_of<H> - 1, Finished<Target, AllOf<H>, Plan>, General>>;
     } else {
       return use<General>;

@@ -1,4 +1,4 @@
-// Exact running sums of integer registers. Each takes at most `capacity` registers before its total must be read.
+// Exact running sums of integer registers. Each takes at most `capacity` registers, with those merged in.
 #pragma once
 
 #include <weft/simd/multiply.hpp>
@@ -6,16 +6,15 @@
 namespace weft::detail::inline WEFT_ISA::simd {
 
 // The sum of all lanes, which fits 64 bits unless they have 64.
-template <class V>
-WEFT_FUSED Big sum_of_lanes(V v) {
+template <int Distance = width<u64> / 2, class V>
+WEFT_FUSED auto sum_of_lanes(V v) {
   using T = LaneOf<V>;
   if constexpr (sizeof(T) < 8) {
     return sum_of_lanes(add_pairs(Reg<Wider<T>>{}, v));
+  } else if constexpr (Distance == 0) {
+    return v[0];
   } else {
-    T total = 0;
-    WEFT_UNROLL
-    for (int i = 0; i < width<T>; ++i) total += v[i];
-    return total;
+    return sum_of_lanes<Distance / 2>(add(v, shuffle(v, v, [](int i) { return i ^ Distance; })));
   }
 }
 
@@ -33,6 +32,7 @@ struct PairSums {
       sums = add_pairs(sums, x);
     }
   }
+  WEFT_FUSED void merge(const auto& other) { sums = add(sums, other.sums); }
   [[nodiscard]] WEFT_FUSED Big total() const { return sum_of_lanes(sums); }
 };
 
@@ -49,8 +49,18 @@ struct SplitSums {
     wrapped = add(wrapped, x);
     upper = add(upper, x >> half_bits);
   }
+  WEFT_FUSED void merge(const SplitSums& other) {
+    wrapped = add(wrapped, other.wrapped);
+    upper = add(upper, other.upper);
+  }
   [[nodiscard]] WEFT_FUSED Big total() const {
-    return (sum_of_lanes(upper) << half_bits) + sum_of_lanes(bits(wrapped) - (bits(upper) << half_bits));
+    const auto lower = bits(wrapped) - (bits(upper) << half_bits);
+    if constexpr (sizeof(T) == 8) {
+      return (Big(sum_of_lanes(upper)) << half_bits) + sum_of_lanes(lower);
+    } else {
+      const auto uppers = bits(add_pairs(Reg<Wider<T>>{}, upper));
+      return sum_of_lanes(as<i64>(add_pairs(uppers << half_bits, lower)));
+    }
   }
 };
 
@@ -79,6 +89,7 @@ struct DistanceSums {
   Reg<u64> sums = {};
 
   WEFT_FUSED void take(Reg<u8> a, Reg<u8> b) { sums += sum_distances(a, b); }
+  WEFT_FUSED void merge(const auto& other) { sums = add(sums, other.sums); }
   [[nodiscard]] WEFT_FUSED Big total() const { return sum_of_lanes(sums); }
 };
 
@@ -92,7 +103,8 @@ struct ProductSums {
     const Reg<i32> pairs = multiply_add_pairs(a, b);
     negated.take(negate(pairs));
   }
-  [[nodiscard]] WEFT_FUSED Big total() const { return -negated.total(); }
+  WEFT_FUSED void merge(const ProductSums& other) { negated.merge(other.negated); }
+  [[nodiscard]] WEFT_FUSED Big total() const { return -static_cast<i64>(negated.total()); }
 };
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

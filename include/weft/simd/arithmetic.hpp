@@ -96,6 +96,12 @@ WEFT_FUSED V negate_where(MaskOf<V> mask, V a) {
   return subtract(a ^ (V)mask, (V)mask);
 }
 
+// -a where `sign` is negative. Where that is 0, so is `a`.
+template <class V>
+WEFT_FUSED V signed_like(V a, V sign) {
+  return negate_where(is_negative(sign), a);
+}
+
 // The lowest integer gives its magnitude when read as unsigned.
 template <class V>
 WEFT_FUSED V absolute(V a) {
@@ -114,6 +120,11 @@ WEFT_FUSED V absolute(V a) {
 // |a - b|, as unsigned.
 template <class V>
 WEFT_FUSED auto distance(V a, V b) {
+  // Opaque, or GCC loads each operand twice.
+  if constexpr (on_x86) {
+    a = opaque(a);
+    b = opaque(b);
+  }
   return bits(subtract(maximum(a, b), minimum(a, b)));
 }
 

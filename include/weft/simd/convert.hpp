@@ -94,10 +94,10 @@ WEFT_FUSED Pack<To, N> round_saturated(const Pack<From, N>& a) {
     return saturate<To>(round_saturated<u64, M>(a));
   } else {
     const auto limited = [](Reg<From> x) WEFT_FUSED_LAMBDA {
-      if constexpr (is_signed<To> || !on_x86) x = where(equal(x, x), x);
+      const Reg<From> limit = splat(static_cast<From>(highest<To>));
       // On x86 whatever is too low, or NaN, becomes the lowest int32, and then saturates.
       if constexpr (!on_x86) x = at_least(x, splat(static_cast<From>(lowest<To>)));
-      return at_most(x, splat(static_cast<From>(highest<To>)));
+      return is_signed<To> || !on_x86 ? number_at_most(x, limit) : at_most(x, limit);
     };
     if constexpr (std::same_as<From, float>) {
       return saturate<To>(map([&](auto x) WEFT_FUSED_LAMBDA { return to_int32(mode, limited(x)); }, a));

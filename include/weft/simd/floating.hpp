@@ -24,6 +24,12 @@ WEFT_FUSED V where(MaskOf<V> mask, V a) {
   return (V)(mask & (MaskOf<V>)a);
 }
 
+// NaN gives 0.
+template <class V>
+WEFT_FUSED V number_at_most(V a, V limit) {
+  return where(equal(a, a), at_most(a, limit));
+}
+
 // To a whole number. A zero result keeps the sign of `a`.
 template <Mode M, class V>
 WEFT_FUSED V round(ModeTag<M> /*mode*/, V a) {

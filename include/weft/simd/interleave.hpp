@@ -38,8 +38,8 @@ WEFT_FUSED V blend_thirds(V a, V b, V c) {
 }
 
 // Channel K of as many pixels as a register has lanes. T is unsigned.
-template <int K, int Count, class T>
-WEFT_FUSED Reg<T> load_channel(Channels<Count> /*count*/, const T* pixels) {
+template <int K, int Count, class Address, class T = Pointee<Address>>
+WEFT_FUSED Reg<T> load_channel(Channels<Count> /*count*/, Address pixels) {
   const auto at = [&](int i) WEFT_FUSED_LAMBDA { return load_register<T>(pixels + i * width<T>); };
   const auto pick = [](int odd, Reg<T> a, Reg<T> b)
                         WEFT_FUSED_LAMBDA { return odd ? unzip_odd(a, b) : unzip_even(a, b); };
@@ -65,10 +65,9 @@ WEFT_FUSED V scattered_by_three(V plane) {
   });
 }
 
-template <class T, std::size_t Count>
-WEFT_FUSED void store_channels(T* pixels, const Reg<T> (&planes)[Count]) {
-  const auto put = [&](int i, Reg<T> value)
-                       WEFT_FUSED_LAMBDA { __builtin_memcpy(pixels + i * width<T>, &value, sizeof value); };
+template <class Address, std::size_t Count, class T = Pointee<Address>>
+WEFT_FUSED void store_channels(Address pixels, const Reg<Pointee<Address>> (&planes)[Count]) {
+  const auto put = [&](int i, Reg<T> value) WEFT_FUSED_LAMBDA { store_register<T>(pixels + i * width<T>, value); };
   const auto put_zipped = [&](int i, Reg<T> a, Reg<T> b) WEFT_FUSED_LAMBDA {
     put(i, zip_low(a, b));
     put(i + 1, zip_high(a, b));
@@ -99,13 +98,15 @@ template <class T, int First, int Step, class V>
 Reg<T> spread_bytes(V a, V b);
 
 // Channel K of N pixels, in lanes of `To`.
-template <class To, int N, int Count, int K, class T>
-WEFT_FUSED Pack<To, N> load_channel_as(const T* pixels) {
+template <class To, int N, int Count, int K, class Address>
+WEFT_FUSED Pack<To, N> load_channel_as(Address pixels) {
+  using T = Pointee<Address>;
   using Bits = BitsLane<T>;
   if constexpr (!on_neon && Integer<To> && sizeof(To) == Count * sizeof(T)) {
     return as<To>(map(WEFT_CALL((field<T, K>)), load<To, N>(pixels)));
-  } else if constexpr (N < width<T>) {
-    T whole[Count * width<T>] = {};
+  } else if constexpr (N < width<T> && std::is_pointer_v<Address>) {
+    T whole[Count * width<T>];
+    __builtin_memset(whole, 0, sizeof whole);
     __builtin_memcpy(whole, pixels, N * Count * sizeof(T));
     return convert<To>(Pack<T, N>{{load_channel_as<T, width<T>, Count, K>(whole)[0]}});
   } else if constexpr (on_x86 && permutes_bytes && std::same_as<T, u8> && OneOf<To, u16, i16, u32, i32>) {
@@ -117,26 +118,26 @@ WEFT_FUSED Pack<To, N> load_channel_as(const T* pixels) {
     }(Upto<Pack<To, N>::count>());
   } else {
     return convert<To>(generate<N>([&](int i) WEFT_FUSED_LAMBDA {
-      return as<T>(load_channel<K>(Channels<Count>{}, reinterpret_cast<const Bits*>(pixels) + i * Count * width<T>));
+      return as<T>(load_channel<K>(Channels<Count>{}, recast<const Bits>(pixels) + i * Count * width<T>));
     }));
   }
 }
 
 // One pack for each channel.
-template <class T, int N, class... Others>
-WEFT_FUSED void store_pixels(void* to, const Pack<T, N>& first, const Others&... others) {
+template <class Address, class T, int N, class... Others>
+WEFT_FUSED void store_pixels(Address to, const Pack<T, N>& first, const Others&... others) {
   using Bits = BitsLane<T>;
   constexpr int count = 1 + sizeof...(Others);
-  if constexpr (N < width<T>) {
+  if constexpr (N < width<T> && std::is_pointer_v<Address>) {
     Bits whole[count * width<T>];
     const Reg<Bits> planes[] = {bits(first[0]), bits(others[0])...};
-    store_channels(whole, planes);
+    store_channels(&whole[0], planes);
     __builtin_memcpy(to, whole, N * count * sizeof(T));
   } else {
     [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
       const auto put = [&](int i) WEFT_FUSED_LAMBDA {
         const Reg<Bits> planes[] = {bits(first[i]), bits(others[i])...};
-        store_channels(static_cast<Bits*>(to) + i * count * width<T>, planes);
+        store_channels(recast<Bits>(to) + i * count * width<T>, planes);
       };
       (put(I), ...);
     }(Upto<Pack<T, N>::count>());
@@ -144,12 +145,12 @@ WEFT_FUSED void store_pixels(void* to, const Pack<T, N>& first, const Others&...
 }
 
 template <int N>
-WEFT_FUSED Pack<c32, N> load_complex(const void* from) {
-  const auto* parts = static_cast<const float*>(from);
+WEFT_FUSED Pack<c32, N> load_complex(auto from) {
+  auto parts = recast<const float>(from);
   return {load_channel_as<float, N, 2, 0>(parts), load_channel_as<float, N, 2, 1>(parts)};
 }
 template <int N>
-WEFT_FUSED void store(void* to, const Pack<c32, N>& pack) {
+WEFT_FUSED void store(auto to, const Pack<c32, N>& pack) {
   store_pixels(to, pack.real, pack.imaginary);
 }
 

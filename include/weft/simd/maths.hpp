@@ -5,15 +5,30 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-// xsimd overflows early and has no subnormal results, so extreme arguments are moved inward by 32.
+// xsimd overflows early and has no subnormal results, so extreme arguments are moved inward by 64.
 template <class V>
 WEFT_FUSED V exponential(V x) {
   using F = LaneOf<V>;
   const V edge = splat(F{sizeof(F) == 4 ? 80 : 700});
   const auto extreme = less(edge, absolute(x));
-  const V factor = select(is_negative(x), splat(F(1.2664165549094176e-14)), splat(F(78962960182680.69)));
-  const V moved = opaque(x - where(extreme, with_sign_of(splat(F{32}), x)));
+  const V factor = select(is_negative(x), splat(F(1.603810890548638e-28)), splat(F(6.235149080811617e27)));
+  const V moved = opaque(x - where(extreme, with_sign_of(splat(F{64}), x)));
   return multiply(from_batch(xsimd::exp(to_batch(moved))), select(extreme, factor, splat(F{1})));
+}
+
+// xsimd misreads subnormal doubles, so they are first multiplied by 2^64.
+template <bool Decimal = false, class V>
+WEFT_FUSED V logarithm(V x) {
+  const auto of_normal = [](V normal) WEFT_FUSED_LAMBDA {
+    return from_batch(Decimal ? xsimd::log10(to_batch(normal)) : xsimd::log(to_batch(normal)));
+  };
+  if constexpr (std::same_as<LaneOf<V>, float>) {
+    return of_normal(x);
+  } else {
+    const auto tiny = less(x, splat(std::numeric_limits<double>::min()));
+    const V excess = splat(Decimal ? 19.265919722494797 : 44.3614195558365);
+    return opaque(of_normal(select(tiny, x * 0x1p64, x))) - where(tiny, excess);
+  }
 }
 
 // xsimd divides y by x, which fails for two zeros or two infinities, and ignores the sign of a zero.
@@ -35,8 +50,7 @@ template <class V>
   constexpr ModeTag<Mode::Down> floor;
   const V size = absolute(x);
   const V one = splat(1.0);
-  const V result =
-      select(equal(size, one) | equal(y, V{}), one, exponential(multiply(y, from_batch(xsimd::log(to_batch(size))))));
+  const V result = select(equal(size, one) | equal(y, V{}), one, exponential(multiply(y, logarithm(size))));
   const auto whole = equal(round(floor, y), y);
   const auto odd = whole & ~equal(round(floor, y * 0.5), y * 0.5);
   const auto undefined = ~whole & is_negative(x) & less(size, splat(std::numeric_limits<double>::infinity()));

@@ -5,19 +5,7 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-inline constexpr bool has_masked_moves = on_x86 && register_bytes == 64;
 inline constexpr bool has_streaming_stores = on_x86;
-
-#if defined(WEFT_X86) && WEFT_REGISTER_BYTES == 64
-// Bit i of a mask stands for byte i. Other bytes are not touched, and load as zero.
-WEFT_FUSED u64 first_bytes(Index count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
-WEFT_FUSED Reg<u8> load_masked(const void* from, u64 mask) { return as<u8>(_mm512_maskz_loadu_epi8(mask, from)); }
-WEFT_FUSED void store_masked(void* to, Reg<u8> bytes, u64 mask) { _mm512_mask_storeu_epi8(to, mask, raw(bytes)); }
-#else
-u64 first_bytes(Index count);
-Reg<u8> load_masked(const void* from, u64 mask);
-void store_masked(void* to, Reg<u8> bytes, u64 mask);
-#endif
 
 using SixteenBytes [[gnu::vector_size(16)]] = u8;
 

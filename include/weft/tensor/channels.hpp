@@ -12,7 +12,8 @@ template <class T, int Rank, int Count, int K>
 class Channel : public View<T, Rank> {
  public:
   WEFT_INLINE explicit Channel(const View<T, Rank + 1>& pixels)
-      : View<T, Rank>(select(pixels, std::make_integer_sequence<int, Rank>())), adjacent_(pixels.strides()[Rank] == 1) {}
+      : View<T, Rank>(select(pixels, std::make_integer_sequence<int, Rank>())),
+        adjacent_(pixels.strides()[Rank] == 1) {}
   Channel(const Channel&) = default;
   ~Channel() = default;
 
@@ -33,7 +34,8 @@ class Channel : public View<T, Rank> {
 
  private:
   template <int... Axes>
-  WEFT_INLINE static View<T, Rank> select(const View<T, Rank + 1>& pixels, std::integer_sequence<int, Axes...> /*axes*/) {
+  WEFT_INLINE static View<T, Rank> select(const View<T, Rank + 1>& pixels,
+                                          std::integer_sequence<int, Axes...> /*axes*/) {
     return pixels.slice((static_cast<void>(Axes), all)..., K);
   }
 

@@ -7,13 +7,15 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-#define WEFT_PIXELS(T, t, Count, ...)                                       \
-  template <int K>                                                          \
-  WEFT_FUSED Reg<T> load_channel(Channels<Count>, const T* pixels) {        \
-    return vld##Count##q_##t(pixels).val[K];                                \
-  }                                                                         \
-  WEFT_FUSED void store_channels(T* pixels, const Reg<T>(&planes)[Count]) { \
-    vst##Count##q_##t(pixels, {{planes[0], __VA_ARGS__}});                  \
+// Clang's stores are macros, which a braced argument would split.
+#define WEFT_PIXELS(T, t, Count, ...)                                           \
+  template <int K>                                                              \
+  WEFT_FUSED Reg<T> load_channel(Channels<Count>, const T* pixels) {            \
+    return vld##Count##q_##t(pixels).val[K];                                    \
+  }                                                                             \
+  WEFT_FUSED void store_channels(T* pixels, const Reg<T>(&planes)[Count]) {     \
+    const decltype(vld##Count##q_##t(pixels)) all = {{planes[0], __VA_ARGS__}}; \
+    vst##Count##q_##t(pixels, all);                                             \
   }
 #define WEFT_ANY_PIXELS(T, t)                \
   WEFT_PIXELS(T, t, 2, planes[1])            \

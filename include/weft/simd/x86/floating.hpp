@@ -17,6 +17,12 @@ WEFT_EXTREMES(double, pd)
 
 #undef WEFT_EXTREMES
 
+#if WEFT_REGISTER_BYTES == 64
+WEFT_FUSED Reg<float> number_at_most(Reg<float> a, Reg<float> limit) {
+  return _mm512_maskz_min_ps(_mm512_cmpord_ps_mask(a, a), limit, a);
+}
+#endif
+
 #if defined(__FMA__) || WEFT_REGISTER_BYTES == 64
 WEFT_FUSED Reg<float> fused_multiply_add(Reg<float> a, Reg<float> b, Reg<float> c) {
   return WEFT_MM(fmadd_ps)(a, b, c);

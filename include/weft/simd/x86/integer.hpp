@@ -27,6 +27,14 @@ WEFT_BINARY(u64, multiply_low_halves, u64, mul_epu32)
 WEFT_BINARY(i64, multiply_low_halves, i64, mul_epi32)
 #endif
 
+#if WEFT_REGISTER_BYTES == 64
+WEFT_FUSED Reg<i16> signed_like(Reg<i16> a, Reg<i16> sign) {
+  return as<i16>(_mm512_mask_sub_epi16(raw(a), _mm512_movepi16_mask(raw(sign)), raw(Reg<i16>{}), raw(a)));
+}
+#elif defined(__SSSE3__)
+WEFT_BINARY(i16, signed_like, i16, sign_epi16)
+#endif
+
 #undef WEFT_BINARY
 
 #ifdef __SSSE3__
