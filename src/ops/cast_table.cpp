@@ -1,4 +1,5 @@
-// The expression for each pair of types. Pairs that move the same bits share one, since every user compiles them.
+// The expression for each pair of types. Every user compiles these, so pairs that move the same bits share one, and
+// only its row loop is compiled: a cast has no scalars, so one description of the operands serves them all.
 #include <weft/dispatch.hpp>
 #include <weft/weft.hpp>
 
@@ -8,8 +9,11 @@ namespace weft::detail {
 namespace {
 
 template <class To, class From, Overflow Policy>
-[[gnu::noinline]] Result convert(const CastJob& job) {
-  return try_assign(job.out.as<To>(), cast<To>(job.x.as<const From>(), Policy()), job.window);
+const Variant& convert() {
+  using Root = decltype(root_of(cast<To>(std::declval<View<const From, 2>>(), Policy()), std::declval<View<To, 2>&>()));
+  using Kernels = Variants<Root, ToDestinations<1>, false>;
+  static_assert(Root::needs.params == 0 && Kernels::count == 1);
+  return Kernels::at(0);
 }
 
 using Saturate = std::remove_const_t<decltype(saturate)>;
@@ -17,30 +21,35 @@ using Wrap = std::remove_const_t<decltype(wrap)>;
 
 // Wrapping ignores the destination's sign, and the source's too unless it widens.
 template <class To, class From>
-Result convert_wrapping(const CastJob& job) {
-  return convert<UnsignedOf<To>, std::conditional_t<(sizeof(To) > sizeof(From)), From, UnsignedOf<From>>, Wrap>(job);
+const Variant& convert_wrapping() {
+  return convert<UnsignedOf<To>, std::conditional_t<(sizeof(To) > sizeof(From)), From, UnsignedOf<From>>, Wrap>();
 }
 
 template <class To, class From>
-Result convert_pair(const CastJob& job) {
+const Variant& convert_pair(ConvertPolicy overflow) {
   if constexpr (std::same_as<To, From>) {
-    return convert_wrapping<To, UnsignedOf<From>>(job);
+    return convert_wrapping<To, UnsignedOf<From>>();
   } else if constexpr (!Integer<To> || !Integer<From>) {
-    return convert<To, From, Saturate>(job);
+    return convert<To, From, Saturate>();
   } else if constexpr (i128{lowest<To>} <= lowest<From> && i128{highest<To>} >= highest<From>) {
-    return convert_wrapping<To, From>(job);
+    return convert_wrapping<To, From>();
   } else {
-    return job.overflow == ConvertPolicy::Wrap ? convert_wrapping<To, From>(job) : convert<To, From, Saturate>(job);
+    return overflow == ConvertPolicy::Wrap ? convert_wrapping<To, From>() : convert<To, From, Saturate>();
   }
 }
 
 }  // namespace
 
 Result WEFT_DISPATCH(run_cast, (const CastJob& job) noexcept, (job)) {
-  return with_type(job.out.type, [&job]<class To>(TypeTag<To>) {
-    return with_type(job.x.type,
-                     [&job]<class From>(TypeTag<From>) { return convert_pair<StorageOf<To>, StorageOf<From>>(job); });
+  const Variant* const variant = with_type(job.out.type, [&job]<class To>(TypeTag<To>) {
+    return with_type(job.x.type, [&job]<class From>(TypeTag<From>) {
+      return &convert_pair<StorageOf<To>, StorageOf<From>>(job.overflow);
+    });
   });
+  PairPass pair(job.out, job.x);
+  pair.pass.register_bytes = simd::register_bytes;
+  adopt(pair.pass, *variant, variant->uses);
+  return run(pair.pass, {.writes = true, .may_allocate = false, .window = &job.window, .executor = nullptr});
 }
 
 }  // namespace weft::detail

@@ -59,6 +59,15 @@ Port port_of(const FullRankRef& tensor) {
 
 }  // namespace
 
+PairPass::PairPass(const FullRankRef& out, const FullRankRef& input) noexcept
+    : ports{port_of(out), port_of(input)}, pass{} {
+  pass.ports = ports;
+  pass.outputs = pass.inputs = 1;
+  pass.rank = max_rank;
+  pass.has_rows = true;
+  pass.shape = extents_of(out.shape);
+}
+
 Result check_dimensions(const ops::Dimensions& shape) noexcept {
   if (shape.rank() < 1 || shape.rank() > max_rank) {
     return failure(ErrorCode::BadArgument, "a rank is 1 to 6, not %d", shape.rank());
@@ -93,13 +102,8 @@ Result check_destination(const ops::TensorRef& out, const Window* window) noexce
 // validate() will not do: it predicts `=`, which may make a temporary.
 Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept {
   if (out.data == nullptr || input.data == nullptr) return {};
-  Port ports[] = {port_of(out), port_of(input)};
-  Pass pass{};
-  pass.ports = ports;
-  pass.outputs = pass.inputs = 1;
-  pass.rank = max_rank;
-  pass.shape = extents_of(out.shape);
-  return run(pass, {.writes = false, .may_allocate = false, .window = nullptr, .executor = nullptr});
+  const PairPass pair(out, input);
+  return run(pair.pass, {.writes = false, .may_allocate = false, .window = nullptr, .executor = nullptr});
 }
 
 Extents extents_of(const ops::Dimensions& dimensions) noexcept {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <weft/core/job.hpp>
 #include <weft/ops.hpp>
 #include <weft/tensor/view.hpp>
 
@@ -38,6 +39,17 @@ struct MultiplyJob {
   float scale;
   ConvertPolicy overflow;
   RoundingPolicy rounding;
+};
+
+// A pass from one input to a destination, with no kernel yet.
+struct PairPass {
+  PairPass(const FullRankRef& out, const FullRankRef& input) noexcept;
+  PairPass(const PairPass&) = delete;
+  PairPass& operator=(const PairPass&) = delete;
+  ~PairPass() = default;
+
+  Port ports[2];
+  Pass pass;
 };
 
 // The scale that stands for exactly 1/255.
