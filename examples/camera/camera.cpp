@@ -1,0 +1,49 @@
+#include "camera.hpp"
+
+#include <tuple>
+#include <weft/dispatch.hpp>
+
+using namespace weft;
+using namespace weft::literals;
+
+Image WEFT_DISPATCH(nv12_to_rgb, (View<const std::uint8_t, 2> frame), (frame)) {
+  const auto height = frame.shape()[0] / 3 * 2;
+  const auto width = frame.shape()[1];
+  const auto [u, v] =
+      channels<2>(frame.slice(range(height, frame.shape()[0])).reshape(Shape{height / 2, width / 2, 2}));
+  const auto upsampled = [](const auto& chroma) { return repeat(repeat(chroma, 2, axis<1>), 2, axis<0>) - 128_c; };
+  const auto luma = 298_c * (frame.slice(range(0, height)) - 16_c) + 128_c;
+  const auto cb = upsampled(u);
+  const auto cr = upsampled(v);
+
+  Image image(height, width, 3);
+  auto [r, g, b] = channels<3>(image);
+  assign(std::tie(r, g, b),
+         std::tuple((luma + 409_c * cr) >> 8_c, (luma - 100_c * cb - 208_c * cr) >> 8_c, (luma + 516_c * cb) >> 8_c));
+  return image;
+}
+
+Image WEFT_DISPATCH(blur, (const Image& image), (image)) {
+  const Tensor<std::uint8_t> taps = {1, 4, 6, 4, 1};
+  const Tensor<std::uint16_t, 3> columns = correlate(pad(image, 2, 2, replicate, axis<0>), taps, axis<0>);
+  return divide(correlate(pad(columns, 2, 2, replicate, axis<1>), taps, axis<1>), 256_c, nearest_up);
+}
+
+Plane WEFT_DISPATCH(sobel_edges, (const Image& image), (image)) {
+  const auto [r, g, b] = channels<3>(image);
+  const auto luma = divide(77_c * r + 150_c * g + 29_c * b, 256_c, nearest_up);
+  const Plane bordered = pad(pad(luma, 1, 1, replicate, axis<0>), 1, 1, replicate, axis<1>);
+
+  const std::int8_t weights[] = {-1, 0, 1, -2, 0, 2, -1, 0, 1};
+  const auto sobel = view(weights, Shape{3, 3});
+  return abs(correlate(bordered, sobel)) + abs(correlate(bordered, sobel.permute(1, 0)));
+}
+
+Image WEFT_DISPATCH(ink_edges, (const Image& image, const Plane& edges, double gamma), (image, edges, gamma)) {
+  Tensor<std::uint8_t> table(256);
+  table = pow(cast<float>(index<0>()) / 255.F, 1 / gamma) * 255.F;
+
+  const Tensor<std::uint8_t> ink = {16, 24, 64};
+  const auto alpha = edges.reshape(Shape{edges.shape()[0], edges.shape()[1], 1});
+  return lookup(table, divide(ink * alpha + image * (255_c - alpha), 255_c, nearest_up));
+}

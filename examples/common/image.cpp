@@ -1,0 +1,62 @@
+#include "image.hpp"
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include <memory>
+
+#include "files.hpp"
+
+using namespace weft;
+using namespace weft::literals;
+
+namespace {
+
+// Red rises to the right and green downward, over a blue chequerboard.
+Image test_picture() {
+  Image picture(480, 640, 3);
+  const auto y = index<0>();
+  const auto x = index<1>();
+  auto [r, g, b] = channels<3>(picture);
+  r = 96_c + (x >> 2_c);
+  g = 96_c + y / 3_c;
+  b = 96_c + ((x ^ y) & 32_c) * 4_c;
+  return picture;
+}
+
+}  // namespace
+
+Image load_image(const std::string& path) {
+  if (path.empty()) return test_picture();
+  input_size(path);
+  const File file(path, "rb");
+  int width = 0;
+  int height = 0;
+  if (stbi_info_from_file(file.get(), &width, &height, nullptr) == 0) {
+    fail(path, "not a PNG or JPEG, or its header is damaged or describes too large a picture");
+  }
+  if (std::ptrdiff_t{width} * height > max_pixels) {
+    fail(path, "has more than the limit of " + std::to_string(max_pixels) + " pixels");
+  }
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(stbi_load_from_file(file.get(), &width, &height, nullptr, 4),
+                                                         stbi_image_free);
+  if (!pixels) fail(path, std::string("damaged or cut short (") + stbi_failure_reason() + ")");
+
+  const auto rgba = view(pixels.get(), Shape{height, width, 4});
+  const auto colour = rgba.slice(all, all, range(0, 3));
+  const auto alpha = rgba.slice(all, all, range(3, 4));
+  Image image(height, width, 3);
+  image = 255_c - divide((255_c - colour) * alpha, 255_c, nearest_up);
+  return image;
+}
+
+void save_png(const std::string& path, const Image& image) {
+  std::string png;
+  const auto append = [](void* text, void* bytes, int size) {
+    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), static_cast<std::size_t>(size));
+  };
+  const auto height = static_cast<int>(image.shape()[0]);
+  const auto width = static_cast<int>(image.shape()[1]);
+  if (stbi_write_png_to_func(append, &png, width, height, 3, image.data(), 0) == 0) fail(path, "out of memory");
+  File(path, "wb").write(png);
+}

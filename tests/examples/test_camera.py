@@ -1,0 +1,71 @@
+import random
+
+from pictures import noise, png_samples, png_size, to_png
+from program import ProgramTest, main
+
+
+def filtered(plane, vertical, horizontal):
+    height, width, reach = len(plane), len(plane[0]), len(vertical) // 2
+
+    def at(y, x):
+        return sum(
+            v * h * plane[min(max(y + i - reach, 0), height - 1)][min(max(x + j - reach, 0), width - 1)]
+            for i, v in enumerate(vertical)
+            for j, h in enumerate(horizontal)
+        )
+
+    return [[at(y, x) for x in range(width)] for y in range(height)]
+
+
+def pipeline(picture, gamma):
+    binomial = (1, 4, 6, 4, 1)
+    planes = [filtered([[pixel[c] for pixel in row] for row in picture], binomial, binomial) for c in range(3)]
+    blurred = [[[(sample + 128) // 256 for sample in pixel] for pixel in zip(*rows)] for rows in zip(*planes)]
+    luma = [[(77 * r + 150 * g + 29 * b + 128) // 256 for r, g, b in row] for row in blurred]
+    across, down = filtered(luma, (1, 2, 1), (-1, 0, 1)), filtered(luma, (-1, 0, 1), (1, 2, 1))
+    samples = []
+    for rows in zip(blurred, across, down):
+        for pixel, gx, gy in zip(*rows):
+            alpha = min(abs(gx) + abs(gy), 255)
+            blended = [round((ink * alpha + c * (255 - alpha)) / 255) for c, ink in zip(pixel, (16, 24, 64))]
+            samples += [255 * (c / 255) ** (1 / gamma) for c in blended]
+    return samples
+
+
+class Camera(ProgramTest):
+    def test_png(self):
+        for width, height in (71, 13), (1, 1), (2, 3):
+            picture = noise(width, height)
+            self.succeed(self.write("in.png", to_png(picture)), "--gamma", 2.2)
+            self.assert_close(png_samples(self.read("camera.png")), pipeline(picture, 2.2), 0.501)
+
+    def test_nv12_with_padded_rows(self):
+        width, height, pitch = 70, 12, 96
+        frame = random.Random(1).randbytes(pitch * height * 3 // 2)
+
+        def rgb(y, x):
+            chroma = (height + y // 2) * pitch + x // 2 * 2
+            luma, u, v = 298 * (frame[y * pitch + x] - 16), frame[chroma] - 128, frame[chroma + 1] - 128
+            return [min(max((luma + c + 128) // 256, 0), 255) for c in (409 * v, -100 * u - 208 * v, 516 * u)]
+
+        self.succeed(self.write("in.yuv", frame), "--width", width, "--height", height, "--pitch", pitch, "--gamma", 1)
+        expected = pipeline([[rgb(y, x) for x in range(width)] for y in range(height)], 1)
+        self.assert_close(png_samples(self.read("camera.png")), expected, 0.01)
+
+    def test_default_picture_and_help(self):
+        self.succeed()
+        self.assertEqual(png_size(self.read("camera.png")), (640, 480))
+        self.assertIn("--pitch", self.succeed("--help"))
+
+    def test_bad_input(self):
+        frame = self.write("in.nv12", bytes(24))
+        self.refuse("both --width and --height", frame)
+        self.refuse("even", frame, "--width", 3, "--height", 4)
+        self.refuse("--pitch is less", frame, "--width", 4, "--height", 4, "--pitch", 2)
+        self.refuse("has 24 bytes", frame, "--width", 4, "--height", 6)
+        self.refuse("limit", frame, "--width", 60000, "--height", 60000)
+        self.refuse("none is named", "--width", 4)
+        self.refuse("not a PNG or JPEG", self.write("in.png", bytes(24)))
+
+
+main()
