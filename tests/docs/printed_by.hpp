@@ -1,0 +1,19 @@
+#pragma once
+
+#include <iostream>
+#include <sstream>
+#include <string>
+
+// What a snippet writes to std::cout, which is left as it was found.
+inline std::string printed_by(void (*snippet)()) {
+  struct Capture {
+    std::ostringstream text;
+    std::streambuf* console = std::cout.rdbuf(text.rdbuf());
+    ~Capture() {
+      std::cout.rdbuf(console);
+      std::cout.copyfmt(text);
+    }
+  } capture;
+  snippet();
+  return capture.text.str();
+}
