@@ -21,8 +21,7 @@ Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy over
   if (out.data != nullptr && out.data == x.data && job.out.shape.size() != 0) {
     return failure(ErrorCode::Overlap, "ops::cast cannot work in place; an expression can do it");
   }
-  if (const Result result = check_overlap(job.out, job.x); !result) return result;
-  return purpose == Purpose::Run ? run_cast(job) : Result();
+  return purpose == Purpose::Run ? run_cast(job) : check_overlap(job.out, job.x);
 }
 
 }  // namespace

@@ -90,10 +90,9 @@ Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRe
     return failure(ErrorCode::ShapeMismatch, "the product has the shape %s, but the destination has %s",
                    extents_of(common), extents_of(out.shape));
   }
-  for (const FullRankRef* input : {&job.a, &job.b}) {
-    if (const Result result = check_overlap(job.out, *input); !result) return result;
-  }
-  return purpose == Purpose::Run ? run_multiply(job) : Result();
+  if (purpose == Purpose::Run) return run_multiply(job);
+  const Result first = check_overlap(job.out, job.a);
+  return first ? check_overlap(job.out, job.b) : first;
 }
 
 }  // namespace

@@ -107,6 +107,18 @@ struct Strip {
   using type [[gnu::vector_size(Bytes)]] = T;
 };
 
+// For rows shorter than a register, but of at least 16 bytes.
+template <class T, int... I>
+void reverse_short(const Plane& to, const Plane& from, Index length, Index rows,
+                   std::integer_sequence<int, I...> /*lanes*/) {
+  for_each_row(to, from, rows, [length](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    cover(length, square<T>, [&](Index i) WEFT_FUSED_LAMBDA {
+      const auto strip = get<typename Strip<T, 16>::type>(in - (i + square<T> - 1) * size_of<T>);
+      put(out + i * size_of<T>, __builtin_shufflevector(strip, strip, (square<T> - 1 - I)...));
+    });
+  });
+}
+
 template <int Half, class T, class V, int... I>
 WEFT_FUSED V zip_in_squares(V a, V b, std::integer_sequence<int, I...> /*lanes*/) {
   constexpr int side = square<T>;
@@ -207,6 +219,8 @@ bool copy_by_shuffles(const Plane& to, const Plane& from, Index length, Index ro
     fill<T>(to, from, length, rows);
   } else if (from.step == -size && length >= lanes<T>) {
     reverse<T>(to, from, length, rows);
+  } else if (register_bytes > 16 && from.step == -size && length >= square<T>) {
+    reverse_short<T>(to, from, length, rows, simd::Upto<square<T>>());
   } else if ((from.step == 2 * size || from.step == 3 * size || from.step == 4 * size) && length > lanes<T>) {
     (from.step == 2 * size ? pick<T, 2> : from.step == 3 * size ? pick<T, 3> : pick<T, 4>)(to, from, length, rows);
   } else if (crossed && rows >= square<T> && length >= square<T>) {

@@ -35,6 +35,12 @@ Result narrow_to_window(const Port& output, const Window& window, Box& box) {
   return {};
 }
 
+bool is_whole(const Window& window, const Port& output) {
+  bool whole = window.rank() == output.rank;
+  for (int k = 0; whole && k < output.rank; ++k) whole = window.begin(k) == 0 && window.end(k) == output.shape[k];
+  return whole;
+}
+
 [[gnu::cold]] Result refusal_of(const Hazard& hazard) {
   const Port& output = *hazard.output;
   if (hazard.sharing == Sharing::WithinOutput) {
@@ -162,9 +168,8 @@ Result run_through_temporary(Assignment assignment, const Executor* executor) {
 }  // namespace runtime
 
 Result run(const Pass& pass, const Request& request) {
-  if (request.writes && request.window == nullptr && request.executor == nullptr && runtime::run_by_shortcut(pass)) {
-    return {};
-  }
+  const bool whole = request.window == nullptr || runtime::is_whole(*request.window, pass.ports[0]);
+  if (request.writes && whole && request.executor == nullptr && runtime::run_by_shortcut(pass)) return {};
   return runtime::check_and_run(pass, request);
 }
 

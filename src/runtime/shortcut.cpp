@@ -42,14 +42,14 @@ bool is_plain_filter(const Port& port, const ByteRange& output) {
          !output.meets({taps.data, taps.shape[0] * taps.bytes});
 }
 
-void run_plain_filter(const Routines& routines, const Port& port, std::byte* out) {
+void run_plain_filter(const Routines& routines, const Port& port, std::byte* out, Index first, Index length) {
   const Source& source = effective_source(port);
   const Port& samples = source.operand->ports[0];
   const Index count = source.taps.shape[0];
   Index offsets[most_taps];
   for (Index k = 0; k < count; ++k) offsets[k] = k * samples.bytes;
   filter_routine(routines, source)({source.taps.data, offsets, static_cast<int>(count), false}, {out, 0, 0},
-                                   {samples.data, 0, 0}, port.shape[0] * real_parts(port.lane), 1);
+                                   {samples.data + first * samples.bytes, 0, 0}, length * real_parts(port.lane), 1);
 }
 
 // Rank 1, with one output: a block of audio through filters.
@@ -58,34 +58,40 @@ void run_plain_filter(const Routines& routines, const Port& port, std::byte* out
   const Index length = pass.shape.length[0];
   if (pass.outputs != 1 || !is_dense_row(output) || output.access != Access::Elements) return false;
   const ByteRange written(output.data, length * output.bytes);
-  Index bytes = 0;
+  Index bytes = 0;  // of the scratch, for each element
   for (const Port& port : inputs_of(pass)) {
     if (is_position(port) || port.access != Access::Elements || port.shape[0] != length) return false;
     if (port.source != nullptr) {
       if (!is_plain_filter(port, written)) return false;
-      bytes += whole_lines(length * port.bytes);
+      bytes += port.bytes;
     } else if (!is_dense_row(port) || (written.meets({port.data, length * port.bytes}) &&
                                        (port.data != output.data || port.bytes != output.bytes))) {
       return false;
     }
   }
   if (pass.kernel == nullptr) {
-    run_plain_filter(routines_for(pass), pass.ports[1], output.data);
+    run_plain_filter(routines_for(pass), pass.ports[1], output.data, 0, length);
     return true;
   }
-  if (bytes > scratch_bytes || length < pass.step) return false;
+  const Index piece = scratch_bytes / bytes / max_step * max_step;
+  if (piece < 2 * max_step || length < pass.step || length * output.bytes >= streaming_bytes) return false;
 
   alignas(cache_line) std::byte scratch[scratch_bytes];
-  std::byte* next = scratch;
   Cursor cursors[most_ports];
-  for (int i = 0; i <= pass.inputs; ++i) {
-    const Port& port = pass.ports[i];
-    cursors[i] = {port.source == nullptr ? port.data : next, 0, false};
-    if (port.source == nullptr) continue;
-    run_plain_filter(routines_for(pass), port, next);
-    next += whole_lines(length * port.bytes);
+  for (Index first = 0, count = 0; first < length; first += count) {
+    // The last piece too must be at least a step.
+    const Index rest = length - first;
+    count = rest <= piece ? rest : rest < piece + max_step ? piece - max_step : piece;
+    std::byte* next = scratch;
+    for (int i = 0; i <= pass.inputs; ++i) {
+      const Port& port = pass.ports[i];
+      cursors[i] = {port.source == nullptr ? port.data + first * port.bytes : next, 0, false};
+      if (port.source == nullptr) continue;
+      run_plain_filter(routines_for(pass), port, next, first, count);
+      next += piece * port.bytes;
+    }
+    pass.kernel(cursors, pass.params, count, 1);
   }
-  pass.kernel(cursors, pass.params, length, 1);
   return true;
 }
 
@@ -135,12 +141,28 @@ void copy_sheet(const CopyRoutines& routines, const Plane& to, const Plane& from
   return true;
 }
 
+// Takes all axes but the last as one run of rows. False if the port's rows are not evenly spaced.
+bool find_row_bytes(const Port& port, const Extents& shape, Index& row_bytes) {
+  Index rows = 1;
+  for (int k = shape.rank - 2, own = port.rank - 2; k >= 0; --k, --own) {
+    if (shape.length[k] == 1) continue;
+    const Index stride = own < 0 || port.shape[own] == 1 ? 0 : port.strides[own] * port.bytes;
+    if (rows == 1) row_bytes = stride;
+    if (Index even = 0; __builtin_mul_overflow(rows, row_bytes, &even) || stride != even) return false;
+    rows *= shape.length[k];
+  }
+  return true;
+}
+
+// Rank 3 stands for any higher one too.
 template <int Rank>
 bool run_sheets(const Pass& pass) {
   const int outputs = pass.outputs;
   const int count = outputs + pass.inputs;
-  Index length = pass.shape.length[Rank - 1];
-  Index rows = Rank == 2 ? pass.shape.length[0] : 1;
+  const int rank = Rank > 2 ? pass.rank : Rank;
+  Index length = pass.shape.length[rank - 1];
+  Index rows = 1;
+  for (int k = 0; k + 1 < rank; ++k) rows *= pass.shape.length[k];
   if (length == 0 || rows == 0) return false;
 
   Sheet sheets[most_ports];
@@ -154,7 +176,8 @@ bool run_sheets(const Pass& pass) {
     const int last = Rank == 1 ? 0 : port.rank - 1;
     Index bytes = port.bytes;
     Plane plane{port.data, port.shape[last] == 1 ? 0 : port.strides[last] * bytes, 0};
-    if (last == 1 && port.shape[0] != 1) plane.row_bytes = port.strides[0] * bytes;
+    if (Rank == 2 && last == 1 && port.shape[0] != 1) plane.row_bytes = port.strides[0] * bytes;
+    if (Rank > 2 && !find_row_bytes(port, pass.shape, plane.row_bytes)) return false;
     if (port.access != Access::Elements) [[unlikely]] {
       if (port.access == Access::Table || pass.kernel == nullptr) return false;
       if (port.access == Access::Shared) {
@@ -187,12 +210,12 @@ bool run_sheets(const Pass& pass) {
     if (plane.step != bytes)
       direct = direct && plane.step == 0 && kernel_takes_broadcasts(pass.has_rows, pass.inputs) &&
                port.access == Access::Elements;
-    if (Rank == 2) merges = merges && plane.row_bytes == length * plane.step;
+    if (Rank > 1) merges = merges && plane.row_bytes == length * plane.step;
     sheets[i] = {plane, bytes};
     cursors[i] = {plane.data, plane.row_bytes, plane.step == 0};
   }
 
-  if (Rank == 2 && merges) {
+  if (Rank > 1 && merges) {
     length *= rows;
     rows = 1;
   }
@@ -209,8 +232,8 @@ bool run_sheets(const Pass& pass) {
 }  // namespace
 
 bool run_by_shortcut(const Pass& pass) {
-  if (pass.rank > 2 || pass.outputs + pass.inputs > most_ports) return false;
-  return pass.rank == 1 ? run_sheets<1>(pass) : run_sheets<2>(pass);
+  if (pass.outputs + pass.inputs > most_ports) return false;
+  return pass.rank == 1 ? run_sheets<1>(pass) : pass.rank == 2 ? run_sheets<2>(pass) : run_sheets<3>(pass);
 }
 
 }  // namespace weft::detail::runtime
