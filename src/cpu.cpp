@@ -1,5 +1,7 @@
 // Which of weft_dispatch_sources' instruction sets this CPU runs. __builtin_cpu_supports would link a static
 // initialiser, and xsimd 8 does not ask whether the operating system saves the wide registers.
+#include "cpu.hpp"
+
 #include <weft/dispatch.hpp>
 
 #if defined(__x86_64__)
@@ -36,21 +38,28 @@ CpuLevel ask_cpu() {
   return has_all(saved, zmm_state) && has_all(features, avx512) ? CpuLevel::Avx512 : CpuLevel::Avx2;
 }
 
-}  // namespace
+bool ask_vnni() { return cpu_level() == CpuLevel::Avx512 && has_all(Cpuid(7).ecx, bit_AVX512VNNI); }
 
-CpuLevel cpu_level() noexcept {
-  // Threads that race store the same answer, so this needs none of the locking of a guarded static.
+// Threads that race store the same answer, so this needs none of the locking of a guarded static.
+template <auto Ask>
+auto remembered() {
   constexpr int unknown = -1;
   static constinit std::atomic<int> cached{unknown};
-  int level = cached.load(std::memory_order_relaxed);
-  if (level == unknown) {
-    level = static_cast<int>(ask_cpu());
-    cached.store(level, std::memory_order_relaxed);
+  int answer = cached.load(std::memory_order_relaxed);
+  if (answer == unknown) {
+    answer = static_cast<int>(Ask());
+    cached.store(answer, std::memory_order_relaxed);
   }
-  return static_cast<CpuLevel>(level);
+  return static_cast<decltype(Ask())>(answer);
 }
+
+}  // namespace
+
+CpuLevel cpu_level() noexcept { return remembered<ask_cpu>(); }
+bool cpu_has_vnni() noexcept { return remembered<ask_vnni>(); }
 
 }  // namespace weft::detail
 #else
 weft::detail::CpuLevel weft::detail::cpu_level() noexcept { return CpuLevel::Baseline; }
+bool weft::detail::cpu_has_vnni() noexcept { return false; }
 #endif

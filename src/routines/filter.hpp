@@ -1,7 +1,10 @@
 // Routines that apply a filter's taps. Each keeps several registers of sums while it runs through the taps.
 #pragma once
 
-#include "shuffles.hpp"
+#include <weft/simd/blocks.hpp>
+
+#include "../cpu.hpp"
+#include "rows.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
@@ -105,28 +108,12 @@ WEFT_FUSED Reg<i32> add_products(Reg<i32> sums, Reg<i16> samples, u32 pair) {
   return simd::add(sums, simd::multiply_add_pairs(samples, repeated_pair(pair)));
 }
 
-// The samples of two neighbouring taps already lie in pairs, for the even results and for the odd ones.
-struct NeighbouringTaps {
-  static constexpr int taps = 2;
-  WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* /*b*/, const i16* tap) {
-    return {add_products(sums.first, get<Reg<i16>>(a), get<u32>(tap)),
-            add_products(sums.second, get<Reg<i16>>(a + 2), get<u32>(tap))};
-  }
-  WEFT_FUSED static Sums add_last(Sums sums, const std::byte* a, u32 tap) {
-    return {add_products(sums.first, get<Reg<i16>>(a), tap), add_products(sums.second, get<Reg<i16>>(a), tap << 16)};
-  }
-  WEFT_FUSED static Sums ordered(Sums sums) {
-    return {simd::zip_low(sums.first, sums.second), simd::zip_high(sums.first, sums.second)};
-  }
-};
-
 // Any two taps, whose samples are zipped into pairs within each 16 bytes.
 struct DistantTaps {
   static constexpr int taps = 2;
   WEFT_FUSED static Sums add_zipped(Sums sums, Reg<i16> a, Reg<i16> b, u32 pair) {
-    constexpr simd::Upto<simd::width<i16>> all_lanes;
-    return {add_products(sums.first, zip_in_squares<0, i16>(a, b, all_lanes), pair),
-            add_products(sums.second, zip_in_squares<1, i16>(a, b, all_lanes), pair)};
+    return {add_products(sums.first, simd::as<i16>(simd::zip_in_blocks<0>(a, b)), pair),
+            add_products(sums.second, simd::as<i16>(simd::zip_in_blocks<1>(a, b)), pair)};
   }
   WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* b, const i16* tap) {
     return add_zipped(sums, get<Reg<i16>>(a), get<Reg<i16>>(b), get<u32>(tap));
@@ -143,11 +130,8 @@ struct DistantTaps {
 };
 
 template <class Method, int N>
-WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::byte* from) {
+WEFT_FUSED void add_taps(Method /*method*/, Sums (&sums)[N], const Filter& filter, const std::byte* from) {
   const auto* const taps = static_cast<const i16*>(filter.taps);
-  Sums sums[N];
-  WEFT_UNROLL
-  for (int n = 0; n < N; ++n) sums[n] = Sums{};
   Index k = 0;
   for (; k + Method::taps <= filter.count; k += Method::taps) {
     const std::byte* const a = from + filter.offsets[k];
@@ -164,6 +148,46 @@ WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::
         sums[n] = Method::add_last(sums[n], a + n * register_bytes, static_cast<u16>(taps[k]));
     }
   }
+}
+
+// The samples of two or more adjacent taps already lie in pairs. One load serves the even results with taps k and k +
+// 1, and the odd results with taps k - 1 and k.
+template <bool Vnni>
+struct AdjacentTaps {
+  WEFT_FUSED static Reg<i32> add(Reg<i32> sums, Reg<i16> samples, u32 pair) {
+    if constexpr (Vnni) return simd::accumulate_pairs_by_vnni(sums, samples, repeated_pair(pair));
+    return add_products(sums, samples, pair);
+  }
+  WEFT_FUSED static Sums ordered(Sums sums) {
+    return {simd::zip_low(sums.first, sums.second), simd::zip_high(sums.first, sums.second)};
+  }
+};
+
+template <bool Vnni, int N>
+WEFT_FUSED void add_taps(AdjacentTaps<Vnni> method, Sums (&sums)[N], const Filter& filter, const std::byte* from) {
+  const auto* const taps = static_cast<const i16*>(filter.taps);
+  const auto take = [&](Index k, auto even, u32 odd) WEFT_FUSED_LAMBDA {
+    WEFT_UNROLL
+    for (int n = 0; n < N; ++n) {
+      const auto samples =
+          simd::opaque(get<Reg<i16>>(from + filter.offsets[0] + k * size_of<i16> + n * register_bytes));
+      if constexpr (Integer<decltype(even)>) sums[n].first = method.add(sums[n].first, samples, even);
+      sums[n].second = method.add(sums[n].second, samples, odd);
+    }
+  };
+  const Index last = filter.count - 1;
+  take(0, get<u32>(taps), get<u32>(taps) << 16);
+  for (Index k = 2; k < last; k += 2) take(k, get<u32>(taps + k), get<u32>(taps + k - 1));
+  const u32 last_tap = static_cast<u16>(taps[last]);
+  last % 2 == 0 ? take(last, last_tap, get<u32>(taps + last - 1)) : take(last, nullptr, last_tap << 16);
+}
+
+template <class Method, int N>
+WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::byte* from) {
+  Sums sums[N];
+  WEFT_UNROLL
+  for (int n = 0; n < N; ++n) sums[n] = Sums{};
+  add_taps(Method{}, sums, filter, from);
   WEFT_UNROLL
   for (int n = 0; n < N; ++n) sums[n] = Method::ordered(sums[n]);
   if (filter.continues) {
@@ -194,9 +218,13 @@ void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length,
 [[gnu::noinline]] inline void filter_widening(const Filter& filter, const Plane& to, const Plane& from, Index length,
                                               Index rows) {
   if constexpr (simd::on_x86) {
-    int k = 0;
-    while (k + 1 < filter.count && filter.offsets[k + 1] == filter.offsets[k] + size_of<i16>) k += 2;
-    (k + 1 < filter.count ? widen_rows<DistantTaps> : widen_rows<NeighbouringTaps>)(filter, to, from, length, rows);
+    int adjacent = 1;
+    while (adjacent < filter.count && filter.offsets[adjacent] == filter.offsets[0] + adjacent * size_of<i16>)
+      ++adjacent;
+    if (adjacent < larger(filter.count, 2)) return widen_rows<DistantTaps>(filter, to, from, length, rows);
+    constexpr bool wide = register_bytes == 64;
+    (wide && cpu_has_vnni() ? widen_rows<AdjacentTaps<wide>> : widen_rows<AdjacentTaps<false>>)(filter, to, from,
+                                                                                                length, rows);
   } else {
     widen_rows<OneTap>(filter, to, from, length, rows);
   }

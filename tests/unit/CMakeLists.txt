@@ -20,4 +20,5 @@ endif()
 
 add_executable(weft_test_huge EXCLUDE_FROM_ALL huge.cpp)
 target_link_libraries(weft_test_huge PRIVATE weft_test_support)
+target_compile_options(weft_test_huge PRIVATE -O3 $<$<BOOL:${x86_64}>:-march=native>)
 add_custom_target(weft_long_run COMMAND weft_test_huge USES_TERMINAL)

@@ -1,4 +1,4 @@
-// Too large for CI: operands past 2^31 elements need 5 GB of memory.
+// Too large for CI: these take minutes, and operands past 2^31 elements need 5 GB of memory.
 #include <cmath>
 
 #include "support/check.hpp"
@@ -34,4 +34,17 @@ TEST_CASE("a float sum of 10^8 values is within 1e-6 of the true one") {
     total_in_units += units;
   }
   CHECK(std::abs(sum(values) / (static_cast<double>(total_in_units) * 0x1p-24) - 1) < 1e-6);
+}
+
+// A power of two on either side changes no digit, so these are all the cases of dividing by multiplying.
+TEST_CASE("every odd 16-bit integer over every float from 1 to 2 is the divider's quotient") {
+  Tensor<u16> odd(32768);
+  for (Index i = 0; i < odd.size(); ++i) odd(i) = static_cast<u16>(2 * i + 1);
+  Tensor<float> quotients(odd.size());
+  i64 wrong = 0;
+  for (float divisor = 1; divisor < 2; divisor = std::nextafter(divisor, 2.F)) {
+    quotients = odd / divisor;
+    for (int i = 0; i < 32768; ++i) wrong += quotients.data()[i] != static_cast<float>(2 * i + 1) / divisor;
+  }
+  CHECK(wrong == 0);
 }

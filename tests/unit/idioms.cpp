@@ -73,6 +73,44 @@ TEST_CASE("multiply and keep the high half") {
              [](auto a, auto b) { return divide(a * b, 2147483648_c, nearest_up); });
 }
 
+TEST_CASE("a product shifted by every count, with and without half added") {
+  const auto counts = each({0, 1, 7, 14, 15, 16, 17, 29, 30, 31, 32});
+  const auto halves = each({0, 1, 16384, 32768, 65536, 1 << 29});
+  const auto scaled = [](auto a, auto b, auto half, auto count) { return (a * b + half) >> count; };
+  check<i32>(given(any<i16, 1>(), any<i16, 1>(), halves, counts).briefly(), scaled);
+  check<u16>(given(any<u16, 1>(), any<u16, 1>(), halves, counts).briefly(), scaled);
+  check<i16>(given(any<i16, 1>(), each({-32768, -32767, 23170, 32767}), halves, counts).briefly(), scaled);
+  check<i16>(given(any<i16, 1>(), any<i16, 1>()), [](auto a, auto b) { return (a * b + 65536_c) >> 17_c; });
+}
+
+TEST_CASE("pairs of weighted bytes, up to and past what int16 holds") {
+  const auto bytes = given(any<u8, 1>(), any<u8, 1>()).exhaustively();
+  check<u8>(bytes, [](auto a, auto b) { return (a * 127_c + b) >> 7_c; });
+  check<u8>(bytes, [](auto a, auto b) { return (a * 126_c + 3_c * b) >> 8_c; });
+  check<i8>(bytes, [](auto a, auto b) { return (a * -126_c - b * 3_c + 1000_c) >> 8_c; });
+  check<i8>(bytes, [](auto a, auto b) { return (127_c * a - 127_c * b) >> 8_c; });
+  check<u8>(given(any<u8, 1>(), any<u8, 1>(), any<u8, 1>(), any<u8, 1>()),
+            [](auto a, auto b, auto c, auto d) { return abs(a - 5_c * b - c * 3_c + d) >> 3_c; });
+}
+
+TEST_CASE("lanes that stay out of order between a widening and its narrowing") {
+  const auto mixed = given(any<u8, 1>(), any<i8, 1>(), any<u16, 1>());
+  check<u8>(mixed,
+            [](auto a, auto b, auto /*c*/) { return cast<u8>((a * 70000_c + min(b, 5_c) * 300_c) >> 12_c, wrap); });
+  check<u16>(mixed, [](auto a, auto /*b*/, auto c) { return (c * 3_c + a) >> 1_c; });
+  check<u8>(mixed, [](auto a, auto /*b*/, auto c) { return (c + a) >> 8_c; });
+  check<i8>(given(any<u8, 1>(), each({-16385, -16384, 16, 16383, 16384}), each({-32768, 298, 32767})),
+            [](auto y, auto black, auto gain) { return (gain * (y - black)) >> 14; });
+}
+
+TEST_CASE("floats divided by a scalar") {
+  const auto divisors = each({255.F, -3.F, 0.1F, 0x1.fffffep3F, 32768.F, -0.5F, 0x1p-127F, 0x1p127F, 0x1.1p-70F, 0.F});
+  const auto quotient = [](auto x, auto divisor) { return x / divisor; };
+  check<float>(given(any<i16, 1>(), divisors).exhaustively(), quotient);
+  check<float>(given(any<float, 1>(), divisors), quotient);
+  check<double>(given(any<double, 1>(), each({3.0, -1024.0, 0x1p-59, 0x1p1023})), quotient);
+}
+
 TEST_CASE("widening multiply and accumulate") {
   const auto two_products = [](auto a, auto b, auto c, auto d) { return a * b + c * d; };
   check<i64>(given(any<i16, 1>(), any<i16, 1>(), any<i16, 1>(), any<i16, 1>()), two_products);

@@ -6,6 +6,7 @@
 #include <weft/plan/division.hpp>
 #include <weft/plan/lookup.hpp>
 #include <weft/plan/quantized.hpp>
+#include <weft/plan/scalar_division.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -109,8 +110,8 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
   template <class Term, int Tier>
   static consteval Pace pace() {
     constexpr bool usual = Interleaved || Node::needs.channels == 0;
-    return pace_for(Purpose::template For<Term>::Sink::weight, usual && Tier < (count > 2 ? 2 : 1),
-                    Tier > 0 && Tier + 1 == count);
+    constexpr bool fallback = Tier > 0 && !Term::guesses;
+    return pace_for(Purpose::template For<Term>::Sink::weight, usual && Tier < 2 && !fallback, fallback);
   }
 
   template <class Term, int Tier>

@@ -40,11 +40,36 @@ consteval auto integer_rule(AnyOp /*op*/, Into<L> /*target*/, T /*term*/, Args..
 
 struct WideningMultiply : OnPacks {
   static constexpr const char* idiom = "widening multiply";
+  static constexpr bool has_block_form = true;
 
   WEFT_FUSED static auto apply(const auto& a, const auto& b) {
     return simd::map_halves(WEFT_CALL(simd::multiply_wide_low), WEFT_CALL(simd::multiply_wide_high), a, b);
   }
+  WEFT_FUSED static auto in_blocks(const auto& a, const auto& b) {
+    return simd::zip_in_blocks(simd::map(WEFT_CALL(simd::multiply), a, b),
+                               simd::map(WEFT_CALL(simd::multiply_high), a, b));
+  }
 };
+
+struct MultiplyAddPairs {
+  static constexpr const char* idiom = "pairwise multiply-add";
+
+  WEFT_FUSED static auto apply(auto a, auto b) { return simd::multiply_add_pairs(simd::as<i16>(a), simd::as<i16>(b)); }
+};
+
+// An int16 in the low half of each 32-bit lane, and 0 in the high half.
+template <class T>
+struct PairedWithZero : std::type_identity<Call<i32, Convert<i32, u16, true>, Wrapped<i16, T>>> {};
+template <int At>
+struct PairedWithZero<Input<At, i16>> : std::type_identity<Load<i32, Input<At, i16>, u16>> {};
+template <int At>
+struct PairedWithZero<Input<At, u8>> : std::type_identity<Load<i32, Input<At, u8>>> {};
+
+// A product's factors, with any scalar second.
+template <class T>
+using Multiplicand = std::conditional_t<T::First::uniform, typename T::Second, typename T::First>;
+template <class T>
+using Multiplier = std::conditional_t<T::First::uniform, typename T::First, typename T::Second>;
 
 template <class T>
 concept PowerOfTwo = T::known && T::range.low > 0 && (T::range.low & (T::range.low - 1)) == 0;
@@ -60,7 +85,12 @@ consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /
   using W = std::conditional_t<sizeof(Own) == 1 && !simd::on_neon, IntegerOf<16, is_signed<Own>>, Own>;
   using H = typename LaneHolding<smaller(bits_of<W>, 128) / 2, A, B>::type;
   constexpr bool widens = 2 * sizeof(H) == sizeof(W) && Integer<W> && (simd::on_neon || sizeof(H) > 1);
-  if constexpr (widens && !PowerOfTwo<A> && !PowerOfTwo<B>) {
+  if constexpr (widens && simd::has_blocks && std::same_as<H, i16> && (A::uniform || B::uniform) && !PowerOfTwo<A> &&
+                !PowerOfTwo<B>) {
+    return finish<
+        Into<L>, T,
+        Call<i32, MultiplyAddPairs, typename PairedWithZero<Multiplicand<T>>::type, Splat<i32, Multiplier<T>>>>();
+  } else if constexpr (widens && !PowerOfTwo<A> && !PowerOfTwo<B>) {
     return finish<Into<L>, T, Call<Wider<H>, WideningMultiply, Wrapped<H, A>, Wrapped<H, B>>>();
   } else {
     return finish<Into<L>, T, Call<W, Multiply, Factor<W, A>, Factor<W, B>>>();
@@ -71,10 +101,13 @@ consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /
 
 // a0 b0 a1 b1 ...: a pack that holds two lanes for each element.
 struct Zip : OnPacks {
+  static constexpr bool has_block_form = true;
+
   WEFT_FUSED static auto apply(const auto& a, const auto& b) {
     return simd::map_halves([](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::as<i32>(simd::zip_low(x, y)); },
                             [](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::as<i32>(simd::zip_high(x, y)); }, a, b);
   }
+  WEFT_FUSED static auto in_blocks(const auto& a, const auto& b) { return simd::zip_in_blocks(a, b); }
 };
 
 template <class A, class B>
@@ -83,20 +116,8 @@ struct Zipped : std::type_identity<Call<i32, Zip, Wrapped<i16, A>, Wrapped<i16, 
 template <int At>
 struct Zipped<Input<At, i16, 2, 0>, Input<At, i16, 2, 1>> : std::type_identity<Load<i32, Input<At, i32>>> {};
 
-struct MultiplyAddPairs {
-  static constexpr const char* idiom = "pairwise multiply-add";
-
-  WEFT_FUSED static auto apply(auto a, auto b) { return simd::multiply_add_pairs(simd::as<i16>(a), simd::as<i16>(b)); }
-};
-
 template <class T>
 concept ShortProduct = Is<T, Multiply> && Fits<typename T::First, i16> && Fits<typename T::Second, i16>;
-
-// A product's factors, with any scalar second.
-template <class T>
-using Multiplicand = std::conditional_t<T::First::uniform, typename T::Second, typename T::First>;
-template <class T>
-using Multiplier = std::conditional_t<T::First::uniform, typename T::First, typename T::Second>;
 
 template <class L, class T, class A, class B>
 consteval auto integer_rule(Add /*op*/, Into<L> target, T term, A a, B b) {

@@ -33,11 +33,12 @@ class DivideByScalar {
     const auto divisor = static_cast<W>(Divisor::value(params));
     const bool negative = Big(divisor) < 0;
     const U size = larger<U>(static_cast<U>(negative ? U{0} - static_cast<U>(divisor) : static_cast<U>(divisor)), 1);
-    shift_ = 63 - __builtin_clzll(size);
-    const auto scaled = static_cast<Wider<U>>((Wider<U>{1} << bits_of<U> << shift_) - 1);
+    const int shift = 63 - __builtin_clzll(size);
+    const auto scaled = static_cast<Wider<U>>((Wider<U>{1} << bits_of<U> << shift) - 1);
     const auto below = static_cast<U>(scaled / size);
     const auto error_above = static_cast<U>(size - 1 - scaled % size);
-    const bool increments = may_increment && (error_above == 0 || error_above > U{1} << shift_);
+    const bool increments = may_increment && (error_above == 0 || error_above > U{1} << shift);
+    shift_ = simd::shift_count<U, Divisor::known>(shift);
     multiplier_ = simd::splat(static_cast<U>(increments ? below : below + 1));
     increment_ = simd::splat(static_cast<U>(increments));
     size_ = simd::splat(size);
@@ -60,7 +61,7 @@ class DivideByScalar {
 
  private:
   ByMode<Policy> by_mode_;
-  int shift_;
+  simd::ShiftCount<U, Divisor::known> shift_;
   simd::Reg<U> multiplier_, increment_, size_;
   simd::Reg<SignedOf<W>> negative_;
 };
@@ -113,8 +114,12 @@ struct DivideEach : OnPacks {
 struct DivideBy255 : OnPacks {
   static constexpr const char* idiom = "rounding division by 255";
   static constexpr int cost = 2;
+  static constexpr bool has_block_form = true;
 
   WEFT_FUSED static auto apply(const auto& x) { return simd::map_pairs(WEFT_CALL(simd::divide_by_255_rounded), x); }
+  WEFT_FUSED static auto in_blocks(const auto& x) {
+    return simd::saturate_in_blocks<u8>(simd::map(WEFT_CALL(simd::nearest_255th), x));
+  }
 };
 
 template <class Scalar, int Value>
@@ -128,9 +133,9 @@ concept Nearest = Policy::known && mode_in<Policy> != Mode::ToZero && mode_in<Po
 
 // X / 255 to nearest, saturated to a byte.
 template <class X>
-using ByteQuotient = Call<u8, DivideBy255,
-                          std::conditional_t<(X::range.high <= 255 * 255), Saturated<u16, X>,
-                                             Call<u16, Min, Saturated<u16, X>, Splat<u16, Known<255 * 255>>>>>;
+using ByteQuotient = ConvertedTo<u8, DivideBy255,
+                                 std::conditional_t<(X::range.high <= 255 * 255), Saturated<u16, X>,
+                                                    Call<u16, Min, Saturated<u16, X>, Splat<u16, Known<255 * 255>>>>>;
 
 // As in (x + 127) / 255.
 template <class X, class D, class Policy>

@@ -4,7 +4,7 @@
 // its term and its operands' terms. They compute nothing: the type that they return is the plan.
 #pragma once
 
-#include <weft/plan/plan.hpp>
+#include <weft/plan/blocks.hpp>
 #include <weft/plan/tier.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -65,6 +65,7 @@ using Lowered = typename std::conditional_t<Target::saturates, LowerSaturated<ty
 template <class L, class Via, bool InRange>
 struct Convert : OnPacks {
   static constexpr int cost = sizeof(L) == sizeof(Via) ? 0 : 1;
+  static constexpr bool has_block_form = true;
 
   WEFT_FUSED static auto apply(const auto& x) {
     if constexpr (InRange) {
@@ -73,13 +74,16 @@ struct Convert : OnPacks {
       return simd::convert<L>(simd::as<Via>(x));
     }
   }
+  WEFT_FUSED static auto in_blocks(const auto& x) { return simd::convert_in_blocks<L, InRange>(simd::as<Via>(x)); }
 };
 
 template <class L, class Via>
 struct Saturate : OnPacks {
   static constexpr const char* idiom = sizeof(L) < sizeof(Via) ? "saturating narrow" : "clamp";
+  static constexpr bool has_block_form = sizeof(L) < sizeof(Via);
 
   WEFT_FUSED static auto apply(const auto& x) { return simd::saturate<L>(simd::as<Via>(x)); }
+  WEFT_FUSED static auto in_blocks(const auto& x) { return simd::saturate_in_blocks<L>(simd::as<Via>(x)); }
 };
 
 // Brings a plan into the target's lane. It gives T's value, or if the target is no wider and wraps, its low bits.
@@ -91,9 +95,9 @@ consteval auto finish() {
     return use<Plan>;
   } else if constexpr (Target::saturates && !Fits<T, L>) {
     constexpr bool as_signed = Fits<T, simd::MaskLane<W>> && (sizeof(L) < sizeof(W) || !NotNegative<T>);
-    return use<Call<L, Saturate<L, std::conditional_t<as_signed, simd::MaskLane<W>, simd::BitsLane<W>>>, Plan>>;
+    return use<ConvertedTo<L, Saturate<L, std::conditional_t<as_signed, simd::MaskLane<W>, simd::BitsLane<W>>>, Plan>>;
   } else {
-    return use<Call<L, Convert<L, std::conditional_t<NotNegative<T>, simd::BitsLane<W>, W>, Fits<T, L>>, Plan>>;
+    return use<ConvertedTo<L, Convert<L, std::conditional_t<NotNegative<T>, simd::BitsLane<W>, W>, Fits<T, L>>, Plan>>;
   }
 }
 template <class Target, class T, class Plan>

@@ -90,7 +90,7 @@ template <class Primitive>
 inline constexpr int cost_of<Primitive> = Primitive::cost;
 
 // A primitive is a descriptor, or a struct like one. It may hold state that it works out from the params, and name
-// itself as an `idiom` or a `slow_path`.
+// itself as an `idiom` or a `slow_path`, or `explain` itself.
 template <class L, class Primitive, class Indices, class... Args>
 struct CallOf;
 template <class L, class Primitive, std::size_t... I, class... Args>
@@ -116,6 +116,7 @@ struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>.
     if constexpr (!std::is_void_v<L>) notes.add_lane(lane_type_of<L>());
     if constexpr (requires { Primitive::idiom; }) notes.add_idiom(Primitive::idiom);
     if constexpr (requires { Primitive::slow_path; }) notes.add_slow_path(Primitive::slow_path);
+    if constexpr (requires { primitive.explain(notes); }) primitive.explain(notes);
   }
 
   Primitive primitive;

@@ -70,7 +70,7 @@ class Bias {
   }
 
   // The same rounding with no room to add: the bits that the shift drops carry into the quotient.
-  [[nodiscard]] WEFT_FUSED V rounded(simd::MaskOf<V> negative, V floor, V low_bits, int count) const {
+  [[nodiscard]] WEFT_FUSED V rounded(simd::MaskOf<V> negative, V floor, V low_bits, auto count) const {
     return simd::add(floor, (V)(simd::bits(simd::add(low_bits & dropped_, (*this)(negative, floor))) >> count));
   }
 
@@ -85,15 +85,18 @@ class RoundingShift : public OnPacks {
   static constexpr int last = shift_limit<W> - 1;
   static constexpr bool has_room = mode == Mode::ToZero || std::same_as<W, Big> ||
                                    X::range.high + (Big(1) << smaller(By::most, last) >> 1) <= values_of<W>.high;
+  // With no room to add half, ties go up by keeping one more bit and halving upward.
+  static constexpr bool halves = mode == Mode::NearestUp && !has_room && !simd::on_neon;
 
  public:
   static constexpr const char* idiom = mode == Mode::Down ? "shift" : "rounding shift";
   static constexpr int cost = 2;
 
   WEFT_FUSED explicit RoundingShift(const Param* params)
-      : count_(smaller(By::count(params), last)),
-        excess_(smaller(By::count(params) - count_, last)),
-        bias_(params, count_) {}
+      : count_(simd::shift_count<W, By::known>(larger(smaller(By::count(params), last) - halves, 0))),
+        excess_(smaller(larger(By::count(params) - last, 0), last)),
+        rounds_(simd::splat(static_cast<W>(By::count(params) > 0 ? -1 : 0))),
+        bias_(params, smaller(By::count(params), last)) {}
 
   template <int N>
   WEFT_FUSED auto apply(simd::Pack<W, N> x) const {
@@ -118,6 +121,9 @@ class RoundingShift : public OnPacks {
       return x >> count_;
     } else if constexpr (mode == Mode::NearestUp && simd::on_neon && Integer<W>) {
       return simd::shift_right_rounded(x, count_);
+    } else if constexpr (halves) {
+      const V twice = x >> count_;
+      return simd::subtract(twice, By::known ? twice >> 1 : twice >> 1 & rounds_);
     } else {
       const auto negative = NotNegative<X> ? simd::MaskOf<V>{} : simd::is_negative(x);
       if constexpr (has_room) return simd::add(x, bias_(negative, x >> count_)) >> count_;
@@ -125,8 +131,9 @@ class RoundingShift : public OnPacks {
     }
   }
 
-  int count_;
+  simd::ShiftCount<W, By::known> count_;
   int excess_;
+  V rounds_;
   Bias<W, Policy> bias_;
 };
 
@@ -135,18 +142,22 @@ template <class H, class A, class By, class Policy, bool Aligned>
 class FractionMultiply {
   static constexpr Mode mode = mode_in<Policy>;
   static constexpr int fraction_bits = bits_of<H> - 1;
+  static constexpr bool fixed = Aligned || By::known;
+  static constexpr bool by_magnitudes = simd::on_x86 && mode == Mode::ToZero && NotNegative<A>;
 
  public:
   static constexpr const char* idiom = "rounding multiply-high";
   static constexpr int cost = 3;
 
   WEFT_FUSED explicit FractionMultiply(const Param* params)
-      : lift_(Aligned ? 0 : (fraction_bits - By::count(params)) & fraction_bits), bias_(params, fraction_bits) {}
+      : lift_(simd::shift_count<H, fixed>((Aligned ? 0 : (fraction_bits - By::count(params)) & fraction_bits) +
+                                          by_magnitudes)),
+        bias_(params, fraction_bits) {}
 
   template <class V>
   WEFT_FUSED V apply(V a, V b) const {
-    if constexpr (simd::on_x86 && mode == Mode::ToZero && NotNegative<A>) {
-      const auto size = simd::multiply_high(simd::bits(a) << (lift_ + 1), simd::bits(simd::absolute(b)));
+    if constexpr (by_magnitudes) {
+      const auto size = simd::multiply_high(simd::bits(a) << lift_, simd::bits(simd::absolute(b)));
       return simd::signed_like((V)size, b);
     }
     if constexpr (!Aligned) a = (V)(simd::bits(a) << lift_);
@@ -164,8 +175,14 @@ class FractionMultiply {
   }
 
  private:
-  int lift_;
+  simd::ShiftCount<H, fixed> lift_;
   Bias<H, Policy> bias_;
+};
+
+struct MultiplyHigh {
+  static constexpr const char* idiom = "multiply-high";
+
+  WEFT_FUSED static auto apply(auto a, auto b) { return simd::multiply_high(a, b); }
 };
 
 template <bool Up>

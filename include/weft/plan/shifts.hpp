@@ -113,37 +113,75 @@ consteval auto general_shift() {
   }
 }
 
-template <class Target, class Result, class X, class By, class Asked>
-consteval auto shift_plan() {
-  using L = typename Target::Lane;
-  using Policy = Simplest<X, Asked>;
-  using General = typename decltype(general_shift<Target, Result, X, By, Policy>())::type;
+// What is left of a count once the low half of a product of 16-bit lanes has gone.
+template <class By>
+struct CountPastLowHalf {
+  static constexpr bool known = By::known;
+  static constexpr int most = smaller(larger(By::most - 16, 0), 14);
+
+  WEFT_FUSED static int count(const Param* params) { return smaller(larger(By::count(params) - 16, 0), most); }
+};
+template <class X>
+struct HighHalf {
+  static constexpr Interval range = {X::range.low >> 16, X::range.high >> 16};
+};
+
+// x86 has the high half of a 16-bit product on its own.
+template <class Target, class X, class By, class Policy, class General>
+consteval auto high_product_or() {
+  if constexpr (simd::on_x86 && DownOrUp<Policy> && sizeof(FactorLane<X>) == 2 && sizeof(LaneFor<X>) == 4) {
+    using H = FactorLane<X>;
+    using High = Call<H, MultiplyHigh, Wrapped<H, typename X::First>, Wrapped<H, typename X::Second>>;
+    using Plan = Call<H, RoundingShift<H, HighHalf<X>, CountPastLowHalf<By>, Policy>, High>;
+    constexpr int least = mode_in<Policy> == Mode::Down ? 16 : 17;
+    return use<WhenCount<By, least, 30, Finished<Target, AllOf<H>, Plan>, General>>;
+  } else {
+    return use<General>;
+  }
+}
+
+template <class Target, class Result, class X, class By, class Policy, class General>
+consteval auto fraction_product_or() {
+  using H = FactorLane<X>;
+  constexpr bool first_is_shorter = 2 * headroom<H>(X::First::range) + NotNegative<typename X::First> >=
+                                    2 * headroom<H>(X::Second::range) + NotNegative<typename X::Second>;
+  using A = std::conditional_t<first_is_shorter, typename X::First, typename X::Second>;
+  using B = std::conditional_t<first_is_shorter, typename X::Second, typename X::First>;
+  // The primitive saturates -1 * -1.
+  constexpr bool exact = A::range.low > lowest<H> || B::range.low > lowest<H> || Fits<Result, H>;
+  if constexpr (exact || (Target::saturates && within(values_of<typename Target::Lane>, values_of<H>))) {
+    constexpr int room = headroom<H>(A::range);
+    using Plan = Call<H, FractionMultiply<H, A, By, Policy, room == 0>, Wrapped<H, A>, Wrapped<H, B>>;
+    return use<WhenCount<By, bits_of<H> - 1 - room, bits_of<H> - 1, Finished<Target, AllOf<H>, Plan>, General>>;
+  } else {
+    return use<General>;
+  }
+}
+
+// The idioms for the counts that have one, and the General plan for the others.
+template <class Target, class Result, class X, class By, class Policy, class General>
+consteval auto shift_idiom_or() {
   if constexpr (WideningSum<X> && DownOrUp<Policy>) {
     using H = LaneFor<typename X::First, typename X::Second>;
     using Plan = Call<H, Average<mode_in<Policy> == Mode::NearestUp>, Wrapped<H, typename X::First>,
                       Wrapped<H, typename X::Second>>;
     return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;
-  } else if constexpr (WideningProduct<X>) {
-    using H = FactorLane<X>;
-    constexpr bool first_is_shorter = 2 * headroom<H>(X::First::range) + NotNegative<typename X::First> >=
-                                      2 * headroom<H>(X::Second::range) + NotNegative<typename X::Second>;
-    using A = std::conditional_t<first_is_shorter, typename X::First, typename X::Second>;
-    using B = std::conditional_t<first_is_shorter, typename X::Second, typename X::First>;
-    // The primitive saturates -1 * -1.
-    constexpr bool exact = A::range.low > lowest<H> || B::range.low > lowest<H>;
-    if constexpr (exact || (Target::saturates && within(values_of<L>, values_of<H>))) {
-      constexpr int room = headroom<H>(A::range);
-      using Plan = Call<H, FractionMultiply<H, A, By, Policy, room == 0>, Wrapped<H, A>, Wrapped<H, B>>;
-      return use<WhenCount<By, bits_of<H> - 1 - room, bits_of<H> - 1, Finished<Target, AllOf<H>, Plan>, General>>;
+  } else if constexpr (Is<X, Multiply>) {
+    using Other = typename decltype(high_product_or<Target, X, By, Policy, General>())::type;
+    if constexpr (WideningProduct<X>) {
+      return fraction_product_or<Target, Result, X, By, Policy, Other>();
     } else {
-      return use<General>;
+      return use<Other>;
     }
   } else {
     return use<General>;
   }
 }
-template <class Target, class Result, class X, class By, class Policy>
-using Shifted = typename decltype(shift_plan<Target, Result, X, By, Policy>())::type;
+
+template <class Target, class Result, class X, class By, class Asked, class Policy = Simplest<X, Asked>>
+using Shifted =
+    typename decltype(shift_idiom_or<Target, Result, X, By, Policy,
+                                     typename decltype(general_shift<Target, Result, X, By, Policy>())::type>())::type;
 
 // A sum of something and a scalar.
 template <class X>
@@ -153,11 +191,15 @@ using OffsetOf = std::conditional_t<X::Second::uniform, typename X::Second, type
 template <class X>
 using WithoutOffset = std::conditional_t<X::Second::uniform, typename X::First, typename X::Second>;
 
+// The count if the scalar is half of the divisor, and otherwise one that no idiom takes.
 template <class Scalar, class By>
-struct OffsetIsHalf {
-  WEFT_FUSED static bool holds(const Param* params) {
+struct CountIfOffsetIsHalf {
+  static constexpr bool known = false;
+  static constexpr int most = By::most;
+
+  WEFT_FUSED static int count(const Param* params) {
     const int count = By::count(params);
-    return count >= 1 && count <= 62 && Big(+Scalar::value(params)) == i64{1} << (count - 1);
+    return count >= 1 && count <= 62 && Big(+Scalar::value(params)) == i64{1} << (count - 1) ? count : -1;
   }
 };
 
@@ -174,11 +216,9 @@ consteval auto scale_down() {
       } else {
         return use<Shifted<Target, Result, X, By, Policy>>;
       }
-    } else if constexpr (WideningSum<Rest> || WideningProduct<Rest>) {
-      return use<Branch<OffsetIsHalf<Half, By>, Shifted<Target, Result, Rest, By, Up>,
-                        Shifted<Target, Result, X, By, Policy>>>;
     } else {
-      return use<Shifted<Target, Result, X, By, Policy>>;
+      return shift_idiom_or<Target, Result, Rest, CountIfOffsetIsHalf<Half, By>, Up,
+                            Shifted<Target, Result, X, By, Policy>>();
     }
   } else {
     return use<Shifted<Target, Result, X, By, Policy>>;
@@ -207,7 +247,7 @@ using EachCount = Finished<Into<simd::BitsLane<W>>, AllOf<u8>, Saturated<u8, Cou
 template <class W, class By>
 struct ShiftAllLeft {
   WEFT_FUSED explicit ShiftAllLeft(const Param* params)
-      : count(smaller(By::count(params), shift_limit<W> - 1)),
+      : count(simd::shift_count<W, By::known>(smaller(By::count(params), shift_limit<W> - 1))),
         kept(simd::splat(static_cast<W>(By::count(params) < shift_limit<W> ? -1 : 0))) {}
 
   template <class V>
@@ -216,7 +256,7 @@ struct ShiftAllLeft {
     return By::most < shift_limit<W> ? moved : moved & kept;
   }
 
-  int count;
+  simd::ShiftCount<W, By::known> count;
   simd::Reg<W> kept;
 };
 

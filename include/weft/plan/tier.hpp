@@ -57,6 +57,9 @@ consteval Interval scalar_guess(Tier tier, std::size_t position, Interval others
   if (!meets_others && !std::derived_from<Op, ByCount>) return unbounded;
   if (tier.guess == Guess::AnyOfCap) return interval_of(larger(tier.cap, smaller(2 * bits, 64)), true);
   if (is_division<Op> && position == 1) return {1, interval_of(larger(bits, 16), others.low < 0).high};
+  // So that 298 * (y - 16) is a product of int16.
+  if (tier.guess == Guess::SignedLane && OneOf<Op, Add, Subtract> && within(others, interval_of(15, true)))
+    return interval_of(15, true);
   if (tier.guess == Guess::SignedLane && within(others, values_of<i16>)) return values_of<i16>;
   return interval_of(bits, others.low < 0);
 }

@@ -93,18 +93,22 @@ struct DistanceSums {
   [[nodiscard]] WEFT_FUSED Big total() const { return sum_of_lanes(sums); }
 };
 
-// Two products of int16 add up to at most 2^31, one more than int32 holds, so their negatives are summed.
+// Two products of int16 add up to at most 2^31, one more than int32 holds, so one is taken from each pair.
 struct ProductSums {
   static constexpr Index capacity = SplitSums<i32>::capacity;
 
-  SplitSums<i32> negated;
+  SplitSums<i32> lowered;
+  i64 registers = 0;
 
   WEFT_FUSED void take(Reg<i16> a, Reg<i16> b) {
-    const Reg<i32> pairs = multiply_add_pairs(a, b);
-    negated.take(negate(pairs));
+    lowered.take(accumulate_pairs(splat(i32{-1}), a, b));
+    ++registers;
   }
-  WEFT_FUSED void merge(const ProductSums& other) { negated.merge(other.negated); }
-  [[nodiscard]] WEFT_FUSED Big total() const { return -static_cast<i64>(negated.total()); }
+  WEFT_FUSED void merge(const ProductSums& other) {
+    lowered.merge(other.lowered);
+    registers += other.registers;
+  }
+  [[nodiscard]] WEFT_FUSED Big total() const { return static_cast<i64>(lowered.total()) + registers * width<i32>; }
 };
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

@@ -173,6 +173,20 @@ WEFT_FUSED V shift_right_rounded(V a, int count) {
   return add(a >> count, (V)(bits(a) << 1 >> count & 1));
 }
 
+// One count for every lane of T. Intel shifts faster by a register of counts than by one that is known only at run
+// time.
+template <class T, bool Known>
+WEFT_FUSED auto shift_count(int count) {
+  constexpr bool has_instruction = sizeof(T) <= 8 && register_bytes * sizeof(T) >= 128;
+  if constexpr (on_x86 && !Known && has_instruction && (register_bytes == 64 || sizeof(T) == 4)) {
+    return opaque(splat(static_cast<BitsLane<T>>(count)));
+  } else {
+    return count;
+  }
+}
+template <class T, bool Known>
+using ShiftCount = decltype(shift_count<T, Known>(0));
+
 // Shifts each lane by its own count, which is below the lane's width.
 template <bool Left, class V>
 WEFT_FUSED V shift_each(V a, V counts) {

@@ -73,7 +73,7 @@ WEFT_FUSED Pack<To, N> saturate(const Pack<From, N>& a) {
 // For values that `To` holds. x86 narrows faster with saturation than without.
 template <class To, class From, int N>
 WEFT_FUSED Pack<To, N> convert_in_range(const Pack<From, N>& a) {
-  if constexpr (on_x86 && !permutes_bytes && sizeof(To) < sizeof(From) && sizeof(From) <= 4 && !std::same_as<To, u16>) {
+  if constexpr (on_x86 && !permutes_pairs && sizeof(To) < sizeof(From) && sizeof(From) <= 4 && !std::same_as<To, u16>) {
     return saturate<To>(as<SignedOf<From>>(a));
   } else {
     return convert<To>(a);

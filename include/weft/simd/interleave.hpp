@@ -94,8 +94,8 @@ WEFT_FUSED void store_channels(Address pixels, const Reg<Pointee<Address>> (&pla
 }
 
 // Declared for the call below, which only a CPU that has it makes.
-template <class T, int First, int Step, class V>
-Reg<T> spread_bytes(V a, V b);
+template <class T, int First, int Step, class... V>
+Reg<T> spread_bytes(V... bytes);
 
 // Channel K of N pixels, in lanes of `To`.
 template <class To, int N, int Count, int K, class Address>
@@ -113,8 +113,16 @@ WEFT_FUSED Pack<To, N> load_channel_as(Address pixels) {
     return [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
       constexpr int span = Count * width<To>;
       const auto around = [&](int byte) WEFT_FUSED_LAMBDA { return load_register<u8>(pixels + byte / 64 * 64); };
-      return Pack<To, N>{
-          {spread_bytes<To, I * span % 64 + K, Count>(around(I * span), around(I * span + span - 1))...}};
+      if constexpr (Count == 3 && !permutes_pairs && N >= 64) {
+        const auto mixed = [&](int byte) WEFT_FUSED_LAMBDA {
+          const int first = byte / 192 * 192;
+          return blend_thirds<K, 64>(around(first), around(first + 64), around(first + 128));
+        };
+        return Pack<To, N>{{spread_bytes<To, I * span % 64 + K, Count>(mixed(I * span))...}};
+      } else {
+        return Pack<To, N>{
+            {spread_bytes<To, I * span % 64 + K, Count>(around(I * span), around(I * span + span - 1))...}};
+      }
     }(Upto<Pack<To, N>::count>());
   } else {
     return convert<To>(generate<N>([&](int i) WEFT_FUSED_LAMBDA {

@@ -62,7 +62,7 @@ WEFT_FUSED V clamp_to(V a) {
 template <class T, class V>
 WEFT_FUSED Reg<T> narrow_saturated(As<T> lane, V a, V b) {
   using From = LaneOf<V>;
-  if constexpr (on_x86 && !permutes_bytes && OneOf<From, u16, u32>) {
+  if constexpr (on_x86 && !permutes_pairs && OneOf<From, u16, u32>) {
     return narrow_saturated(lane, as<SignedOf<From>>(clamp_to<T>(a)), as<SignedOf<From>>(clamp_to<T>(b)));
   } else {
     return narrow(lane, clamp_to<T>(a), clamp_to<T>(b));

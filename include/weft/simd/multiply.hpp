@@ -58,6 +58,11 @@ WEFT_FUSED auto multiply_add_pairs(V a, V b) {
   return add(unzip_even(low, high), unzip_odd(low, high));
 }
 
+template <class Sums, class V>
+WEFT_FUSED Sums accumulate_pairs(Sums sums, V a, V b) {
+  return add(sums, multiply_add_pairs(a, b));
+}
+
 // The product of two signed fractions, such as Q15, rounded down and saturated.
 template <class V>
 WEFT_FUSED V multiply_fractions(V a, V b) {
@@ -70,12 +75,15 @@ WEFT_FUSED V multiply_fractions_rounded(V a, V b) {
   return add(multiply_fractions(a, b), (V)(bits(multiply(a, b)) >> (bits_of<LaneOf<V>> - 2) & 1));
 }
 
-// To nearest, for 16-bit lanes up to 255 * 255.
+// x / 255 to nearest, for 16-bit lanes up to 255 * 255.
+template <class V>
+WEFT_FUSED Reg<i16> nearest_255th(V x) {
+  return as<i16>(multiply_high(x + 128, splat(u16{257})));
+}
 template <class V>
 WEFT_FUSED Reg<u8> divide_by_255_rounded(V a, V b) {
-  const auto quotient = [](V x) WEFT_FUSED_LAMBDA { return as<i16>(multiply_high(x + 128, splat(u16{257}))); };
-  if constexpr (permutes_bytes) return narrow(As<u8>{}, quotient(a), quotient(b));
-  return narrow_saturated(As<u8>{}, quotient(a), quotient(b));
+  if constexpr (permutes_pairs) return narrow(As<u8>{}, nearest_255th(a), nearest_255th(b));
+  return narrow_saturated(As<u8>{}, nearest_255th(a), nearest_255th(b));
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

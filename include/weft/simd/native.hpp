@@ -37,7 +37,20 @@ inline constexpr bool permutes_bytes = true;
 inline constexpr bool permutes_bytes = false;
 #endif
 
-// Whether a few instructions do.
+// Whether it does so from two registers at no more cost.
+#if defined(__aarch64__) || defined(WEFT_CHEAP_PAIR_PERMUTES)
+inline constexpr bool permutes_pairs = true;
+#else
+inline constexpr bool permutes_pairs = false;
+#endif
+
+#if defined(WEFT_NEON) || (defined(WEFT_X86) && (defined(__FMA__) || WEFT_REGISTER_BYTES == 64))
+inline constexpr bool has_fused_multiply_add = true;
+#else
+inline constexpr bool has_fused_multiply_add = false;
+#endif
+
+// Whether a few instructions move any byte to any other place.
 #if defined(__x86_64__) && !defined(__SSSE3__)
 inline constexpr bool shuffles_bytes = false;
 #else

@@ -25,6 +25,10 @@ inline constexpr bool has_byte_lookup = false;
 SixteenBytes look_up_sixteen(SixteenBytes table, SixteenBytes index);
 #endif
 
+// Only x86 with AVX-512 defines this.
+template <class V>
+Reg<i32> accumulate_pairs_by_vnni(Reg<i32> sums, V a, V b);
+
 // To an aligned address, past the cache. Other threads are sure to see it only after a fence.
 #ifdef WEFT_X86
 WEFT_FUSED void store_streaming(void* to, Reg<u8> bytes) {

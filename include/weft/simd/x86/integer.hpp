@@ -37,6 +37,19 @@ WEFT_BINARY(i16, signed_like, i16, sign_epi16)
 
 #undef WEFT_BINARY
 
+#if WEFT_REGISTER_BYTES == 64
+// Only for a CPU with VNNI. It is assembly so that a file built without that flag can ask the CPU first.
+WEFT_FUSED Reg<i32> accumulate_pairs_by_vnni(Reg<i32> sums, Reg<i16> a, Reg<i16> b) {
+  asm("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sums) : "v"(a), "v"(b));
+  return sums;
+}
+#ifdef __AVX512VNNI__
+WEFT_FUSED Reg<i32> accumulate_pairs(Reg<i32> sums, Reg<i16> a, Reg<i16> b) {
+  return as<i32>(_mm512_dpwssd_epi32(raw(sums), raw(a), raw(b)));
+}
+#endif
+#endif
+
 #ifdef __SSSE3__
 WEFT_FUSED Reg<i16> multiply_fractions_rounded(Reg<i16> a, Reg<i16> b) {
   const auto product = as<i16>(WEFT_MM(mulhrs_epi16)(raw(a), raw(b)));
@@ -51,9 +64,10 @@ WEFT_FUSED Reg<u32> multiply_high(Reg<u32> a, Reg<u32> b) {
   return as<u32>(even >> 32 | (odd & 0xffffffff00000000U));
 }
 
-#define WEFT_PACK(T, W, intrinsic)                                \
-  WEFT_FUSED Reg<T> narrow_saturated(As<T>, Reg<W> a, Reg<W> b) { \
-    return in_order<T>(WEFT_MM(intrinsic)(raw(a), raw(b)));       \
+#define WEFT_PACK(T, W, intrinsic)                                                                                  \
+  WEFT_FUSED Reg<T> pack_in_blocks(As<T>, Reg<W> a, Reg<W> b) { return as<T>(WEFT_MM(intrinsic)(raw(a), raw(b))); } \
+  WEFT_FUSED Reg<T> narrow_saturated(As<T>, Reg<W> a, Reg<W> b) {                                                   \
+    return in_order<T>(WEFT_MM(intrinsic)(raw(a), raw(b)));                                                         \
   }
 #define WEFT_PACK_TWICE(T, intrinsic)                                                                    \
   WEFT_FUSED Reg<T> narrow_saturated_twice(As<T>, Reg<i32> a, Reg<i32> b, Reg<i32> c, Reg<i32> d) {      \
@@ -86,6 +100,17 @@ WEFT_WIDEN(u32, cvtepu32_epi64)
 WEFT_WIDEN(i32, cvtepi32_epi64)
 
 #undef WEFT_WIDEN
+
+WEFT_FUSED Reg<u32> widen_quarter_in_blocks(Reg<u8> bytes, int quarter) {
+  // A set top bit gives zero.
+  const Reg<u32> index = tabulate<u32>([](int i) { return 0x80808000 + static_cast<u32>(i % 4); });
+  return as<u32>(WEFT_MM(shuffle_epi8)(raw(bytes), raw(index + static_cast<u32>(4 * quarter))));
+}
+
+// Saturates.
+WEFT_FUSED Reg<i16> multiply_add_byte_pairs(Reg<u8> bytes, Reg<i8> weights) {
+  return as<i16>(WEFT_MM(maddubs_epi16)(raw(bytes), raw(weights)));
+}
 #endif
 
 #if WEFT_REGISTER_BYTES < 64 || !defined(__AVX512VBMI__)
@@ -107,15 +132,26 @@ WEFT_FUSED Reg<u16> unzip_even(Reg<u16> a, Reg<u16> b) {
 }
 #endif
 
-#if WEFT_REGISTER_BYTES == 64 && !defined(__AVX512VBMI__)
+#if WEFT_REGISTER_BYTES == 64 && !defined(WEFT_CHEAP_PAIR_PERMUTES)
 // Merges the 16-byte blocks that the two unpack instructions leave.
 template <int Half>
-WEFT_FUSED Reg<u8> zip_bytes(Reg<u8> a, Reg<u8> b) {
-  return as<u8>(shuffle(as<u64>(_mm512_unpacklo_epi8(raw(a), raw(b))), as<u64>(_mm512_unpackhi_epi8(raw(a), raw(b))),
-                        [](int i) { return 4 * Half + i / 4 * 2 + i % 2 + (i & 2) * 4; }));
+WEFT_FUSED Reg<u64> merge_blocks(__m512i low, __m512i high) {
+  return shuffle(as<u64>(low), as<u64>(high), [](int i) { return 4 * Half + i / 4 * 2 + i % 2 + (i & 2) * 4; });
 }
-WEFT_FUSED Reg<u8> zip_low(Reg<u8> a, Reg<u8> b) { return zip_bytes<0>(a, b); }
-WEFT_FUSED Reg<u8> zip_high(Reg<u8> a, Reg<u8> b) { return zip_bytes<1>(a, b); }
+#define WEFT_ZIP(T, Bits, name, Half)                                                                              \
+  WEFT_FUSED Reg<T> name(Reg<T> a, Reg<T> b) {                                                                     \
+    return as<T>(                                                                                                  \
+        merge_blocks<Half>(_mm512_unpacklo_epi##Bits(raw(a), raw(b)), _mm512_unpackhi_epi##Bits(raw(a), raw(b)))); \
+  }
+
+WEFT_ZIP(u8, 8, zip_low, 0)
+WEFT_ZIP(u8, 8, zip_high, 1)
+WEFT_ZIP(u16, 16, zip_low, 0)
+WEFT_ZIP(u16, 16, zip_high, 1)
+WEFT_ZIP(i16, 16, zip_low, 0)
+WEFT_ZIP(i16, 16, zip_high, 1)
+
+#undef WEFT_ZIP
 #endif
 
 #ifndef __SSE4_2__

@@ -20,6 +20,12 @@
 #define WEFT_MM(name) _mm_##name
 #endif
 
+// A permute of bytes or words from two registers is one micro-operation for AMD, and three for Intel.
+#if WEFT_REGISTER_BYTES == 64 && defined(__AVX512VBMI__) && \
+    (defined(__tune_znver3__) || defined(__tune_znver4__) || defined(__tune_znver5__))
+#define WEFT_CHEAP_PAIR_PERMUTES 1
+#endif
+
 namespace weft::detail::inline WEFT_ISA::simd {
 
 // The type that integer intrinsics take.

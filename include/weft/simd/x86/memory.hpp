@@ -47,12 +47,20 @@ WEFT_FUSED Reg<float> load_widened(As<float> /*lane*/, const half* from) {
 #endif
 
 #if WEFT_REGISTER_BYTES == 64 && defined(__AVX512VBMI__)
+template <class T>
+inline constexpr u64 low_bytes = ~u64{0} / ((1U << sizeof(T)) - 1);
+
 // Zero-extends every `Step`th byte of a followed by b, from byte `First` on, to lanes of T.
 template <class T, int First, int Step>
 WEFT_FUSED Reg<T> spread_bytes(Reg<u8> a, Reg<u8> b) {
-  constexpr u64 low_bytes = ~u64{0} / ((1U << sizeof(T)) - 1);
   const Reg<T> index = tabulate<T>([](int i) { return First + i * Step; });
-  return as<T>(_mm512_maskz_permutex2var_epi8(low_bytes, raw(a), raw(index), raw(b)));
+  return as<T>(_mm512_maskz_permutex2var_epi8(low_bytes<T>, raw(a), raw(index), raw(b)));
+}
+// The same from one register, whose end is followed by its start.
+template <class T, int First, int Step>
+WEFT_FUSED Reg<T> spread_bytes(Reg<u8> a) {
+  const Reg<T> index = tabulate<T>([](int i) { return First + i * Step; });
+  return as<T>(_mm512_maskz_permutexvar_epi8(low_bytes<T>, raw(index), raw(a)));
 }
 
 WEFT_FUSED Reg<u8> look_up_bytes(const u8* table, Reg<u8> index) {
