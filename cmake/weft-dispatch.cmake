@@ -46,7 +46,7 @@ function(_weft_add_copy target source level definition)
   set(copy "${CMAKE_CURRENT_BINARY_DIR}/weft_copies/${stem}.${hash}.${level}.cpp")
   file(CONFIGURE OUTPUT "${copy}" CONTENT "#include \"@source@\"  // NOLINT\n" @ONLY)
   set_source_files_properties("${copy}" TARGET_DIRECTORY ${target} PROPERTIES
-    COMPILE_DEFINITIONS ${definition} COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_DEFINITIONS "${definition}" COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
   set_property(TARGET ${target} APPEND PROPERTY _weft_${level}_copies "${copy}")
 
   # The linker keeps the first definition of an inline function, such as std::min, so the widest copies must come last.

@@ -52,6 +52,16 @@ if(x86_64 AND NOT WEFT_PORTABLE)
   endforeach()
 endif()
 
+# Each copy has exactly its register width, whatever the enclosing project's flags. Unoptimised, they would share xsimd's
+# helpers. Those convert infinities to integers, and discard the result.
+set(maths "${CMAKE_CURRENT_SOURCE_DIR}/maths.cpp")
+set(maths_flags -O2 -fno-sanitize=float-cast-overflow)
+set_source_files_properties(maths.cpp PROPERTIES COMPILE_OPTIONS "${maths_flags};$<$<BOOL:${x86_64}>:-mno-avx>")
+if(x86_64)
+  _weft_add_copy(weft "${maths}" avx2 "" ${maths_flags} -mavx2 -mno-avx512f)
+  _weft_add_copy(weft "${maths}" avx512 "" ${maths_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
+endif()
+
 if(WEFT_BUILD_OPS)
   add_subdirectory(ops)
 endif()

@@ -93,7 +93,7 @@ struct TensorRef {
   void* data = nullptr;
   DataType type = DataType::U8;
   Dimensions shape;
-  Quantization quantization;
+  Quantization quantization = {};
   // In elements, one for each axis; none means dense.
   Dimensions strides;
   // Set by a pointer to const. Such a tensor is refused as a destination.

@@ -26,8 +26,8 @@ namespace detail {
 struct Grid {
   const void* source;
   void (*write)(std::ostream& stream, const void* source, Index offset);
-  Extents shape;
-  Extents strides;
+  Extents shape = {};
+  Extents strides = {};
 };
 
 std::ostream& write_grid(std::ostream& stream, const Grid& grid, const PrintOptions& options);

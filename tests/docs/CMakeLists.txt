@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 # tests/embedding checks that page.
 list(REMOVE_ITEM pages ${PROJECT_SOURCE_DIR}/docs/embedding.md)
@@ -21,8 +19,6 @@ add_test(NAME docs_snippets COMMAND weft_docs_snippets)
 add_test(NAME docs_quotations COMMAND Python3::Interpreter ${script} check-quotations ${pages})
 set_tests_properties(docs_snippets docs_quotations PROPERTIES LABELS docs)
 
-add_executable(weft_accuracy accuracy.cpp)
-target_compile_definitions(weft_accuracy PRIVATE ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")
-target_compile_options(weft_accuracy PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
-target_link_libraries(weft_accuracy PRIVATE weft_test_support)
-weft_add_to_suite(weft_accuracy)
+weft_add_checks(weft_accuracy OPTIONS ${WEFT_TEST_OPTIMIZATION} SOURCES accuracy.cpp)
+set_source_files_properties(accuracy.cpp PROPERTIES
+  COMPILE_DEFINITIONS ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")

@@ -2,5 +2,5 @@ add_executable(weft_ops_tests buffer.cpp cast.cpp faults.cpp fir.cpp multiply.cp
 target_compile_definitions(weft_ops_tests PRIVATE REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
 target_compile_options(weft_ops_tests PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
 target_link_libraries(weft_ops_tests PRIVATE weft_test_support)
-set_target_properties(weft_ops_tests PROPERTIES UNITY_BUILD ON)
+set_target_properties(weft_ops_tests PROPERTIES UNITY_BUILD ${WEFT_TEST_UNITY})
 weft_add_to_suite(weft_ops_tests)

@@ -11,4 +11,4 @@ target_include_directories(weft_test_support PUBLIC ..)
 # The reference does most of a test's work, so it is built the same, and fast, whatever the build is probing.
 # GCC 12's block vectoriser drops the rounding from a pair of conversions to float and back.
 target_compile_options(weft_test_support PRIVATE -O2 -ffp-contract=off -fno-tree-slp-vectorize -fno-sanitize=all)
-set_target_properties(weft_test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
+set_target_properties(weft_test_support PROPERTIES UNITY_BUILD ${WEFT_TEST_UNITY} UNITY_BUILD_BATCH_SIZE 4)

@@ -3,11 +3,11 @@
 
 namespace {
 
-struct Softsign {
+struct SignedSquare {
   using lane = float;
   template <class Batch>
   static Batch apply(Batch x) {
-    return x / (Batch(1.F) + xsimd::abs(x));
+    return x * xsimd::abs(x);
   }
 };
 
@@ -19,8 +19,8 @@ struct AndNot {
   }
 };
 
-auto softsign(const Expression auto& x) { return elementwise<Softsign>(x); }
-exact::Array softsign(const exact::Array& x) { return cast<float>(x) / (1.F + abs(cast<float>(x))); }
+auto signed_square(const Expression auto& x) { return elementwise<SignedSquare>(x); }
+exact::Array signed_square(const exact::Array& x) { return cast<float>(x) * abs(cast<float>(x)); }
 
 auto and_not(const Expression auto& x, const Expression auto& y) { return elementwise<AndNot>(x, y); }
 exact::Array and_not(const exact::Array& x, const exact::Array& y) {
@@ -73,6 +73,6 @@ TEST_CASE("let shares a value") {
 }
 
 TEST_CASE("a user's operation fuses, and takes its operands as assignment would") {
-  check<i16>(given(any<i32>(), any<float>()), [](auto n, auto x) { return softsign(n) * 1000 + softsign(x); });
+  check<float>(given(any<i32>(), any<float>()), [](auto n, auto x) { return signed_square(n) + signed_square(x); });
   check<i32>(given(any<i32>(), any<float>()), [](auto n, auto x) { return and_not(n, x) * 2 - n; });
 }

@@ -25,6 +25,11 @@ using i128 = __int128_t;
 using u128 = __uint128_t;
 using c32 = std::complex<float>;
 
+// Stands in for c32's members. Unoptimised, those have symbols, which files with different -m flags would share.
+struct ComplexParts {
+  float real, imaginary;
+};
+
 template <class T, class... Choices>
 concept OneOf = (std::same_as<T, Choices> || ...);
 

@@ -80,6 +80,9 @@ class [[gnu::may_alias]] Float16 {
 };
 
 template <class T>
+concept Arithmetic = std::is_arithmetic_v<T>;
+
+template <class T>
 struct Float16Limits : std::numeric_limits<float> {
   static constexpr bool is_iec559 = T::fraction_bits == 10;
   static constexpr int digits = T::fraction_bits + 1;
@@ -105,12 +108,14 @@ struct Float16Limits : std::numeric_limits<float> {
 
 // IEEE 754 binary16.
 struct [[gnu::may_alias]] half : detail::Float16<half, 10> {
-  using Float16::Float16;
+  half() = default;
+  WEFT_INLINE explicit constexpr half(detail::Arithmetic auto value) : Float16(value) {}
 };
 
 // The upper half of a float.
 struct [[gnu::may_alias]] bfloat16 : detail::Float16<bfloat16, 7> {
-  using Float16::Float16;
+  bfloat16() = default;
+  WEFT_INLINE explicit constexpr bfloat16(detail::Arithmetic auto value) : Float16(value) {}
 };
 
 }  // namespace weft

@@ -46,6 +46,8 @@ struct Port {
 
 // One kernel and its operands.
 struct Pass {
+  WEFT_INLINE Pass() = default;
+
   Port* ports;  // the outputs, then the inputs
   int outputs;  // 0 inside a Source or reduction, and for a kernel that sums into its params
   int inputs;
@@ -63,7 +65,7 @@ struct Pass {
   LaneType lane;
   Interval range;  // of an integer result
 
-  Extents shape;  // set by measure()
+  Extents shape = {};  // set by measure()
 };
 
 inline constexpr int max_step = 64;

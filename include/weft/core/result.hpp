@@ -27,7 +27,7 @@ namespace detail {
 struct Cause {
   ErrorCode code = ErrorCode::Ok;
   const char* text = "ok";
-  Extents facts[2];
+  Extents facts[2] = {};
 };
 
 }  // namespace detail
@@ -43,7 +43,7 @@ class [[nodiscard]] Result {
   [[nodiscard]] std::string message() const;
 
  private:
-  detail::Cause cause_;
+  detail::Cause cause_ = {};
 };
 
 class Error : public std::runtime_error {

@@ -47,7 +47,7 @@ WEFT_FUSED auto stored(const D& destination, const Node& node) {
   using Output = decltype(output_of(destination));
   using Raw = typename Output::Stored;
   static_assert(Node::needs.rank <= Output::needs.rank,
-                "weft: the expression has more axes than its destination; reshape or slice one of them");
+                "weft: the expression has a higher rank than its destination; reshape or slice one of them");
   if constexpr (is_per_channel<D>) {
     return quantized<Raw>(node, item<1>(destination.node.args), item<2>(destination.node.args));
   } else if constexpr (Quantized<typename D::value_type>) {

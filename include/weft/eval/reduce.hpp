@@ -34,7 +34,8 @@ WEFT_FUSED bool holds(const Big& value) {
 template <class T>
 WEFT_FUSED Result deliver(const Number& number, T& out) {
   if constexpr (std::same_as<T, c32>) {
-    out = {static_cast<float>(number.real), static_cast<float>(number.imaginary)};
+    out =
+        __builtin_bit_cast(c32, (ComplexParts{static_cast<float>(number.real), static_cast<float>(number.imaginary)}));
   } else if constexpr (Real<T>) {
     out = static_cast<T>(number.real);
   } else if constexpr (std::same_as<T, bool>) {

@@ -14,26 +14,26 @@ struct FusedMultiplyAdd {
   WEFT_FUSED static auto apply(auto a, auto b, auto c) { return simd::fused_multiply_add(a, b, c); }
 };
 
-// `cost` is roughly in instructions. The long functions are called, not copied into each loop.
-#define WEFT_FUNCTION(Name, instructions, placement, ...)          \
-  struct Name {                                                    \
-    static constexpr int cost = instructions;                      \
-    placement static auto apply(auto... x) { return __VA_ARGS__; } \
-  };
-#define WEFT_XSIMD(function) simd::from_batch(xsimd::function(simd::to_batch(x)...))
+struct SquareRoot {
+  static constexpr int cost = 8;
 
-WEFT_FUNCTION(SquareRoot, 8, WEFT_FUSED, WEFT_XSIMD(sqrt))
-WEFT_FUNCTION(Exp, 35, WEFT_FUSED, simd::exponential(x...))
-WEFT_FUNCTION(Log, 50, [[gnu::noinline]], simd::logarithm(x...))
-WEFT_FUNCTION(Log10, 50, [[gnu::noinline]], simd::logarithm<true>(x...))
-WEFT_FUNCTION(Tanh, 60, [[gnu::noinline]], WEFT_XSIMD(tanh))
-WEFT_FUNCTION(Sin, 60, [[gnu::noinline]], WEFT_XSIMD(sin))
-WEFT_FUNCTION(Cos, 60, [[gnu::noinline]], WEFT_XSIMD(cos))
-WEFT_FUNCTION(Atan2, 70, [[gnu::noinline]], simd::angle(x...))
-WEFT_FUNCTION(Pow, 200, WEFT_FUSED, simd::power(x...))
+  WEFT_FUSED static auto apply(auto x) { return simd::square_root(x); }
+};
 
-#undef WEFT_FUNCTION
-#undef WEFT_XSIMD
+template <Function F, int Instructions>
+struct Analytic {
+  static constexpr int cost = Instructions;
+
+  WEFT_FUSED static auto apply(auto... x) { return simd::function_of<F>(x...); }
+};
+using Exp = Analytic<Function::Exp, 35>;
+using Log = Analytic<Function::Log, 50>;
+using Log10 = Analytic<Function::Log10, 50>;
+using Tanh = Analytic<Function::Tanh, 60>;
+using Sin = Analytic<Function::Sin, 60>;
+using Cos = Analytic<Function::Cos, 60>;
+using Atan2 = Analytic<Function::Atan2, 70>;
+using Pow = Analytic<Function::Pow, 200>;
 
 struct Argument : OnPacks {
   static constexpr int cost = Atan2::cost;

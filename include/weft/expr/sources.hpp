@@ -59,8 +59,9 @@ struct Padding : KeepsRange {
     } else if constexpr (Real<typename Fill::Value>) {
       source.fill.real = static_cast<double>(fill.value);
     } else {
-      source.fill.real = static_cast<double>(fill.value.real());
-      source.fill.imaginary = static_cast<double>(fill.value.imag());
+      const auto parts = __builtin_bit_cast(ComplexParts, fill.value);
+      source.fill.real = static_cast<double>(parts.real);
+      source.fill.imaginary = static_cast<double>(parts.imaginary);
     }
   }
 };

@@ -33,7 +33,7 @@ WEFT_FUSED const Fault* zero_point_fault(i32 zero_point) {
 
 template <class Code>
 struct QuantizationCheck {
-  Quantization quantization;
+  Quantization quantization = {};
 
   [[nodiscard]] WEFT_FUSED const Fault* fault() const {
     const Fault* const first = scale_fault(quantization.scale);

@@ -184,7 +184,8 @@ consteval auto lower_floating(Shared<Tag, X> /*variable*/) {
 template <class Scalar, int Part>
 struct PartOf {
   WEFT_FUSED static float value(const Param* params) {
-    return Part == 0 ? Scalar::value(params).real() : Scalar::value(params).imag();
+    const auto parts = __builtin_bit_cast(ComplexParts, Scalar::value(params));
+    return Part == 0 ? parts.real : parts.imaginary;
   }
 };
 template <int At, class T>

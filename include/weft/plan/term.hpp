@@ -112,9 +112,9 @@ struct Known : Plain {
 
 template <class T>
 WEFT_FUSED T from_param(const Param& param) {
-  T value;
-  __builtin_memcpy(static_cast<void*>(&value), &param, sizeof value);
-  return value;
+  UnsignedOf<T> bits;
+  __builtin_memcpy(&bits, &param, sizeof bits);
+  return __builtin_bit_cast(T, bits);
 }
 
 // A scalar. An integer is assumed to lie from Low to High.

@@ -1,7 +1,18 @@
-// xsimd's functions, with C's results at the edges where xsimd gives others.
+// Roots, and the functions of analysis.
 #pragma once
 
 #include <weft/simd/floating.hpp>
+
+namespace weft::detail {
+
+enum class Function : u8 { Exp, Log, Log10, Tanh, Sin, Cos, Atan2, Pow };
+
+// In the library, for each width of V. xsimd's scalar helpers have one name for every instruction set, so in users'
+// files the linker could swap them. A function of one argument ignores y.
+template <Function F, class V>
+V compiled_function(V x, V y) noexcept;
+
+}  // namespace weft::detail
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
@@ -16,51 +27,23 @@ WEFT_FUSED V exponential(V x) {
   return multiply(from_batch(xsimd::exp(to_batch(moved))), select(extreme, factor, splat(F{1})));
 }
 
-// xsimd misreads subnormal doubles, so they are first multiplied by 2^64.
-template <bool Decimal = false, class V>
-WEFT_FUSED V logarithm(V x) {
-  const auto of_normal = [](V normal) WEFT_FUSED_LAMBDA {
-    return from_batch(Decimal ? xsimd::log10(to_batch(normal)) : xsimd::log(to_batch(normal)));
-  };
-  if constexpr (std::same_as<LaneOf<V>, float>) {
-    return of_normal(x);
+// Only float's exp is short enough to gain from being inside a loop.
+template <Function F, class V>
+WEFT_FUSED V function_of(V x, V y = V{}) {
+#ifdef __OPTIMIZE__
+  if constexpr (F == Function::Exp && std::same_as<LaneOf<V>, float>) return exponential(x);
+#endif
+  return compiled_function<F>(x, y);
+}
+
+// xsimd 8.1 only estimates a float's root on Arm. A double's root rounds to the right float.
+template <class V>
+WEFT_FUSED V square_root(V x) {
+  if constexpr (std::same_as<LaneOf<V>, float> && !on_x86) {
+    return to_float(square_root(to_double_low(x)), square_root(to_double_high(x)));
   } else {
-    const auto tiny = less(x, splat(std::numeric_limits<double>::min()));
-    const V excess = splat(Decimal ? 19.265919722494797 : 44.3614195558365);
-    return opaque(of_normal(select(tiny, x * 0x1p64, x))) - where(tiny, excess);
+    return from_batch(xsimd::sqrt(to_batch(x)));
   }
-}
-
-// xsimd divides y by x, which fails for two zeros or two infinities, and ignores the sign of a zero.
-template <class V>
-WEFT_FUSED V angle(V y, V x) {
-  using F = LaneOf<V>;
-  const V one = splat(F{1});
-  const V rise = absolute(y);
-  const V run = absolute(x);
-  const V slope = select(equal(rise, run), where(~equal(rise, V{}), one), rise / run);
-  const V acute = opaque(from_batch(xsimd::atan(to_batch(slope))));
-  return with_sign_of(select(is_negative((MaskOf<V>)x), F(3.141592653589793) - acute, acute), y);
-}
-
-template <class V>
-[[gnu::noinline]] V power(V x, V y)
-  requires std::same_as<LaneOf<V>, double>
-{
-  constexpr ModeTag<Mode::Down> floor;
-  const V size = absolute(x);
-  const V one = splat(1.0);
-  const V result = select(equal(size, one) | equal(y, V{}), one, exponential(multiply(y, logarithm(size))));
-  const auto whole = equal(round(floor, y), y);
-  const auto odd = whole & ~equal(round(floor, y * 0.5), y * 0.5);
-  const auto undefined = ~whole & is_negative(x) & less(size, splat(std::numeric_limits<double>::infinity()));
-  return as<double>(as<i64>(with_sign_of(result, where(odd, x))) | undefined);
-}
-
-// In double, since exp(y * log x) multiplies the logarithm's error.
-template <class V>
-WEFT_FUSED V power(V x, V y) {
-  return to_float(power(to_double_low(x), to_double_low(y)), power(to_double_high(x), to_double_high(y)));
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

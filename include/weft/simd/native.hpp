@@ -2,7 +2,7 @@
 // header comes before them.
 #pragma once
 
-#include <weft/core/config.hpp>
+#include <weft/simd/register.hpp>
 
 #if defined(WEFT_NEON)
 #include <weft/simd/neon/floating.hpp>

@@ -6,6 +6,7 @@
 #include <weft/tensor/borrow.hpp>
 
 namespace weft {
+namespace detail::inline WEFT_ISA {
 
 // Channel K of Count: a View whose type says that its neighbours may be loaded along with it.
 template <class T, int Rank, int Count, int K>
@@ -20,11 +21,11 @@ class Channel : public View<T, Rank> {
   // A channel cannot be repointed, so assignment always writes.
   template <Operand Source>
   WEFT_INLINE const Channel& operator=(Source&& source) const {
-    detail::assign_or_raise(*this, static_cast<Source&&>(source));
+    assign_or_raise(*this, static_cast<Source&&>(source));
     return *this;
   }
   WEFT_INLINE const Channel& operator=(const Channel& source) const {
-    detail::assign_or_raise(*this, source);
+    assign_or_raise(*this, source);
     return *this;
   }
   void rebind(const View<T, Rank>&) = delete;
@@ -41,8 +42,6 @@ class Channel : public View<T, Rank> {
 
   bool adjacent_;
 };
-
-namespace detail::inline WEFT_ISA {
 
 template <class T, int Rank, int... K>
 WEFT_FUSED auto channels_of(const View<T, Rank>& pixels, std::integer_sequence<int, K...> /*channels*/) {

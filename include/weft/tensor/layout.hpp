@@ -122,7 +122,7 @@ WEFT_FUSED Layout<Rank> permuted(const Shape<Rank>& shape, const Strides<Rank>& 
 
 template <int Rank, int NewRank>
 Layout<NewRank> reshaped(const Shape<Rank>& shape, const Strides<Rank>& strides, const Shape<NewRank>& new_shape) {
-  Extents new_strides;
+  Extents new_strides = {};
   raise_unless_ok(restride(extents_of(shape), extents_of(strides), extents_of(new_shape), new_strides));
   Layout<NewRank> result{0, new_shape, {}};
   for (int k = 0; k < NewRank; ++k) result.strides[k] = new_strides.length[k];

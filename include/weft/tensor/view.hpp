@@ -113,7 +113,7 @@ class View {
   T* data_ = nullptr;
   Shape<Rank> shape_;
   Strides<Rank> strides_;
-  [[no_unique_address]] detail::QuantizationOf<T> quantization_;
+  [[no_unique_address]] detail::QuantizationOf<T> quantization_ = {};
 };
 
 }  // namespace weft

@@ -11,6 +11,7 @@ namespace weft::detail::inline WEFT_ISA::simd {
 #define WEFT_FLOATING(F, f)                                                                         \
   WEFT_FUSED Reg<F> minimum(Reg<F> a, Reg<F> b) { return vminq_##f(a, b); }                         \
   WEFT_FUSED Reg<F> maximum(Reg<F> a, Reg<F> b) { return vmaxq_##f(a, b); }                         \
+  WEFT_FUSED Reg<F> square_root(Reg<F> a) { return vsqrtq_##f(a); }                                 \
   WEFT_FUSED Reg<F> fused_multiply_add(Reg<F> a, Reg<F> b, Reg<F> c) { return vfmaq_##f(c, a, b); } \
   WEFT_FUSED Reg<F> round(ModeTag<Mode::ToZero>, Reg<F> a) { return vrndq_##f(a); }                 \
   WEFT_FUSED Reg<F> round(ModeTag<Mode::Down>, Reg<F> a) { return vrndmq_##f(a); }                  \
