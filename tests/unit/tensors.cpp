@@ -146,3 +146,24 @@ TEST_CASE("numeric_limits of half and bfloat16") {
          {11, 3, 5, -13, 4});
   CHECK((std::isinf(float(Half::infinity())) && std::isnan(float(Brain::quiet_NaN()))));
 }
+
+TEST_CASE("a view, named or not, takes the elements of whatever converts to its type") {
+  Tensor<int> out(2);
+  Tensor<int> source = {1, 2};
+  Tensor<int, 2> pairs(2, 2);
+  pairs(1, 0) = 7;
+  auto [first, second] = channels<2>(pairs);
+  View<int> named = view(out);
+
+  view(out) = source;
+  expect(out, {1, 2});
+  view(out) = first;
+  expect(out, {0, 7});
+  named = source;
+  expect(out, {1, 2});
+  named = second;
+  expect(out, {0, 0});
+  second = source;
+  first = view(source);
+  CHECK(sum(pairs) == 6);
+}

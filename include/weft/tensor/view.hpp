@@ -48,13 +48,14 @@ class View {
     detail::assign_or_raise(*this, static_cast<Source&&>(source));
     return *this;
   }
-  WEFT_INLINE View& operator=(const View& source) && {
+  // Const as above, or a source that converts to a View would make the choice ambiguous.
+  WEFT_INLINE const View& operator=(const View& source) const&& {
     detail::assign_or_raise(*this, source);
     return *this;
   }
   __attribute__((unavailable("weft: say assign(v, w) to write the elements, or v.rebind(w) to repoint the view")))  //
-  View&
-  operator=(const View&) &;
+  const View&
+  operator=(const View&) const&;
 
   WEFT_INLINE void rebind(const View& other) {
     data_ = other.data_;

@@ -31,7 +31,7 @@ TEST_CASE("a region of interest with channels is operand and destination") {
   }
   CHECK(wrong == 0);
   CHECK(for_opencv.size() == cv::Size(30, 20));
-  CHECK(cv::countNonZero(for_opencv != (29 * 20 + 150 * 200 + 77 * 255) / 256) == 0);
+  CHECK(cv::countNonZero(for_opencv != ((29 * 20 + 150 * 200 + 77 * 255) >> 8)) == 0);
 }
 
 TEST_CASE("a view addresses a Mat's own elements") {
