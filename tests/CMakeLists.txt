@@ -6,6 +6,9 @@ set(WEFT_FUZZ_COUNT 40 CACHE STRING "How many random expressions each back end c
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# The tests are mostly templates, on which GCC's default collects garbage too often.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=800000>)
+
 add_subdirectory(support)
 
 add_custom_target(weft_suite)
