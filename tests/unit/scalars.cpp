@@ -144,3 +144,10 @@ TEST_CASE("a scalar fills") {
   check<i16, IntoRank<2>>(given(any<u8>(), each({2.5, -3.5, 1e9})), scalar);
   check<half, IntoRank<2>>(given(any<u8>(), each({1 + 0x1p-11 + 0x1p-40, 1e9})), scalar);
 }
+
+// The lowest value over -1 needs a wider lane than the shift that a power of two takes. The offset rules out the tiers
+// that guess a positive divisor.
+TEST_CASE_TEMPLATE("a negative quotient by a power of two saturates to zero", T, i8, i16, i32) {
+  check<i64>(given(any<T, 1>(), each<i64>({1, 2, -1, 3}), each<i64>({0, i64{1} << 40})).briefly(),
+             [](auto x, auto divisor, auto offset) { return cast<std::make_unsigned_t<T>>(x / divisor) + offset; });
+}

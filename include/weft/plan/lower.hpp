@@ -94,7 +94,9 @@ consteval auto finish() {
   if constexpr (std::same_as<L, W>) {
     return use<Plan>;
   } else if constexpr (Target::saturates && !Fits<T, L>) {
-    constexpr bool as_signed = Fits<T, simd::MaskLane<W>> && (sizeof(L) < sizeof(W) || !NotNegative<T>);
+    // T's range may be wider than the plan's lane, where the plan is one side of a Branch.
+    constexpr bool as_signed = NotNegative<T> ? Fits<T, simd::MaskLane<W>> && sizeof(L) < sizeof(W)
+                                              : Fits<T, simd::MaskLane<W>> || is_signed<W>;
     return use<ConvertedTo<L, Saturate<L, std::conditional_t<as_signed, simd::MaskLane<W>, simd::BitsLane<W>>>, Plan>>;
   } else {
     return use<ConvertedTo<L, Convert<L, std::conditional_t<NotNegative<T>, simd::BitsLane<W>, W>, Fits<T, L>>, Plan>>;
