@@ -42,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
 def toolchain(back_end: str, compiler: str) -> tuple[str, list[str]]:
     """A CMake preset, and the settings that make it use the compiler."""
     if back_end != "neon" or ON_ARM:
-        return "portable" if back_end == "portable" else "default", [f"-DCMAKE_CXX_COMPILER={compiler}"]
+        return "default", [f"-DCMAKE_CXX_COMPILER={compiler}", f"-DWEFT_PORTABLE={back_end == 'portable'}"]
     if "clang" not in compiler:
         return "neon", []
     return "default", [
