@@ -89,3 +89,22 @@ TEST_CASE("filters compose") {
              [](auto x, auto taps) { return sum(abs(decimate(correlate(x, taps), 3))); });
   check<i16>(given(any<i16>()).with_margin(1), [](auto x) { return decimate(pad(repeat(x, 3), 2, 4, reflect), 2); });
 }
+
+TEST_CASE("a row that is filtered in several pieces, beside an operand of another size") {
+  const Tensor<i16> taps = {300, -20, 7, 1000};
+  Random random(1);
+  for (const Index length : {2048, 2049, 2111, 2112, 4099}) {
+    Tensor<i16> x(length + 3);
+    Tensor<u8> y(length);
+    for (i16& sample : x) sample = static_cast<i16>(random.between(-32768, 32767));
+    for (u8& sample : y) sample = static_cast<u8>(random.between(0, 255));
+    std::vector<i16> out(static_cast<std::size_t>(length) + 1, 77);
+    view(out.data(), Shape{length}) = (correlate(x, taps) >> 12) + y;
+    Index wrong = 0;
+    for (Index i = 0; i < length; ++i) {
+      wrong += view(out)(i) != ((300 * x(i) - 20 * x(i + 1) + 7 * x(i + 2) + 1000 * x(i + 3)) >> 12) + y(i);
+    }
+    CHECK(wrong == 0);
+    CHECK(out.back() == 77);
+  }
+}

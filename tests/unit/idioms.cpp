@@ -148,6 +148,7 @@ TEST_CASE("division by a constant") {
   check<u16>(words, [](auto x) { return x / 7_c; });
   check<u16>(words, [](auto x) { return x % 10_c; });
   check<u8>(given(any<u8, 1>(), any<u8, 1>()).exhaustively(), [](auto a, auto b) { return (a * b + 127_c) / 255_c; });
+  check<u8>(words, [](auto x) { return divide(x, 255_c, nearest_up); });
   check<u8>(given(any<u8, 1>()), [](auto x) { return x / 3_c; });
   const auto signed_words = given(any<i16, 1>(), each_rounding()).exhaustively();
   check<i16>(signed_words, [](auto x, auto rounding) { return divide(x, 6_c, rounding); });

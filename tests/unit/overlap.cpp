@@ -135,3 +135,14 @@ TEST_CASE("several outputs are all computed from the old values") {
   assign(std::tie(front, back), std::tuple(view(buffer).slice(range(150, 300)), front));
   for (Index i = 0; i < 150; ++i) REQUIRE((front(i) == 150 + i && back(i) == i));
 }
+
+TEST_CASE("views that share a single byte overlap, and neighbours do not") {
+  std::vector<u8> buffer = counting<u8>(256);
+  const auto part = [&](Index first) { return view(buffer).slice(range(first, first + 100)); };
+  expect_failure(try_assign(part(99), part(0) + 1), ErrorCode::Overlap);
+  expect_failure(try_assign(part(0), part(99) + 1), ErrorCode::Overlap);
+  CHECK(buffer == counting<u8>(256));
+  CHECK(try_assign(part(100), part(0) + 1).ok());
+  CHECK(try_assign(part(0), part(100) + 1).ok());
+  CHECK(buffer[99] == 101);
+}

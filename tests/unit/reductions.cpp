@@ -29,7 +29,7 @@ TEST_CASE("integer sums are exact, or too wide") {
 }
 
 TEST_CASE("narrow accumulators are emptied before they overflow") {
-  constexpr i64 count = 300'000;
+  constexpr i64 count = 2'200'000;
   const std::vector<u8> bright(count, 255);
   const std::vector<u8> dark(count, 0);
   const std::vector<i16> loud(count, -32768);
@@ -37,6 +37,7 @@ TEST_CASE("narrow accumulators are emptied before they overflow") {
   CHECK(sum(view(loud)) == -32768 * count);
   CHECK(sum(view(bright) * view(bright)) == 255 * 255 * count);
   CHECK(sum(view(loud) * view(loud)) == count << 30);
+  CHECK(sum(view(loud) * -65535_c) == count * 32768 * 65535);
   CHECK(sum(abs(view(dark) - view(bright))) == 255 * count);
 }
 
