@@ -82,7 +82,7 @@ TEST_CASE("compound assignments") {
 
 TEST_CASE("each corner of a product can be the one that passes a lane's limit") {
   const auto bytes = given(any<i8, 1>(), any<i8, 1>()).briefly();
-  check<i32>(bytes, [](auto a, auto b) { return a * b + 16384_c; });
+  check<i32>(bytes, [](auto a, auto b) { return a * b * 2_c; });
   check<i32>(bytes, [](auto a, auto b) { return (a + 2_c) * (b + 2_c) + 16127_c; });
   check<i32>(bytes, [](auto a, auto b) { return a * (b + 2_c) - 16257_c; });
   check<i32>(bytes, [](auto a, auto b) { return (a + 2_c) * b - 16257_c; });
