@@ -13,7 +13,17 @@ using Track = Nest::Track;
 
 constexpr Index staging_bytes = 16 << 10;
 // Small, so that loads for the next tile overlap the stores of this one.
-constexpr Index streaming_tile_bytes = 1024;
+constexpr Index streaming_tile_bytes = 512;
+// A page ahead, since the processor's own prefetcher stops at the end of each.
+constexpr std::uintptr_t prefetch_distance = 4096;
+
+// A hint, which reads nothing, so the address may lie past the operand.
+void prefetch_ahead(const std::byte* data, Index bytes) {
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(data) + prefetch_distance;
+  for (Index k = 0; k < bytes; k += cache_line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(first + static_cast<std::uintptr_t>(k)), 0, 2);
+  }
+}
 
 // Calls visit() with the tracks at each index of the loops outside the kernel's rows.
 template <class Visitor>
@@ -167,7 +177,7 @@ class StagedWalk {
         stream(flow->destination, flow->tile, flow->bytes);
         flow->destination += flow->bytes;
       }
-      for (const Flow* flow = others; flow != end; ++flow) *flow->address += flow->bytes;
+      for (const Flow* flow = others; flow != end; ++flow) prefetch_ahead(*flow->address += flow->bytes, flow->bytes);
     }
     return tiles * tile_.columns;
   }
