@@ -133,6 +133,7 @@ TEST_CASE("pairwise multiply and add") {
   };
   check<u32>(given(pixels<i16, 1>(2)), power);
   check<i32>(given(pixels<i16, 1>(2)), power);
+  check<float>(given(pixels<i16, 1>(2)), power);
   check<i16>(given(pixels<i8, 1>(2)).exhaustively(), power);
   check<i64>(given(pixels<i16, 1>(2), pixels<i16, 1>(2)), [](auto x, auto y) {
     auto [a, b] = channels<2>(x);

@@ -28,6 +28,13 @@ struct ToReal : OnPacks {
   WEFT_FUSED static auto apply(const auto& x) { return simd::convert<F>(x); }
 };
 
+// Without AVX-512, x86 converts only signed lanes. Of the values up to 2^31, that misreads just the last one's sign.
+struct MagnitudeToFloat {
+  WEFT_FUSED static auto apply(auto x) { return simd::absolute(simd::to_real(simd::as<i32>(x))); }
+};
+template <class X>
+concept JustPastInt32 = Exact<typename X::Value> && NotNegative<X> && X::range.high == Big(1) << 31;
+
 // In the lane that converts to floats fastest.
 template <class X>
 struct LowerConvertible : LowerFloating<X> {};
@@ -40,7 +47,9 @@ using Convertible = typename LowerConvertible<X>::type;
 template <OneOf<Promote, ToFloating> Op, class T, class X>
 consteval auto floating_rule(Op /*op*/, T /*term*/, X /*x*/) {
   using V = typename T::Value;
-  if constexpr (Real<V>) {
+  if constexpr (std::same_as<V, float> && simd::on_x86 && simd::register_bytes < 64 && JustPastInt32<X>) {
+    return use<Call<V, MagnitudeToFloat, Convertible<X>>>;
+  } else if constexpr (Real<V>) {
     return use<Call<V, ToReal<V>, Convertible<X>>>;
   } else {
     return use<Call<V, MakeComplex, Floating<X>, Splat<float, Known<0>>>>;
