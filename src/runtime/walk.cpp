@@ -12,8 +12,9 @@ namespace {
 using Track = Nest::Track;
 
 constexpr Index staging_bytes = 16 << 10;
-// Small, so that loads for the next tile overlap the stores of this one.
+// Small, so that loads for the next tile overlap the stores of this one. A tile that has little to load may be larger.
 constexpr Index streaming_tile_bytes = 512;
+constexpr Index largest_streaming_tile_bytes = 1024;
 // A page ahead, since the processor's own prefetcher stops at the end of each.
 constexpr std::uintptr_t prefetch_distance = 4096;
 
@@ -95,17 +96,21 @@ class StagedWalk {
 
   void choose_tile() {
     Index bytes = 0;
+    Index loaded = 0;
     for (const Track& track : nest_.tracks) {
       bytes += track.staged ? track.bytes : 0;
+      loaded += track.role == Role::Input && track.stride[0] != 0 ? track.bytes : 0;
       if (track.role == Role::FarOutput && streamed_ == nullptr) streamed_ = &track;
     }
     streams_only_ = streamed_ != nullptr && std::ranges::all_of(nest_.tracks, [](const Track& track) {
                       return !track.staged || track.role == Role::FarOutput;
                     });
     const Extent whole{nest_.length[nest_.row_loop], nest_.length[nest_.row_loop + 1]};
-    const Index elements = streamed_ != nullptr
-                               ? std::min(streaming_tile_bytes / streamed_->bytes, staging_bytes / bytes)
-                               : staging_bytes / bytes;
+    Index elements = staging_bytes / bytes;
+    if (streamed_ != nullptr) {
+      const Index lighter = std::clamp<Index>(loaded, 1, streamed_->bytes);
+      elements = std::min({elements, streaming_tile_bytes / lighter, largest_streaming_tile_bytes / streamed_->bytes});
+    }
     const Index least_rows = nest_.crossed ? std::min(whole.rows, std::clamp<Index>(128 / bytes, 16, 64)) : 1;
     Index columns = elements / (nest_.inner * least_rows);
     if (columns >= max_step) columns &= -Index{max_step};

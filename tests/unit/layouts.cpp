@@ -65,3 +65,21 @@ TEST_CASE("several outputs of different types in one pass") {
   expect(narrow, {0, 5, 255});
   expect(halved, {-150, 2.5, 200});
 }
+
+TEST_CASE("an output that is streamed past the cache, unaligned and with padded rows") {
+  constexpr Index rows = 3;
+  constexpr Index length = detail::streaming_bytes / rows / Index{sizeof(i32)} + 77;
+  constexpr Index pitch = length + 5;
+  std::vector<u8> samples(length);
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = static_cast<u8>(i % 251);
+  const std::vector<i16> gains = {1, -300, 7};
+  std::vector<i32> buffer(1 + rows * pitch, -1);
+
+  view(buffer.data() + 1, Shape{rows, length}, Strides{pitch, 1}) = view(samples) * view(gains.data(), Shape{rows, 1});
+  Index wrong = buffer[0] != -1;
+  for (Index y = 0; y < rows; ++y) {
+    const i32* const row = buffer.data() + 1 + y * pitch;
+    for (Index x = 0; x < pitch; ++x) wrong += row[x] != (x < length ? x % 251 * gains.data()[y] : -1);
+  }
+  CHECK(wrong == 0);
+}

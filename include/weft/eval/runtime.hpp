@@ -40,6 +40,6 @@ Result reduce(const Pass& pass, Reduction reduction, Number& result) noexcept;
 std::string describe_traversal(const Pass& pass);
 
 // Outputs of this many bytes are far beyond the cache, and run() streams them past it.
-inline constexpr Index streaming_bytes = Index{24} << 20;
+inline constexpr Index streaming_bytes = Index{20} << 20;
 
 }  // namespace weft::detail
