@@ -58,7 +58,7 @@ WEFT_FUSED V power(V x, V y) {
 }  // namespace WEFT_ISA
 
 template <Function F, class V>
-V compiled_function(V x, V y) noexcept {
+[[gnu::flatten]] V compiled_function(V x, V y) noexcept {
   using namespace simd;
   if constexpr (F == Function::Exp) return exponential(x);
   if constexpr (F == Function::Log) return logarithm(x);

@@ -51,9 +51,9 @@ struct Widen : OnPacks {
   WEFT_FUSED static auto in_blocks(const auto& x) { return simd::widen_in_blocks<L>(x); }
 };
 
-// Signed elements widen faster as they load.
+// Signed elements widen faster as they load, and so do channels that fill the lane or can be permuted into it.
 template <int Base, class L, class Source, std::unsigned_integral Stored>
-  requires(sizeof(Stored) <= Base && Source::channels == 1)
+  requires(sizeof(Stored) <= Base && (Source::channels == 1 || (Source::channels == 3 && !simd::permutes_bytes)))
 struct Reorder<Base, Load<L, Source, Stored>>
     : std::type_identity<Call<L, Blocked<Base, Widen<L>>, Load<IntegerOf<8 * Base, false>, Source, Stored>>> {};
 

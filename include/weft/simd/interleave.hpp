@@ -30,11 +30,27 @@ WEFT_FUSED Three<V> unriffled(Three<V> x) {
   return x;
 }
 
-// Lane i comes from the register r for which (i + r * Step) % 3 is K. Since 3 divides no width, that is exactly one.
-template <int K, int Step, class V>
+// Lane i of each Period comes from the register r for which (i + r * Step) % 3 is K. Since 3 divides no width, that is
+// exactly one.
+template <int K, int Step, int Period = register_bytes, class V>
 WEFT_FUSED V blend_thirds(V a, V b, V c) {
-  const V first = shuffle(a, b, [](int i) { return (i + Step) % 3 == K ? i + width<LaneOf<V>> : i; });
-  return shuffle(first, c, [](int i) { return (i + 2 * Step) % 3 == K ? i + width<LaneOf<V>> : i; });
+  const V first = shuffle(a, b, [](int i) { return (i % Period + Step) % 3 == K ? i + width<LaneOf<V>> : i; });
+  return shuffle(first, c, [](int i) { return (i % Period + 2 * Step) % 3 == K ? i + width<LaneOf<V>> : i; });
+}
+
+// The 16-byte blocks First, First + 3, ... of three registers.
+template <int First, class V>
+WEFT_FUSED V every_third_block(V a, V b, V c) {
+  constexpr int count = width<u64>;
+  constexpr auto source = [](int i) { return (i / 2 * 3 + First) * 2 + i % 2; };
+  const auto early = shuffle(as<u64>(a), as<u64>(b), [](int i) {
+    const int from = decltype(source){}(i);
+    return from < 2 * count ? from : i;
+  });
+  return (V)shuffle(early, as<u64>(c), [](int i) {
+    const int from = decltype(source){}(i);
+    return from < 2 * count ? i : from - count;
+  });
 }
 
 // Channel K of as many pixels as a register has lanes. T is unsigned.
@@ -50,6 +66,13 @@ WEFT_FUSED Reg<T> load_channel(Channels<Count> /*count*/, Address pixels) {
   } else if constexpr (!shuffles_bytes && sizeof(T) <= 2) {
     auto planes = riffled<Reg<T>>({at(0), at(1), at(2)});
     return K == 0 ? planes.a : K == 1 ? planes.b : planes.c;
+  } else if constexpr (register_bytes > 16 && !permutes_bytes && sizeof(T) * register_bytes <= 64) {
+    // Small lanes move cheaply only within a block, so each block first gets whole pixels of its own.
+    constexpr int block = 16 / sizeof(T);
+    const Reg<T> mixed = blend_thirds<K, block, block>(every_third_block<0>(at(0), at(1), at(2)),
+                                                       every_third_block<1>(at(0), at(1), at(2)),
+                                                       every_third_block<2>(at(0), at(1), at(2)));
+    return shuffle(mixed, mixed, [](int i) { return i / block * block + (3 * i + K) % block; });
   } else {
     const Reg<T> mixed = blend_thirds<K, width<T>>(at(0), at(1), at(2));
     return shuffle(mixed, mixed, [](int i) { return (3 * i + K) % width<T>; });
