@@ -1,5 +1,6 @@
 #include "nest.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace weft::detail::runtime {
@@ -99,9 +100,11 @@ Nest plan_nest(const Pass& pass, std::span<const Stream> streams, const Axes& le
     track.staged = row < pass.step || !is_direct(nest, track, kernel_takes_broadcasts(pass.has_rows, pass.inputs));
     if (track.staged && !nest.crossed) nest.crossed = cross_rows(nest, track);
   }
+  // Streaming needs tiles so small that staging anything else through them would cost more than it saves.
+  const bool stages = std::ranges::any_of(nest.tracks, &Track::staged);
   for (Track& track : nest.tracks) {
     if (track.role == Role::FarOutput) {
-      if (track.staged || nest.crossed || row * track.bytes < least_streamed_row_bytes) track.role = Role::Output;
+      if (stages || row * track.bytes < least_streamed_row_bytes) track.role = Role::Output;
       track.staged |= track.role == Role::FarOutput;
     }
     nest.staged |= track.staged;

@@ -102,9 +102,6 @@ class StagedWalk {
       loaded += track.role == Role::Input && track.stride[0] != 0 ? track.bytes : 0;
       if (track.role == Role::FarOutput && streamed_ == nullptr) streamed_ = &track;
     }
-    streams_only_ = streamed_ != nullptr && std::ranges::all_of(nest_.tracks, [](const Track& track) {
-                      return !track.staged || track.role == Role::FarOutput;
-                    });
     const Extent whole{nest_.length[nest_.row_loop], nest_.length[nest_.row_loop + 1]};
     Index elements = staging_bytes / bytes;
     if (streamed_ != nullptr) {
@@ -147,7 +144,7 @@ class StagedWalk {
       for (start.columns = 0; start.columns < whole.columns; start.columns += size.columns) {
         size.columns = columns_from(start);
         run_tile(start, size);
-        if (streams_only_) start.columns += stream_tiles({start.columns + size.columns, start.rows});
+        if (streamed_ != nullptr) start.columns += stream_tiles({start.columns + size.columns, start.rows});
       }
     }
   }
@@ -230,8 +227,7 @@ class StagedWalk {
   const Pass& pass_;
   Nest& nest_;
   const Index least_columns_;
-  const Track* streamed_ = nullptr;
-  bool streams_only_ = false;  // nothing else is staged
+  const Track* streamed_ = nullptr;  // if there is one, only streamed outputs are staged
   Extent tile_{};
   Cursor* cursors_ = nullptr;
   Stage* stages_ = nullptr;
