@@ -14,7 +14,7 @@ exact::Integer whole(const exact::Array& scalar) { return scalar[0].whole; }
 TEST_CASE("the reference's integers span int128 and uint128") {
   constexpr exact::Integer biggest = std::numeric_limits<u64>::max();
   static_assert(biggest * biggest > two_to(127));
-  static_assert((biggest * biggest) >> 64 == biggest - 1);
+  static_assert(((biggest * biggest) >> 64) == biggest - 1);
   static_assert(biggest * biggest / -biggest == -biggest);
   static_assert(-two_to(127) < -biggest && (-two_to(127) >> 200) == -1);
   static_assert((exact::Integer(-7) >> 1) == -4 && exact::Integer(-7) % 2 == -1 && (exact::Integer(-7) & 12) == 8);
