@@ -44,11 +44,11 @@ endif()
 # A user's file may be built for any instruction set, so the library holds the routines for each.
 set_source_files_properties(${routines} PROPERTIES COMPILE_DEFINITIONS WEFT_ROUTINES=routines_baseline)
 _weft_targets_x86_64(x86_64)
+set(avx512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
 if(x86_64 AND NOT WEFT_PORTABLE)
   foreach(source IN LISTS routines)
     _weft_add_copy(weft "${source}" avx2 WEFT_ROUTINES=routines_avx2 -mavx2)
-    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=routines_avx512
-      -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
+    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=routines_avx512 ${avx512_flags})
   endforeach()
 endif()
 
@@ -59,7 +59,7 @@ set(maths_flags -O2 -fno-sanitize=float-cast-overflow)
 set_source_files_properties(maths.cpp PROPERTIES COMPILE_OPTIONS "${maths_flags};$<$<BOOL:${x86_64}>:-mno-avx>")
 if(x86_64)
   _weft_add_copy(weft "${maths}" avx2 "" ${maths_flags} -mavx2 -mno-avx512f)
-  _weft_add_copy(weft "${maths}" avx512 "" ${maths_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
+  _weft_add_copy(weft "${maths}" avx512 "" ${maths_flags} ${avx512_flags})
 endif()
 
 if(WEFT_BUILD_OPS)

@@ -84,13 +84,13 @@ consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /
   // Only NEON multiplies bytes.
   using W = std::conditional_t<sizeof(Own) == 1 && !simd::on_neon, IntegerOf<16, is_signed<Own>>, Own>;
   using H = typename LaneHolding<smaller(bits_of<W>, 128) / 2, A, B>::type;
-  constexpr bool widens = 2 * sizeof(H) == sizeof(W) && Integer<W> && (simd::on_neon || sizeof(H) > 1);
-  if constexpr (widens && simd::has_blocks && std::same_as<H, i16> && (A::uniform || B::uniform) && !PowerOfTwo<A> &&
-                !PowerOfTwo<B>) {
+  constexpr bool widens =
+      2 * sizeof(H) == sizeof(W) && Integer<W> && (simd::on_neon || sizeof(H) > 1) && !PowerOfTwo<A> && !PowerOfTwo<B>;
+  if constexpr (widens && simd::has_blocks && std::same_as<H, i16> && (A::uniform || B::uniform)) {
     return finish<
         Into<L>, T,
         Call<i32, MultiplyAddPairs, typename PairedWithZero<Multiplicand<T>>::type, Splat<i32, Multiplier<T>>>>();
-  } else if constexpr (widens && !PowerOfTwo<A> && !PowerOfTwo<B>) {
+  } else if constexpr (widens) {
     return finish<Into<L>, T, Call<Wider<H>, WideningMultiply, Wrapped<H, A>, Wrapped<H, B>>>();
   } else {
     return finish<Into<L>, T, Call<W, Multiply, Factor<W, A>, Factor<W, B>>>();
@@ -103,10 +103,7 @@ consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /
 struct Zip : OnPacks {
   static constexpr bool has_block_form = true;
 
-  WEFT_FUSED static auto apply(const auto& a, const auto& b) {
-    return simd::map_halves([](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::as<i32>(simd::zip_low(x, y)); },
-                            [](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::as<i32>(simd::zip_high(x, y)); }, a, b);
-  }
+  WEFT_FUSED static auto apply(const auto& a, const auto& b) { return simd::zip(a, b); }
   WEFT_FUSED static auto in_blocks(const auto& a, const auto& b) { return simd::zip_in_blocks(a, b); }
 };
 

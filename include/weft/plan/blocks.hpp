@@ -44,7 +44,6 @@ struct Reorder<Base, Splat<L, Source, Hidden>> : std::type_identity<Splat<L, Sou
 
 template <class L>
 struct Widen : OnPacks {
-  static constexpr bool has_block_form = true;
   static constexpr int cost = 0;
 
   WEFT_FUSED static auto apply(const auto& x) { return simd::convert<L>(x); }
@@ -100,11 +99,7 @@ template <class L, int First, int Second>
 struct WeighBytePairs : OnPacks {
   static constexpr const char* idiom = "pairwise multiply-add";
 
-  WEFT_FUSED static auto apply(const auto& a, const auto& b) {
-    return weigh(simd::map_halves([](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::as<u16>(simd::zip_low(x, y)); },
-                                  [](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::as<u16>(simd::zip_high(x, y)); },
-                                  a, b));
-  }
+  WEFT_FUSED static auto apply(const auto& a, const auto& b) { return weigh(simd::zip(a, b)); }
   WEFT_FUSED static auto in_blocks(const auto& a, const auto& b) { return weigh(simd::zip_in_blocks(a, b)); }
 
   WEFT_FUSED static auto weigh(const auto& pairs) {

@@ -29,6 +29,12 @@ WEFT_FUSED auto zip_in_blocks(V a, V b) {
   }));
 }
 
+// a0 b0 a1 b1 ..., as lanes twice as wide: in element order, and in block order.
+template <class T, int N>
+WEFT_FUSED Pack<Wider<T>, N> zip(const Pack<T, N>& a, const Pack<T, N>& b) {
+  return map_halves([](auto x, auto y) WEFT_FUSED_LAMBDA { return as<Wider<T>>(zip_low(x, y)); },
+                    [](auto x, auto y) WEFT_FUSED_LAMBDA { return as<Wider<T>>(zip_high(x, y)); }, a, b);
+}
 template <class T, int N>
 WEFT_FUSED Pack<Wider<T>, N> zip_in_blocks(const Pack<T, N>& a, const Pack<T, N>& b) {
   return map_halves(WEFT_CALL(zip_in_blocks<0>), WEFT_CALL(zip_in_blocks<1>), a, b);

@@ -66,9 +66,7 @@ WEFT_FUSED Reg<u32> multiply_high(Reg<u32> a, Reg<u32> b) {
 
 #define WEFT_PACK(T, W, intrinsic)                                                                                  \
   WEFT_FUSED Reg<T> pack_in_blocks(As<T>, Reg<W> a, Reg<W> b) { return as<T>(WEFT_MM(intrinsic)(raw(a), raw(b))); } \
-  WEFT_FUSED Reg<T> narrow_saturated(As<T>, Reg<W> a, Reg<W> b) {                                                   \
-    return in_order<T>(WEFT_MM(intrinsic)(raw(a), raw(b)));                                                         \
-  }
+  WEFT_FUSED Reg<T> narrow_saturated(As<T> lane, Reg<W> a, Reg<W> b) { return in_order<T>(pack_in_blocks(lane, a, b)); }
 #define WEFT_PACK_TWICE(T, intrinsic)                                                                    \
   WEFT_FUSED Reg<T> narrow_saturated_twice(As<T>, Reg<i32> a, Reg<i32> b, Reg<i32> c, Reg<i32> d) {      \
     return in_order<T, 4>(                                                                               \
