@@ -10,10 +10,7 @@ option(WEFT_PORTABLE "Use the portable back end, with no instruction-set overrid
 option(WEFT_RUNTIME_DISPATCH "On x86-64, compile dispatched sources for AVX2 and AVX-512 too" ON)
 option(WEFT_WERROR "Make the library's warnings errors" OFF)
 
-if(MSVC OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-  message(FATAL_ERROR "weft needs a 64-bit target and GCC or Clang; MSVC and 32-bit are unsupported")
-endif()
-
+include(cmake/toolchain-check.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/weft-dispatch.cmake)
 
@@ -35,7 +32,8 @@ if(WEFT_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tests/embedding)
   # Instruction counts are exact, so the budgets hold for one compiler.
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  _weft_target_processor(processor)
+  if(processor STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_subdirectory(bench/budgets EXCLUDE_FROM_ALL)
   endif()
 endif()

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/simd/register.hpp>
-#include <xsimd/xsimd.hpp>
+#include <weft/simd/xsimd.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
