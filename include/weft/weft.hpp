@@ -1,8 +1,9 @@
-// All of weft but ops.hpp, dispatch.hpp and interop/.
+// All of weft but ops.hpp, npy.hpp, dispatch.hpp and interop/.
 #pragma once
 
 #include <weft/core/config.hpp>
 // After the check of the platform, which must come first.
+#include <weft/eval.hpp>
 #include <weft/eval/assign.hpp>
 #include <weft/eval/inspect.hpp>
 #include <weft/eval/reduce.hpp>
@@ -10,3 +11,4 @@
 #include <weft/expr/custom.hpp>
 #include <weft/fir.hpp>
 #include <weft/print.hpp>
+#include <weft/tensor/flip.hpp>

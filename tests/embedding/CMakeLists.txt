@@ -8,7 +8,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
 
-  add_executable(weft_interop_tests interop/eigen.cpp interop/opencv.cpp)
+  add_executable(weft_interop_tests interop/eigen.cpp interop/opencv.cpp interop/assertions.cpp)
   target_include_directories(weft_interop_tests SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
   target_link_libraries(weft_interop_tests PRIVATE weft::weft weft_embedding_main Eigen3::Eigen "${OPENCV_CORE_LIBRARY}")
   target_compile_options(weft_interop_tests PRIVATE -O0 -UNDEBUG)

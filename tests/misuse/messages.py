@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 PRELUDE = """
+#include <array>
 #include <vector>
 #include <weft/weft.hpp>
 using namespace weft;
@@ -34,6 +35,12 @@ MISUSES = [
     ("View<const float> v = Tensor<float>(3);", "temporary"),
     ("auto v = view(std::vector<float>(3));", "temporary"),
     ("auto v = channels<3>(Tensor<float, 2>(3, 3));", "temporary"),
+    ("auto v = flip(Tensor<float>(3), axis<0>);", "temporary"),
+    ("std::vector<bool> flags(3); auto v = view(flags);", "std::vector<bool>"),
+    ("std::vector<std::array<float, 2>> pairs(3); auto v = view(pairs);", "numbers"),
+    ("auto q = eval<qasymm8>(row * 2);", "Quantization"),
+    ("auto v = flip(row, axis<1>);", "axis"),
+    ("auto v = row.slice(all, new_axis, all);", "each axis"),
     ("Tensor<long double> t;", "elements"),
     ("Tensor<float, 7> t;", "rank"),
     ("image(3) = 0;", "index"),

@@ -167,3 +167,106 @@ TEST_CASE("a view, named or not, takes the elements of whatever converts to its 
   first = view(source);
   CHECK(sum(pairs) == 6);
 }
+
+TEST_CASE("a pointer and a length make a view") {
+  u8 bytes[] = {1, 2, 3};
+  expect(view(bytes, 2), {1, 2});
+  expect(view(bytes + 1, std::size_t{2}), {2, 3});
+  CHECK(view<qasymm8>(bytes, 3, Quantization{2, 1}).quantization().scale == 2);
+  expect_throw([&] { view(bytes, -1); }, ErrorCode::BadArgument, {"negative"});
+}
+
+TEST_CASE("from_end counts back from the length") {
+  Tensor<i32, 2> t = numbered(3, 4);
+  expect(t.slice(from_end(1)), {8, 9, 10, 11});
+  expect(t.slice(all, from_end(4U)), {0, 4, 8});
+  expect(t.slice(0, range(1, from_end(1))), {1, 2});
+  expect(t.slice(0, range(from_end(3), 4, 2)), {1, 3});
+  expect(t.slice(range(from_end(2), from_end(0)), 0), {4, 8});
+  CHECK(t.slice(range(from_end(0), from_end(0))).empty());
+
+  const auto refused = [&](auto slicer, std::string_view phrase) {
+    expect_throw([&] { static_cast<void>(t.slice(slicer)); }, ErrorCode::BadArgument, {phrase});
+  };
+  refused(from_end(0), "from_end(0)");
+  refused(from_end(4), "from_end(4)");
+  refused(from_end(std::numeric_limits<Index>::min()), "length 3");
+  refused(range(0, from_end(-1)), "from_end(-1)");
+  refused(range(from_end(4), 3), "from_end(4)");
+  refused(range(2, from_end(2)), "{2, 1}");
+  refused(range(-1, from_end(0)), "{-1, 3}");
+  refused(range(0, from_end(0), 0), "step");
+}
+
+TEST_CASE("new_axis adds an axis of length 1") {
+  Tensor<i32, 2> t = numbered(2, 3);
+  expect(t.slice(new_axis).shape(), {1, 2, 3});
+  expect(t.slice(all, new_axis, range(1, 3), new_axis).shape(), {2, 1, 2, 1});
+  expect(t.slice(1, 2, new_axis), {5});
+  expect(eval(t.slice(all, 1, new_axis) * t.slice(1)), {3, 4, 5, 12, 16, 20});
+  t.slice(new_axis, all, 0, new_axis) = 9;
+  expect(t, {9, 1, 2, 9, 4, 5});
+}
+
+TEST_CASE("flip is a view with one axis reversed") {
+  Tensor<i32, 2> t = numbered(2, 3);
+  expect(flip(std::as_const(t), axis<0>), {3, 4, 5, 0, 1, 2});
+  expect(flip(flip(t, axis<-1>), axis<0>), {5, 4, 3, 2, 1, 0});
+  expect(flip(std::get<1>(channels<3>(t)), axis<0>), {4, 1});
+  CHECK(flip(t.slice(range(0, 0)), axis<1>).data() == t.data());
+  flip(t, axis<1>) = t;
+  expect(t, {2, 1, 0, 5, 4, 3});
+  const Tensor<qasymm8> q(Shape{2}, Quantization{0.5F, 3});
+  CHECK(flip(q, axis<0>).quantization().zero_point == 3);
+}
+
+TEST_CASE("shapes and strides unpack") {
+  const auto [height, width] = numbered(2, 3).shape();
+  auto [outer, inner] = Strides{3, 1};
+  expect(std::array{height, width, outer, inner}, {2, 3, 3, 1});
+  Shape shape{4};
+  auto& [length] = shape;
+  length = 5;
+  expect(shape, {5});
+}
+
+TEST_CASE("resize zeroes, and keeps the quantization") {
+  Tensor<i32, 2> t = numbered(2, 3);
+  const i32* const before = t.data();
+  t.resize({3, 2});
+  CHECK(t.data() == before);
+  expect(t.strides(), {2, 1});
+  expect(t, {0, 0, 0, 0, 0, 0});
+  t(0, 0) = 7;
+  expect_throw([&] { t.resize({-3, -2}); }, ErrorCode::BadArgument, {"negative"});
+  CHECK(t(0, 0) == 7);
+  t.resize(Shape{1, 2});
+  expect(t, {0, 0});
+
+  Tensor<i32> unsized;
+  unsized.resize(Shape{0});
+  expect_throw([&] { unsized = t.slice(0); }, ErrorCode::ShapeMismatch);
+
+  Tensor<qasymm8> q(Shape{2}, Quantization{0.5F, 3});
+  q.resize(Shape{3});
+  expect(codes(q), {0, 0, 0});
+  CHECK((q.quantization().scale == 0.5F && q.quantization().zero_point == 3));
+}
+
+TEST_CASE("eval and `Tensor t = e` make a tensor of the expression's type") {
+  Tensor<u8> a = {200, 3};
+  Tensor twice = a + a;
+  Tensor mask{a > 5};
+  Tensor copy = a;
+  Tensor listed = {1.F, 2.F};
+  static_assert(std::same_as<decltype(twice), Tensor<i64>> && std::same_as<decltype(mask), Tensor<bool>>);
+  static_assert(std::same_as<decltype(copy), Tensor<u8>> && std::same_as<decltype(listed), Tensor<float>>);
+  static_assert(std::same_as<decltype(eval(numbered(1, 1) * .5F)), Tensor<float, 2>>);
+  expect(twice, {400, 6});
+  expect(mask, {1, 0});
+  expect(eval(numbered(1, 2)), {0, 1});
+  expect(eval<u8>(a + a), {255, 6});
+  CHECK(eval<u8>(a).data() != a.data());
+  const Tensor q = eval<qasymm8>(a, Quantization{2, 10});
+  expect(codes(q), {110, 12});
+}

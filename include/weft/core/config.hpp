@@ -5,6 +5,9 @@
     __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "weft needs a 64-bit little-endian target and GCC 12 or Clang 19, or later; MSVC and 32-bit are unsupported"
 #include <weft/stopping here: unsupported platform>  // fatal, so that no other error follows
+#elif defined(__clang__) ? __clang_major__ < 15 : __GNUC__ < 12
+#error "weft needs GCC 12 or Clang 19, or later"
+#include <weft/stopping here: unsupported compiler>
 #elif __cplusplus < 202002L
 #error "weft needs C++20: compile with -std=c++20, or link the CMake target weft::weft"
 #include <weft/stopping here: unsupported standard>
@@ -31,19 +34,60 @@
 #define WEFT_SECOND(...) WEFT_SECOND_OF(__VA_ARGS__)
 #define WEFT_SECOND_OF(first, second, ...) second
 #define WEFT_JOIN(...) WEFT_JOIN_OF(__VA_ARGS__)
-#define WEFT_JOIN_OF(a, b, c, d, e, f) a##b##c##d##e##f
-#define WEFT_DIGITS(a, b, c, d, e, f) \
-  WEFT_JOIN(WEFT_DIGIT(a), WEFT_DIGIT(b), WEFT_DIGIT(c), WEFT_DIGIT(d), WEFT_DIGIT(e), WEFT_DIGIT(f))
+#define WEFT_JOIN_OF(a, b, c, d) a##b##c##d
 
-// The inline namespace of all code that may get a symbol: one digit for each flag that changes what the compiler
+// Three macros as one octal digit. A letter would be shorter, but might be a macro of the user's.
+#define WEFT_OCTAL(a, b, c) WEFT_JOIN(WEFT_OCTAL_, WEFT_DIGIT(a), WEFT_DIGIT(b), WEFT_DIGIT(c))
+#define WEFT_OCTAL_000 0
+#define WEFT_OCTAL_001 1
+#define WEFT_OCTAL_010 2
+#define WEFT_OCTAL_011 3
+#define WEFT_OCTAL_100 4
+#define WEFT_OCTAL_101 5
+#define WEFT_OCTAL_110 6
+#define WEFT_OCTAL_111 7
+
+// Each of x86's levels implies those below it.
+#if defined(__AVX512F__)
+#define WEFT_ISA_LEVEL                                                   \
+  WEFT_JOIN(isa_z, WEFT_OCTAL(__AVX512BW__, __AVX512DQ__, __AVX512VL__), \
+            WEFT_OCTAL(__AVX512VBMI__, __AVX512VBMI2__, __AVX512VNNI__), \
+            WEFT_OCTAL(__AVX512CD__, __AVX512FP16__, __AVXVNNI__))
+#elif defined(__AVXVNNI__)
+#define WEFT_ISA_LEVEL isa_vnni_
+#elif defined(__AVX2__)
+#define WEFT_ISA_LEVEL isa_avx2_
+#elif defined(__AVX__)
+#define WEFT_ISA_LEVEL isa_avx_
+#elif defined(__SSE4_2__)
+#define WEFT_ISA_LEVEL isa_sse42_
+#elif defined(__SSE4_1__)
+#define WEFT_ISA_LEVEL isa_sse41_
+#elif defined(__SSSE3__)
+#define WEFT_ISA_LEVEL isa_ssse3_
+#elif defined(__SSE3__)
+#define WEFT_ISA_LEVEL isa_sse3_
+#else
+#define WEFT_ISA_LEVEL isa_
+#endif
+
+#if defined(WEFT_NEON) || defined(WEFT_X86)
+#define WEFT_ISA_OPTIONS WEFT_OCTAL(1, __FAST_MATH__, __EXCEPTIONS)
+#else
+#define WEFT_ISA_OPTIONS WEFT_OCTAL(0, __FAST_MATH__, __EXCEPTIONS)
+#endif
+
+// The inline namespace of all code that may get a symbol. Its name depends on each flag that changes what the compiler
 // emits, so that the linker never swaps one file's copy of a function for another's.
-#define WEFT_ISA                                                                                               \
-  WEFT_JOIN(isa_, WEFT_DIGITS(WEFT_NEON, WEFT_X86, __FAST_MATH__, __EXCEPTIONS, __SSE3__, __SSSE3__),          \
-            WEFT_DIGITS(__SSE4_1__, __SSE4_2__, __AVX__, __AVX2__, __FMA__, __F16C__),                         \
-            WEFT_DIGITS(__BMI__, __BMI2__, __LZCNT__, __AVX512F__, __AVX512BW__, __AVX512DQ__),                \
-            WEFT_DIGITS(__AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __AVX512VNNI__, __AVXVNNI__, __GFNI__), \
-            WEFT_DIGITS(__AVX512FP16__, __ARM_FEATURE_SVE, __ARM_FEATURE_SVE2, __ARM_FEATURE_DOTPROD,          \
-                        __ARM_FEATURE_SHA3, __ARM_FEATURE_QRDMX))
+#if defined(__aarch64__)
+#define WEFT_ISA                                                                                              \
+  WEFT_JOIN(isa_, WEFT_ISA_OPTIONS, WEFT_OCTAL(__ARM_FEATURE_SVE, __ARM_FEATURE_SVE2, __ARM_FEATURE_DOTPROD), \
+            WEFT_OCTAL(__ARM_FEATURE_SHA3, __ARM_FEATURE_QRDMX, __ARM_FEATURE_FP16_VECTOR_ARITHMETIC))
+#else
+#define WEFT_ISA                                                                      \
+  WEFT_JOIN(WEFT_ISA_LEVEL, WEFT_ISA_OPTIONS, WEFT_OCTAL(__FMA__, __F16C__, __BMI__), \
+            WEFT_OCTAL(__BMI2__, __LZCNT__, __GFNI__))
+#endif
 
 // For functions outside WEFT_ISA: always inlined, so they have no symbol for the linker to share.
 #define WEFT_INLINE [[gnu::always_inline]] inline
@@ -59,3 +103,10 @@
 
 // For loops with a small constant count, whose indices must be constants for values to stay in registers.
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
+
+// For a parameter, or `this`, to which the result refers. Clang then warns when the result outlives it.
+#if __has_cpp_attribute(clang::lifetimebound)
+#define WEFT_LIFETIMEBOUND [[clang::lifetimebound]]
+#else
+#define WEFT_LIFETIMEBOUND
+#endif

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <utility>
 #include <weft/core/config.hpp>
 
 namespace weft {
@@ -28,6 +29,20 @@ class PerAxis {
   [[nodiscard]] WEFT_INLINE constexpr const std::ptrdiff_t* begin() const { return values_; }
   [[nodiscard]] WEFT_INLINE constexpr const std::ptrdiff_t* end() const { return values_ + Rank; }
 
+  // For structured bindings.
+  template <std::size_t K>
+  [[nodiscard]] WEFT_INLINE constexpr std::ptrdiff_t& get() & {
+    return values_[K];
+  }
+  template <std::size_t K>
+  [[nodiscard]] WEFT_INLINE constexpr const std::ptrdiff_t& get() const& {
+    return values_[K];
+  }
+  template <std::size_t K>
+  [[nodiscard]] WEFT_INLINE constexpr std::ptrdiff_t&& get() && {
+    return static_cast<std::ptrdiff_t&&>(values_[K]);
+  }
+
   WEFT_INLINE friend constexpr bool operator==(const Self& a, const Self& b) {
     bool same = true;
     WEFT_UNROLL
@@ -43,6 +58,29 @@ template <int K>
 struct Axis {};
 
 struct WholeAxis {};
+struct NewAxis {};
+
+struct FromEnd {
+  std::ptrdiff_t distance;
+};
+
+// A range that counts one or both of its ends back from the length of the axis.
+struct RelativeRange {
+  struct Limit {
+    WEFT_INLINE constexpr explicit Limit(std::integral auto index) : distance(static_cast<std::ptrdiff_t>(index)) {}
+    WEFT_INLINE constexpr explicit Limit(FromEnd position) : distance(position.distance), from_end(true) {}
+
+    std::ptrdiff_t distance;
+    bool from_end = false;
+  };
+
+  Limit begin;
+  Limit end;
+  std::ptrdiff_t step;
+};
+
+template <class T>
+concept RangeLimit = std::integral<T> || std::same_as<T, FromEnd>;
 
 }  // namespace detail
 
@@ -94,7 +132,20 @@ WEFT_INLINE constexpr Range range(Begin begin, End end, Step step = 1) {
   return {static_cast<std::ptrdiff_t>(begin), static_cast<std::ptrdiff_t>(end), static_cast<std::ptrdiff_t>(step)};
 }
 
+// The length of the axis less `distance`, as an index in a slice or as either end of a range.
+WEFT_INLINE constexpr detail::FromEnd from_end(std::integral auto distance) {
+  return {static_cast<std::ptrdiff_t>(distance)};
+}
+
+template <detail::RangeLimit Begin, detail::RangeLimit End, std::integral Step = int>
+  requires(!std::integral<Begin> || !std::integral<End>)
+WEFT_INLINE constexpr detail::RelativeRange range(Begin begin, End end, Step step = 1) {
+  using Limit = detail::RelativeRange::Limit;
+  return {Limit(begin), Limit(end), static_cast<std::ptrdiff_t>(step)};
+}
+
 inline constexpr detail::WholeAxis all;
+inline constexpr detail::NewAxis new_axis;
 
 // Counts from the first axis, or from the last if negative.
 template <int K>
@@ -136,3 +187,12 @@ WEFT_INLINE constexpr Extents extents_of(const PerAxis<Self, Rank>& values) {
 
 }  // namespace detail
 }  // namespace weft
+
+template <int Rank>
+struct std::tuple_size<weft::Shape<Rank>> : std::integral_constant<std::size_t, static_cast<std::size_t>(Rank)> {};
+template <int Rank>
+struct std::tuple_size<weft::Strides<Rank>> : std::tuple_size<weft::Shape<Rank>> {};
+template <std::size_t K, int Rank>
+struct std::tuple_element<K, weft::Shape<Rank>> : std::type_identity<std::ptrdiff_t> {};
+template <std::size_t K, int Rank>
+struct std::tuple_element<K, weft::Strides<Rank>> : std::type_identity<std::ptrdiff_t> {};

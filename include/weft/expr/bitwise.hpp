@@ -98,9 +98,19 @@ inline namespace WEFT_ISA {
 WEFT_BINARY_FUNCTION(operator&, on_bits<And>(x, y))
 WEFT_BINARY_FUNCTION(operator|, on_bits<Or>(x, y))
 WEFT_BINARY_FUNCTION(operator^, on_bits<Xor>(x, y))
-WEFT_UNARY_FUNCTION(operator~, on_integers<Not>(x))
 WEFT_BINARY_FUNCTION(operator<<, on_integers<ShiftLeft>(x, y))
 WEFT_BINARY_FUNCTION(operator>>, on_integers<ShiftRight>(x, y))
+
+template <Expression X>
+WEFT_FUSED auto operator~(X&& x) {
+  return detail::on_integers<detail::Not>(detail::node_of(static_cast<X&&>(x)));
+}
+template <Expression X>
+  requires std::same_as<detail::ValueOfOperand<X>, bool>
+[[deprecated("weft: ~mask is -1 or -2, so it is true everywhere; use ! to invert a mask")]]
+WEFT_FUSED auto operator~(X&& mask) {
+  return detail::on_integers<detail::Not>(detail::node_of(static_cast<X&&>(mask)));
+}
 
 }  // namespace WEFT_ISA
 }  // namespace weft

@@ -162,20 +162,36 @@ inline constexpr int rank_v = detail::NodeOf<X>::needs.rank;
 
 }  // namespace weft
 
-// Defines a function or operator of two operands from an expression in their nodes, x and y.
-#define WEFT_BINARY_FUNCTION(name, ...)        \
-  template <class X, class Y>                  \
-    requires detail::Operands<X, Y>            \
-  WEFT_FUSED auto name(X&& left, Y&& right) {  \
-    using namespace detail;                    \
-    auto x = node_of(static_cast<X&&>(left));  \
-    auto y = node_of(static_cast<Y&&>(right)); \
-    return __VA_ARGS__;                        \
+#define WEFT_BINARY_OVERLOAD(name, constraint, left_mark, right_mark, ...) \
+  template <class X, class Y>                                              \
+    requires detail::Operands<X, Y> && constraint                          \
+  WEFT_FUSED auto name(X&& left left_mark, Y&& right right_mark) {         \
+    using namespace detail;                                                \
+    auto x = node_of(static_cast<X&&>(left));                              \
+    auto y = node_of(static_cast<Y&&>(right));                             \
+    return __VA_ARGS__;                                                    \
   }
-#define WEFT_UNARY_FUNCTION(name, ...)           \
-  template <Expression X>                        \
-  WEFT_FUSED auto name(X&& operand) {            \
-    using namespace detail;                      \
-    auto x = node_of(static_cast<X&&>(operand)); \
-    return __VA_ARGS__;                          \
+#define WEFT_UNARY_OVERLOAD(name, Kind, mark, ...) \
+  template <Kind X>                                \
+  WEFT_FUSED auto name(X&& operand mark) {         \
+    using namespace detail;                        \
+    auto x = node_of(static_cast<X&&>(operand));   \
+    return __VA_ARGS__;                            \
   }
+
+// Define a function or operator from an expression in its operands' nodes, x and y. Clang gets further overloads that
+// say which operands are borrowed.
+#if __has_cpp_attribute(clang::lifetimebound)
+#define WEFT_BINARY_FUNCTION(name, ...)                                                                              \
+  WEFT_BINARY_OVERLOAD(name, (!detail::NamedTensor<X> && !detail::NamedTensor<Y>), , , __VA_ARGS__)                  \
+  WEFT_BINARY_OVERLOAD(name, (detail::NamedTensor<X> && !detail::NamedTensor<Y>), WEFT_LIFETIMEBOUND, , __VA_ARGS__) \
+  WEFT_BINARY_OVERLOAD(name, (!detail::NamedTensor<X> && detail::NamedTensor<Y>), , WEFT_LIFETIMEBOUND, __VA_ARGS__) \
+  WEFT_BINARY_OVERLOAD(name, (detail::NamedTensor<X> && detail::NamedTensor<Y>), WEFT_LIFETIMEBOUND,                 \
+                       WEFT_LIFETIMEBOUND, __VA_ARGS__)
+#define WEFT_UNARY_FUNCTION(name, ...)                 \
+  WEFT_UNARY_OVERLOAD(name, Expression, , __VA_ARGS__) \
+  WEFT_UNARY_OVERLOAD(name, detail::NamedTensor, WEFT_LIFETIMEBOUND, __VA_ARGS__)
+#else
+#define WEFT_BINARY_FUNCTION(name, ...) WEFT_BINARY_OVERLOAD(name, true, , , __VA_ARGS__)
+#define WEFT_UNARY_FUNCTION(name, ...) WEFT_UNARY_OVERLOAD(name, Expression, , __VA_ARGS__)
+#endif

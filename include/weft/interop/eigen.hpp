@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 #include <weft/tensor/borrow.hpp>
 
 namespace weft {
@@ -47,12 +48,38 @@ WEFT_INLINE auto* with_short_floats(T* data) {
   }
 }
 
+// Whether X is x(rows, columns) for sequences of indices, or is built on one.
+template <class X>
+consteval bool eigen_is_indexed() {
+  if constexpr (requires(X& x) { x.rowIndices(); }) {
+    return true;
+  } else if constexpr (requires(X& x) { x.nestedExpression(); }) {
+    return eigen_is_indexed<std::remove_cvref_t<decltype(std::declval<X&>().nestedExpression())>>();
+  } else {
+    return false;
+  }
+}
+
+// The distance from the first element to that at (row, column), or 1 if there is none.
+WEFT_INLINE Index eigen_distance(const auto& x, Index row, Index column) {
+  return row < x.rows() && column < x.cols() ? &x.coeffRef(row, column) - &x.coeffRef(0, 0) : 1;
+}
+
 template <EigenDense X>
 WEFT_INLINE auto view_of_eigen(X& x) {
   static_assert((X::Flags & Eigen::DirectAccessBit) != 0,
                 "weft: this Eigen expression has no elements in memory; assign it to a matrix or array first");
   auto* const data = with_short_floats<half, bfloat16>(x.data());
-  if constexpr (X::IsVectorAtCompileTime) {
+  if constexpr (eigen_is_indexed<std::remove_const_t<X>>()) {
+    // Eigen 5 reports the wrong stride for a row of a column-major matrix, and the reverse.
+    const Index down = eigen_distance(x, 1, 0);
+    const Index across = eigen_distance(x, 0, 1);
+    if constexpr (X::IsVectorAtCompileTime) {
+      return weft::view(data, Shape{x.size()}, Strides{x.rows() == 1 ? across : down});
+    } else {
+      return weft::view(data, Shape{x.rows(), x.cols()}, Strides{down, across});
+    }
+  } else if constexpr (X::IsVectorAtCompileTime) {
     return weft::view(data, Shape{x.size()}, Strides{x.innerStride()});
   } else {
     return weft::view(data, Shape{x.rows(), x.cols()}, Strides{x.rowStride(), x.colStride()});
@@ -106,6 +133,11 @@ WEFT_INLINE auto as_eigen(Source&& source) {
   if constexpr (detail::is_tensor<std::remove_cvref_t<Source>>) {
     return Eigen::Map<Plain>(data, rows, columns);
   } else {
+    // An Eigen::Ref takes a stride of zero to mean dense.
+    if (!whole.empty() && ((rows > 1 && whole.strides()[0] == 0) || (columns > 1 && whole.strides()[rank - 1] == 0))) {
+      detail::refuse("Eigen misreads a zero stride, and the shape %s has strides %s; assign it to a Tensor",
+                     detail::extents_of(whole.shape()), detail::extents_of(whole.strides()));
+    }
     using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
     const Stride stride(whole.strides()[0], whole.strides()[rank - 1]);
     return Eigen::Map<Plain, Eigen::Unaligned, Stride>(data, rows, columns, stride);

@@ -10,6 +10,41 @@
 #include <weft/tensor/borrow.hpp>
 
 namespace weft {
+namespace detail {
+
+// layout_stride's precondition: the strides are positive, and of any two axes one steps over the whole of the other.
+template <int Rank>
+WEFT_INLINE bool strides_nest(const Shape<Rank>& shape, const Strides<Rank>& strides) {
+  for (int a = 0; a < Rank; ++a) {
+    if (strides[a] < 1) return false;
+    for (int b = 0; b < a; ++b) {
+      if (strides[a] / strides[b] < shape[b] && strides[b] / strides[a] < shape[a]) return false;
+    }
+  }
+  return true;
+}
+
+// Strides that nest and address the same elements. One that is never stepped along may be anything.
+template <int Rank>
+WEFT_INLINE Strides<Rank> nested_strides(const Shape<Rank>& shape, const Strides<Rank>& strides) {
+  if (shape.size() == 0) {
+    Shape<Rank> filled;
+    for (int k = 0; k < Rank; ++k) filled[k] = shape[k] == 0 ? 1 : shape[k];
+    return dense_strides(filled);
+  }
+  if (strides_nest(shape, strides)) return strides;
+  Strides<Rank> mended;
+  for (int k = 0; k < Rank; ++k) mended[k] = shape[k] == 1 ? 1 : strides[k];
+  if (!strides_nest(shape, mended)) {
+    refuse(
+        "an mdspan needs positive strides, each at least a smaller one times its length, but the shape %s has "
+        "strides %s; assign it to a Tensor",
+        extents_of(shape), extents_of(strides));
+  }
+  return mended;
+}
+
+}  // namespace detail
 
 template <class T, class Extents, class Layout>
 WEFT_INLINE auto view(const std::mdspan<T, Extents, Layout>& span) {
@@ -27,21 +62,17 @@ WEFT_INLINE auto view(const std::mdspan<T, Extents, Layout>& span) {
   return weft::view(first, shape, strides);
 }
 
-// An mdspan with layout_stride, which allows positive strides only.
+// An mdspan with layout_stride.
 template <detail::Stored Source>
 WEFT_INLINE auto as_mdspan(Source&& source) {
   const auto whole = weft::view(static_cast<Source&&>(source));
   constexpr auto rank = static_cast<std::size_t>(decltype(whole)::rank());
+  const auto nested = detail::nested_strides(whole.shape(), whole.strides());
   std::array<std::ptrdiff_t, rank> lengths{};
   std::array<std::ptrdiff_t, rank> strides{};
   for (std::size_t k = 0; k < rank; ++k) {
     lengths[k] = whole.shape()[k];
-    strides[k] = whole.strides()[k];
-    if (strides[k] > 0) continue;
-    if (lengths[k] > 1 && !whole.empty()) {
-      detail::refuse("an mdspan needs positive strides, not %s", detail::extents_of(whole.strides()));
-    }
-    strides[k] = 1;
+    strides[k] = nested[k];
   }
   return std::mdspan(whole.data(), std::layout_stride::mapping(std::dextents<std::ptrdiff_t, rank>(lengths), strides));
 }

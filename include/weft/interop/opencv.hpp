@@ -50,7 +50,7 @@ WEFT_INLINE const char* wrong_depth_text(int depth) {
 // The channels are the last axis, which a Mat of one channel may go without. A const Mat gives const elements.
 template <class T, int Rank = 2, class Mat>
   requires std::derived_from<std::remove_cvref_t<Mat>, cv::Mat>
-WEFT_INLINE auto view(Mat&& source) {
+WEFT_INLINE auto view(Mat&& source WEFT_LIFETIMEBOUND) {
   const cv::Mat& mat = source;
   if (mat.dims == 0) detail::refuse("the cv::Mat is empty; read or create it first");
   if (mat.depth() != detail::opencv_depth<T>()) detail::refuse(detail::wrong_depth_text(mat.depth()));
@@ -58,7 +58,7 @@ WEFT_INLINE auto view(Mat&& source) {
     detail::raise(detail::failure(ErrorCode::ShapeMismatch, "a cv::Mat of %d channels needs a view of rank %d",
                                   mat.channels(), mat.channels() == 1 ? mat.dims : mat.dims + 1));
   }
-  // A temporary region of interest is fine: its parent keeps the elements.
+  // A temporary region of interest passes, though its parent may be a temporary too. Only Clang can warn of that.
   if (!std::is_lvalue_reference_v<Mat> && mat.u != nullptr &&
       __atomic_load_n(&mat.u->refcount, __ATOMIC_RELAXED) == 1) {
     detail::refuse("a view of a temporary cv::Mat would dangle; give the Mat a name first");

@@ -19,9 +19,15 @@ concept CodesOf = Quantized<Q> && OneOf<std::remove_const_t<T>, StorageOf<Q>, st
 template <class T>
 inline constexpr bool has_own_view = false;
 
-// A Tensor, a View or a channel.
 template <class T>
-concept Stored = Expression<T> && requires(T& stored) { stored.data(); };
+concept ForeignRange = !Expression<T> && !has_own_view<std::remove_cvref_t<T>> && std::ranges::range<T>;
+template <class T>
+concept ViewableRange = ForeignRange<T> && std::ranges::contiguous_range<T> && Element<std::ranges::range_value_t<T>>;
+
+// A range that holds its elements, unlike a span: an array, a std::array or a container with an allocator.
+template <class T>
+concept Container =
+    std::is_array_v<T> || requires { typename T::allocator_type; } || requires(T& array) { array.fill(*array.data()); };
 
 }  // namespace detail
 
@@ -29,6 +35,11 @@ template <class T, int Rank>
 WEFT_INLINE View<T, Rank> view(T* data, const Shape<Rank>& shape) {
   detail::check_shape(shape, sizeof(T));
   return {data, shape, detail::dense_strides(shape)};
+}
+
+template <class T>
+WEFT_INLINE View<T> view(T* data, std::integral auto length) {
+  return view(data, Shape{length});
 }
 
 template <class T, int Rank>
@@ -65,13 +76,36 @@ WEFT_INLINE View<detail::ConstLike<Code, Q>, Rank> view(Code* data, const Shape<
   return {reinterpret_cast<detail::ConstLike<Code, Q>*>(data), shape, view(data, shape).strides(), quantization};
 }
 
-template <std::ranges::contiguous_range Contiguous>
-  requires(!Expression<Contiguous> && !detail::has_own_view<std::remove_cvref_t<Contiguous>> &&
-           Element<std::ranges::range_value_t<Contiguous>>)
+template <detail::Quantized Q, detail::CodesOf<Q> Code>
+WEFT_INLINE View<detail::ConstLike<Code, Q>> view(Code* data, std::integral auto length, Quantization quantization) {
+  return view<Q>(data, Shape{length}, quantization);
+}
+
+template <detail::ViewableRange Contiguous>
 WEFT_INLINE auto view(Contiguous&& elements) {
   static_assert(std::ranges::borrowed_range<Contiguous>,
                 "weft: a view of a temporary container would dangle; give the container a name first");
   return view(std::ranges::data(elements), Shape{std::ranges::size(elements)});
+}
+template <detail::ViewableRange Contiguous>
+  requires(std::is_lvalue_reference_v<Contiguous> && detail::Container<std::remove_cvref_t<Contiguous>>)
+WEFT_INLINE auto view(Contiguous&& container WEFT_LIFETIMEBOUND) {
+  return view(std::ranges::data(container), Shape{std::ranges::size(container)});
+}
+
+template <detail::ForeignRange Other>
+  requires(!detail::ViewableRange<Other&>)
+WEFT_INLINE View<bool> view(const Other& /*elements*/) {
+  if constexpr (std::ranges::contiguous_range<Other>) {
+    static_assert(detail::never<Other>,
+                  "weft: view needs a range of numbers; for structs or arrays of them, give it "
+                  "the address of the first number and a Shape");
+  } else {
+    static_assert(detail::never<Other>,
+                  "weft: view needs elements side by side in memory, which a std::vector<bool>, "
+                  "deque or list does not have; copy them to a Tensor, or use uint8_t for flags");
+  }
+  return {};
 }
 
 template <class T, int Rank>
@@ -79,11 +113,11 @@ WEFT_INLINE View<T, Rank> view(const View<T, Rank>& other) {
   return other;
 }
 template <class T, int Rank>
-WEFT_INLINE View<T, Rank> view(Tensor<T, Rank>& tensor) {
+WEFT_INLINE View<T, Rank> view(Tensor<T, Rank>& tensor WEFT_LIFETIMEBOUND) {
   return tensor;
 }
 template <class T, int Rank>
-WEFT_INLINE View<const T, Rank> view(const Tensor<T, Rank>& tensor) {
+WEFT_INLINE View<const T, Rank> view(const Tensor<T, Rank>& tensor WEFT_LIFETIMEBOUND) {
   return tensor;
 }
 template <class T, int Rank>
@@ -100,6 +134,10 @@ WEFT_INLINE auto codes(Source&& source) {
   static_assert(detail::Quantized<Q>, "weft: codes takes a quantized tensor; any other already holds its values");
   using Code = detail::ConstLike<Q, detail::StorageOf<Q>>;
   return View<Code, decltype(whole)::rank()>(reinterpret_cast<Code*>(whole.data()), whole.shape(), whole.strides());
+}
+template <detail::NamedTensor Source>
+WEFT_INLINE auto codes(Source&& tensor WEFT_LIFETIMEBOUND) {
+  return weft::codes(view(tensor));
 }
 
 }  // namespace weft

@@ -16,9 +16,6 @@ struct Layout {
   Strides<Rank> strides;
 };
 
-template <class T>
-concept Slicer = std::integral<T> || OneOf<T, Range, WholeAxis>;
-
 // Sets `new_strides` so that the new shape walks the same elements in the same order.
 Result restride(const Extents& shape, const Extents& strides, const Extents& new_shape, Extents& new_strides) noexcept;
 
@@ -58,50 +55,6 @@ WEFT_FUSED void check_strides(const Shape<Rank>& shape, const Strides<Rank>& str
     refuse("the shape %s with strides %s spans more bytes than an address can count", extents_of(shape),
            extents_of(strides));
   }
-}
-
-// Takes a view apart axis by axis.
-template <int Rank, int NewRank>
-struct Slicing {
-  const Shape<Rank>& shape;
-  const Strides<Rank>& strides;
-  Layout<NewRank> result = {};
-  int from = 0;
-  int to = 0;
-
-  WEFT_FUSED void take(Range range) {
-    if (range.step < 1) refuse("a slice's step must be at least 1, not %d", range.step);
-    if (range.begin < 0 || range.begin > range.end || range.end > shape[from]) {
-      refuse("the range %s does not lie within an axis of length %d", Extents{2, {range.begin, range.end}},
-             Extents{1, {shape[from]}});
-    }
-    const Index span = range.end - range.begin;
-    if (span > 0) result.offset += range.begin * strides[from];
-    result.shape[to] = span / range.step + (span % range.step != 0 ? 1 : 0);
-    result.strides[to++] = strides[from++] * (range.step > span ? 1 : range.step);
-  }
-  WEFT_FUSED void take(WholeAxis /*all*/) {
-    result.shape[to] = shape[from];
-    result.strides[to++] = strides[from++];
-  }
-  WEFT_FUSED void take(std::integral auto position) {
-    const auto index = static_cast<Index>(position);
-    if (index < 0 || index >= shape[from]) refuse("the index %d is outside an axis of length %d", index, shape[from]);
-    result.offset += index * strides[from++];
-  }
-};
-
-template <int Rank, Slicer... Slicers>
-WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, Slicers... slicers) {
-  constexpr int given = sizeof...(Slicers);
-  constexpr int new_rank = Rank - (0 + ... + int{std::integral<Slicers>});
-  static_assert(given <= Rank, "weft: slice takes at most one argument for each axis");
-  static_assert(new_rank >= 1, "weft: a slice keeps at least one axis; use t(i, j) for an element");
-  Slicing<Rank, new_rank> slicing{shape, strides};
-  (slicing.take(slicers), ...);
-  WEFT_UNROLL
-  for (int k = given; k < Rank; ++k) slicing.take(all);
-  return slicing.result;
 }
 
 template <int Rank>

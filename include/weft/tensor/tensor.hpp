@@ -48,7 +48,13 @@ class Tensor {
   }
 
   template <Expression Source>
-    requires(!std::same_as<std::remove_cvref_t<Source>, Tensor>)
+    requires(!std::same_as<std::remove_cvref_t<Source>, Tensor> && !detail::Quantized<T>)
+  WEFT_INLINE Tensor(Source&& source) {
+    detail::assign_or_raise(*this, static_cast<Source&&>(source));
+  }
+  template <Expression Source>
+    requires(!std::same_as<std::remove_cvref_t<Source>, Tensor> && detail::Quantized<T>)
+  [[deprecated("weft: this has scale 1 and zero point 0; give a Quantization, as in eval<qasymm8>(x, quantization)")]]
   WEFT_INLINE Tensor(Source&& source) {
     detail::assign_or_raise(*this, static_cast<Source&&>(source));
   }
@@ -79,15 +85,27 @@ class Tensor {
     return *this;
   }
 
-  WEFT_INLINE operator View<T, Rank>() & { return view_; }
-  WEFT_INLINE operator View<const T, Rank>() const& { return view_; }
+  // Zeroes the elements and keeps the quantization. Allocates only if their number changes.
+  WEFT_INLINE void resize(Shape<Rank> new_shape) {
+    detail::check_shape(new_shape, sizeof(T));
+    const auto kept = detail::ViewAccess::quantization(view_);
+    if (sized() && new_shape.size() == size()) {
+      __builtin_memset(static_cast<void*>(data()), 0, static_cast<std::size_t>(size()) * sizeof(T));
+      view_.rebind({data(), new_shape, detail::dense_strides(new_shape), kept});
+    } else {
+      *this = Tensor(new_shape, kept);
+    }
+  }
+
+  WEFT_INLINE operator View<T, Rank>() & WEFT_LIFETIMEBOUND { return view_; }
+  WEFT_INLINE operator View<const T, Rank>() const& WEFT_LIFETIMEBOUND { return view_; }
   WEFT_NOT_ON_A_TEMPORARY operator View<const T, Rank>() const&&;
 
   WEFT_INLINE static constexpr int rank() { return Rank; }
-  [[nodiscard]] WEFT_INLINE T* data() { return view_.data(); }
-  [[nodiscard]] WEFT_INLINE const T* data() const { return view_.data(); }
-  [[nodiscard]] WEFT_INLINE const Shape<Rank>& shape() const { return view_.shape(); }
-  [[nodiscard]] WEFT_INLINE const Strides<Rank>& strides() const { return view_.strides(); }
+  [[nodiscard]] WEFT_INLINE T* data() WEFT_LIFETIMEBOUND { return view_.data(); }
+  [[nodiscard]] WEFT_INLINE const T* data() const WEFT_LIFETIMEBOUND { return view_.data(); }
+  [[nodiscard]] WEFT_INLINE const Shape<Rank>& shape() const WEFT_LIFETIMEBOUND { return view_.shape(); }
+  [[nodiscard]] WEFT_INLINE const Strides<Rank>& strides() const WEFT_LIFETIMEBOUND { return view_.strides(); }
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t size() const { return view_.size(); }
   [[nodiscard]] WEFT_INLINE bool empty() const { return view_.empty(); }
   [[nodiscard]] WEFT_INLINE Quantization quantization() const
@@ -96,28 +114,36 @@ class Tensor {
     return view_.quantization();
   }
 
-  WEFT_INLINE T& operator()(std::integral auto... indices) { return view_(indices...); }
-  WEFT_INLINE const T& operator()(std::integral auto... indices) const { return view_(indices...); }
+  WEFT_INLINE T& operator()(std::integral auto... indices) WEFT_LIFETIMEBOUND { return view_(indices...); }
+  WEFT_INLINE const T& operator()(std::integral auto... indices) const WEFT_LIFETIMEBOUND { return view_(indices...); }
 
-  [[nodiscard]] WEFT_INLINE T* begin() { return data(); }
-  [[nodiscard]] WEFT_INLINE T* end() { return data() + size(); }
-  [[nodiscard]] WEFT_INLINE const T* begin() const { return data(); }
-  [[nodiscard]] WEFT_INLINE const T* end() const { return data() + size(); }
+  [[nodiscard]] WEFT_INLINE T* begin() WEFT_LIFETIMEBOUND { return data(); }
+  [[nodiscard]] WEFT_INLINE T* end() WEFT_LIFETIMEBOUND { return data() + size(); }
+  [[nodiscard]] WEFT_INLINE const T* begin() const WEFT_LIFETIMEBOUND { return data(); }
+  [[nodiscard]] WEFT_INLINE const T* end() const WEFT_LIFETIMEBOUND { return data() + size(); }
 
-  [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) & { return view_.slice(slicers...); }
-  [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) const& { return reader().slice(slicers...); }
+  [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) & WEFT_LIFETIMEBOUND {
+    return view_.slice(slicers...);
+  }
+  [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) const& WEFT_LIFETIMEBOUND {
+    return reader().slice(slicers...);
+  }
   WEFT_NOT_ON_A_TEMPORARY View<T, Rank> slice(detail::Slicer auto...) const&&;
 
-  [[nodiscard]] WEFT_INLINE auto permute(std::integral auto... order) & { return view_.permute(order...); }
-  [[nodiscard]] WEFT_INLINE auto permute(std::integral auto... order) const& { return reader().permute(order...); }
+  [[nodiscard]] WEFT_INLINE auto permute(std::integral auto... order) & WEFT_LIFETIMEBOUND {
+    return view_.permute(order...);
+  }
+  [[nodiscard]] WEFT_INLINE auto permute(std::integral auto... order) const& WEFT_LIFETIMEBOUND {
+    return reader().permute(order...);
+  }
   WEFT_NOT_ON_A_TEMPORARY View<T, Rank> permute(std::integral auto...) const&&;
 
   template <int NewRank>
-  [[nodiscard]] WEFT_INLINE View<T, NewRank> reshape(const Shape<NewRank>& new_shape) & {
+      [[nodiscard]] WEFT_INLINE View<T, NewRank> reshape(const Shape<NewRank>& new_shape) & WEFT_LIFETIMEBOUND {
     return view_.reshape(new_shape);
   }
   template <int NewRank>
-  [[nodiscard]] WEFT_INLINE View<const T, NewRank> reshape(const Shape<NewRank>& new_shape) const& {
+  [[nodiscard]] WEFT_INLINE View<const T, NewRank> reshape(const Shape<NewRank>& new_shape) const& WEFT_LIFETIMEBOUND {
     return reader().reshape(new_shape);
   }
   template <int NewRank>
@@ -138,10 +164,19 @@ class Tensor {
 
 namespace detail {
 
+// A Tensor, a View or a channel.
+template <class T>
+concept Stored = Expression<T> && requires(T& stored) { stored.data(); };
+
 template <class T>
 inline constexpr bool is_tensor = false;
 template <class T, int Rank>
 inline constexpr bool is_tensor<Tensor<T, Rank>> = true;
+
+// A Tensor that a view or an expression borrows. Overloads for it differ only in WEFT_LIFETIMEBOUND, which would
+// wrongly warn of a temporary view or expression.
+template <class T>
+concept NamedTensor = Stored<T> && std::is_lvalue_reference_v<T> && is_tensor<std::remove_cvref_t<T>>;
 
 struct TensorAccess {
   WEFT_INLINE static bool sized(const auto& tensor) { return tensor.sized(); }

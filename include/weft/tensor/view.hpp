@@ -6,11 +6,23 @@
 #include <type_traits>
 #include <weft/core/element.hpp>
 #include <weft/tensor/iterator.hpp>
-#include <weft/tensor/layout.hpp>
 #include <weft/tensor/operand.hpp>
+#include <weft/tensor/slicing.hpp>
+
+// Whether t(i, j) checks its indices. It is always inlined, so the files of one program may differ.
+#ifndef WEFT_CHECK_INDICES
+#if defined(_GLIBCXX_ASSERTIONS) || \
+    (defined(_LIBCPP_HARDENING_MODE) && _LIBCPP_HARDENING_MODE != _LIBCPP_HARDENING_MODE_NONE)
+#define WEFT_CHECK_INDICES 1
+#else
+#define WEFT_CHECK_INDICES 0
+#endif
+#endif
 
 namespace weft {
 namespace detail {
+
+struct ViewAccess;
 
 struct NoQuantization {};
 template <class T>
@@ -79,6 +91,13 @@ class View {
   template <std::integral... Indices>
   WEFT_INLINE T& operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == Rank, "weft: give one index for each axis, or use slice");
+#if WEFT_CHECK_INDICES
+    const Shape<Rank> position(indices...);
+    for (int a = 0; a < Rank; ++a) {
+      if (position[a] >= 0 && position[a] < shape_[a]) continue;
+      detail::refuse("the index %s is outside the shape %s", detail::extents_of(position), detail::extents_of(shape_));
+    }
+#endif
     std::ptrdiff_t offset = 0;
     int k = 0;
     ((offset += static_cast<std::ptrdiff_t>(indices) * strides_[k++]), ...);
@@ -105,6 +124,7 @@ class View {
  private:
   template <class, int>
   friend class View;
+  friend detail::ViewAccess;
 
   template <int NewRank>
   [[nodiscard]] WEFT_INLINE View<T, NewRank> arranged(const detail::Layout<NewRank>& layout) const {
@@ -117,4 +137,12 @@ class View {
   [[no_unique_address]] detail::QuantizationOf<T> quantization_ = {};
 };
 
+namespace detail {
+
+struct ViewAccess {
+  WEFT_INLINE static auto arranged(const auto& view, const auto& layout) { return view.arranged(layout); }
+  WEFT_INLINE static auto quantization(const auto& view) { return view.quantization_; }
+};
+
+}  // namespace detail
 }  // namespace weft

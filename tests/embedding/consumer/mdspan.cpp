@@ -9,6 +9,15 @@
 
 using namespace weft;
 
+bool refused(auto&& whole, auto... slicers) {
+  try {
+    as_mdspan(whole.slice(slicers...));
+  } catch (const Error& error) {
+    return std::string_view(error.what()).contains("positive strides");
+  }
+  return false;
+}
+
 int main() {
   std::array<float, 12> numbers{};
   std::iota(numbers.begin(), numbers.end(), 0.F);
@@ -26,11 +35,9 @@ int main() {
   require(numbers[9] == 10, "a row-major mdspan is a destination");
   require(as_mdspan(doubled.slice(range(0, 0))).empty(), "an empty view gives an empty mdspan");
 
-  bool refused = false;
-  try {
-    as_mdspan(view(&numbers[11], Shape{12}, Strides{-1}));
-  } catch (const Error& error) {
-    refused = std::string_view(error.what()).contains("positive strides");
-  }
-  require(refused, "a negative stride is refused");
+  require(refused(view(&numbers[11], Shape{12}, Strides{-1})), "a negative stride is refused");
+  require(refused(Tensor<float, 2>(3, 5), all, range(0, 5, 2)), "strides that do not nest are refused");
+  require(refused(view(numbers.data(), Shape{3, 3}, Strides{1, 1})), "rows that overlap are refused");
+  const std::mdspan one_row = as_mdspan(view(numbers.data(), Shape{1, 3}, Strides{5, 2}));
+  require(one_row.stride(0) == 1 && &one_row[0, 2] == &numbers[4], "an axis of one element gets a stride that nests");
 }

@@ -141,8 +141,41 @@ TEST_CASE("as_eigen maps tensors and views") {
   CHECK(sparse(2, 1) == 204);
   CHECK(as_eigen(t.slice(all, 5)).sum() == 5 + 105 + 205 + 305);
   CHECK(as_eigen(view(&t(3, 0), Shape{4, 6}, Strides{-6, 1}))(1, 2) == 202);
-  CHECK(as_eigen(view(&t(1, 0), Shape{3, 6}, Strides{0, 1}))(2, 4) == 104);
 }
+
+TEST_CASE("as_eigen gives an Eigen::Ref no stride that it would misread") {
+  Tensor<float> t = {1, 2, 3};
+  const doctest::Contains cause("zero stride");
+  CHECK_THROWS_WITH_AS(as_eigen(view(t.data(), Shape{2, 3}, Strides{0, 1})), cause, Error);
+  CHECK_THROWS_WITH_AS(as_eigen(view(t.data(), Shape{3, 2}, Strides{1, 0})), cause, Error);
+  CHECK_THROWS_WITH_AS(as_eigen(view(t.data(), Shape{2}, Strides{0})), cause, Error);
+
+  using AnyStrides = Eigen::Ref<const RowMajorMatrix, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
+  CHECK(AnyStrides(as_eigen(view(t.data(), Shape{1, 3}, Strides{0, 1})))(0, 2) == 3);
+  CHECK(AnyStrides(as_eigen(view(t.data(), Shape{2, 1}, Strides{2, 0})))(1, 0) == 3);
+  CHECK(AnyStrides(as_eigen(flip(t, axis<0>)))(2, 0) == 1);
+}
+
+#if EIGEN_VERSION_AT_LEAST(5, 0, 0)
+TEST_CASE_TEMPLATE("a view of Eigen's sequences addresses their own elements", Matrix, Eigen::MatrixXf,
+                   RowMajorMatrix) {
+  using Eigen::seq;
+  auto k = numbered<Matrix>(5, 6);
+  CHECK(has_same_addresses(k(1, seq(1, 5, 2))));
+  CHECK(has_same_addresses(k(seq(0, 4, 2), 3)));
+  CHECK(has_same_addresses(k(1, seq(5, 1, -2))));
+  CHECK(has_same_addresses(k(seq(0, 4, 2), seq(1, 5, 3))));
+  CHECK(has_same_addresses(k(1, seq(1, 5, Eigen::fix<2>))));
+  CHECK(&view(k(1, seq(1, 5, 2)).transpose())(2) == &k(1, 5));
+  CHECK(&view(k(1, seq(1, 5, 2)).array())(2) == &k(1, 5));
+  const auto read_only = std::as_const(k)(1, seq(1, 5, 2));
+  CHECK(&view(read_only)(2) == &k(1, 5));
+
+  view(k(1, seq(1, 5, 2))) = -1;
+  CHECK((k.array() == -1).count() == 3);
+  CHECK(k(1, 1) + k(1, 3) + k(1, 5) == -3);
+}
+#endif
 
 TEST_CASE("both libraries' operators work in one file") {
   Eigen::MatrixXf weights = Eigen::MatrixXf::Identity(3, 3);

@@ -16,7 +16,8 @@ TEST_CASE("a region of interest with channels is operand and destination") {
   cv::Mat bgr(48, 64, CV_8UC3, cv::Scalar(10, 100, 200));
   Tensor<uint8_t, 2> grey(20, 30);
 
-  auto region = view<uint8_t, 3>(bgr(cv::Rect(8, 4, 30, 20)));  // rows x columns x channels
+  cv::Mat roi = bgr(cv::Rect(8, 4, 30, 20));
+  auto region = view<uint8_t, 3>(roi);  // rows x columns x channels
   region = region * 2;
   auto [b, g, r] = channels<3>(region);
   grey = (29 * b + 150 * g + 77 * r) >> 8;

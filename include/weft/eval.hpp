@@ -1,0 +1,37 @@
+// A new tensor from an expression, without spelling its type.
+#pragma once
+
+#include <weft/eval/inspect.hpp>
+
+namespace weft {
+
+// `Tensor t = u` copies a Tensor, as it does any class.
+template <Expression X>
+  requires(!detail::is_tensor<std::remove_cvref_t<X>>)
+Tensor(X&&) -> Tensor<value_type_t<X>, rank_v<X>>;
+template <Expression X>
+  requires(!detail::is_tensor<X>)
+Tensor(std::initializer_list<X>) -> Tensor<value_type_t<X>, rank_v<X>>;
+
+inline namespace WEFT_ISA {
+
+template <Element T, Expression X>
+[[nodiscard]] WEFT_FUSED Tensor<T, rank_v<X>> eval(X&& x) {
+  static_assert(!detail::Quantized<T>, "weft: give a Quantization, as in eval<qasymm8>(x, Quantization{scale, zero})");
+  return Tensor<T, rank_v<X>>(static_cast<X&&>(x));
+}
+
+template <Expression X>
+[[nodiscard]] WEFT_FUSED auto eval(X&& x) {
+  return weft::eval<value_type_t<X>>(static_cast<X&&>(x));
+}
+
+template <detail::Quantized Q, Expression X>
+[[nodiscard]] WEFT_FUSED Tensor<Q, rank_v<X>> eval(X&& x, Quantization quantization) {
+  Tensor<Q, rank_v<X>> result(shape_of(x), quantization);
+  detail::assign_or_raise(result, static_cast<X&&>(x));
+  return result;
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

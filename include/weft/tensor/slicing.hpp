@@ -1,0 +1,118 @@
+// What the arguments of slice mean, and the layouts that slice and flip give.
+#pragma once
+
+#include <concepts>
+#include <weft/tensor/layout.hpp>
+
+namespace weft::detail {
+
+// An argument of slice that picks one index, and so drops its axis.
+template <class T>
+concept IndexSlicer = std::integral<T> || std::same_as<T, FromEnd>;
+template <class T>
+concept Slicer = IndexSlicer<T> || OneOf<T, Range, RelativeRange, WholeAxis, NewAxis>;
+
+// The indices first, first + step, ... of one axis. `first` is 0 if there are none.
+struct Progression {
+  Index first;
+  Index count;
+  Index step;
+};
+
+inline namespace WEFT_ISA {
+
+// resolved(slicer, length) is what an argument keeps of an axis of that length. It throws if the argument is bad.
+WEFT_FUSED Progression resolved(WholeAxis /*all*/, Index length) { return {0, length, 1}; }
+
+WEFT_FUSED Progression resolved(Range range, Index length) {
+  if (range.step < 1) refuse("a slice's step must be at least 1, not %d", range.step);
+  if (range.begin < 0 || range.begin > range.end || range.end > length) {
+    refuse("the range %s does not lie within an axis of length %d", Extents{2, {range.begin, range.end}},
+           Extents{1, {length}});
+  }
+  const Index span = range.end - range.begin;
+  return {span > 0 ? range.begin : 0, span / range.step + (span % range.step != 0 ? 1 : 0),
+          range.step > span ? 1 : range.step};
+}
+
+WEFT_FUSED Progression resolved(std::integral auto position, Index length) {
+  const auto index = static_cast<Index>(position);
+  if (index < 0 || index >= length) refuse("the index %d is outside an axis of length %d", index, length);
+  return {index, 1, 1};
+}
+
+// `least` is 1 for an index, and 0 for the end of a range.
+WEFT_FUSED Index counted_back(Index distance, Index length, Index least) {
+  if (distance < least || distance > length) refuse("from_end(%d) is outside an axis of length %d", distance, length);
+  return length - distance;
+}
+
+WEFT_FUSED Progression resolved(FromEnd position, Index length) {
+  return {counted_back(position.distance, length, 1), 1, 1};
+}
+
+WEFT_FUSED Progression resolved(RelativeRange range, Index length) {
+  const Index begin = range.begin.from_end ? counted_back(range.begin.distance, length, 0) : range.begin.distance;
+  const Index end = range.end.from_end ? counted_back(range.end.distance, length, 0) : range.end.distance;
+  return resolved(Range{begin, end, range.step}, length);
+}
+
+// How many axes of the operand the arguments name.
+template <Slicer... Slicers>
+inline constexpr int axes_named = (0 + ... + int{!std::same_as<Slicers, NewAxis>});
+
+template <int Rank, Slicer... Slicers>
+consteval int sliced_rank() {
+  constexpr int rank = Rank + (0 + ... + (int{std::same_as<Slicers, NewAxis>} - int{IndexSlicer<Slicers>}));
+  static_assert(axes_named<Slicers...> <= Rank, "weft: slice takes at most one argument for each axis");
+  static_assert(rank >= 1, "weft: a slice keeps at least one axis; use t(i, j) for an element");
+  return rank;
+}
+
+// Takes a view apart axis by axis.
+template <int Rank, int NewRank>
+struct Slicing {
+  const Shape<Rank>& shape;
+  const Strides<Rank>& strides;
+  Layout<NewRank> result = {};
+  int from = 0;
+  int to = 0;
+
+  template <Slicer S>
+  WEFT_FUSED void take(S slicer) {
+    if constexpr (std::same_as<S, NewAxis>) {
+      result.shape[to] = 1;
+      result.strides[to++] = 1;
+    } else {
+      Progression kept = resolved(slicer, shape[from]);
+      const Index stride = strides[from++];
+      result.offset += kept.first * stride;
+      if constexpr (!IndexSlicer<S>) {
+        result.shape[to] = kept.count;
+        result.strides[to++] = stride * kept.step;
+      }
+    }
+  }
+};
+
+template <int Rank, Slicer... Slicers>
+WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, Slicers... slicers) {
+  Slicing<Rank, sliced_rank<Rank, Slicers...>()> slicing{shape, strides};
+  (slicing.take(slicers), ...);
+  WEFT_UNROLL
+  for (int k = axes_named<Slicers...>; k < Rank; ++k) slicing.take(all);
+  return slicing.result;
+}
+
+template <int Rank>
+WEFT_FUSED Layout<Rank> flipped(const Shape<Rank>& shape, const Strides<Rank>& strides, int along) {
+  Layout<Rank> result{0, shape, strides};
+  if (shape[along] > 1 && shape.size() > 0) {
+    result.offset = (shape[along] - 1) * strides[along];
+    result.strides[along] = -strides[along];
+  }
+  return result;
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft::detail
