@@ -1,16 +1,17 @@
 // The thread pool behind `parallel`.
-#if defined(__linux__)
-#include <sched.h>
-#include <unistd.h>
-#endif
-
 #include <algorithm>
 #include <atomic>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <thread>
 #include <utility>
 #include <weft/eval/parallel.hpp>
+
+#include "cpu_limits.hpp"
 
 // Renamed, so that these inline functions never merge with those of another Eigen version in the application.
 #define Eigen weft_eigen
@@ -21,23 +22,23 @@
 namespace weft::detail {
 namespace {
 
-#if defined(__linux__)
-// The process's CPUs rather than the caller's, which may be a thread pinned to one.
-const cpu_set_t& process_cpus() {
-  static const cpu_set_t cpus = [] {
-    cpu_set_t set{};
-    sched_getaffinity(getpid(), sizeof set, &set);
-    return set;
-  }();
-  return cpus;
-}
+constinit std::atomic<int> chosen_thread_count{0};
 
-int usable_cpu_count() { return CPU_COUNT(&process_cpus()); }
-void unpin_this_thread() { sched_setaffinity(0, sizeof(cpu_set_t), &process_cpus()); }
-#else
-int usable_cpu_count() { return static_cast<int>(std::thread::hardware_concurrency()); }
-void unpin_this_thread() {}
-#endif
+int default_thread_count() {
+  const char* const text = std::getenv("WEFT_THREADS");
+  if (text != nullptr && *text != '\0') {
+    const char* const end = text + std::strlen(text);
+    int count = -1;
+    const bool is_number = std::from_chars(text, end, count).ptr == end;
+    if (!is_number || count < 0 || count > most_pool_threads) {
+      static_cast<void>(std::fprintf(stderr, "weft: ignoring WEFT_THREADS=%s, which is not a number from 0 to %d\n",
+                                     text, most_pool_threads));
+    } else if (count > 0) {
+      return count;
+    }
+  }
+  return std::min(usable_cpu_count(), most_pool_threads);
+}
 
 struct UnpinnedThreads : Eigen::StlThreadEnvironment {
   static EnvThread* CreateThread(std::function<void()> work) {
@@ -48,10 +49,22 @@ struct UnpinnedThreads : Eigen::StlThreadEnvironment {
   }
 };
 
-// Never destroyed: static destructors, detached threads and forked children may all still assign.
-Eigen::ThreadPoolInterface& workers() {
-  static auto* const pool = new Eigen::ThreadPoolTempl<UnpinnedThreads>(pool_thread_count() - 1);
-  return *pool;
+// Eigen's pools have a fixed size, so a higher count adds another to a list. None is ever destroyed: static
+// destructors, detached threads and forked children may all still assign.
+struct Workers {
+  explicit Workers(int count) : pool(count) {}
+
+  Eigen::ThreadPoolTempl<UnpinnedThreads> pool;
+  std::atomic<Workers*> next{nullptr};
+};
+constinit std::atomic<Workers*> first_workers{nullptr};
+
+// What `link` points to, after starting `count` workers there if it had none.
+Workers& workers_at(std::atomic<Workers*>& link, int count) {
+  Workers* present = link;
+  if (present != nullptr) return *present;
+  auto started = std::make_unique<Workers>(count);
+  return link.compare_exchange_strong(present, started.get()) ? *started.release() : *present;
 }
 
 // Threads claim tasks one at a time. The caller claims too, so it only ever waits for tasks that are already running,
@@ -86,16 +99,34 @@ class Job {
 }  // namespace
 
 int pool_thread_count() {
-  static const int count = std::max(1, usable_cpu_count());
+  if (const int chosen = chosen_thread_count; chosen != 0) return chosen;
+  static const int count = default_thread_count();
   return count;
 }
+
+void set_pool_thread_count(int count) noexcept { chosen_thread_count = count; }
 
 void run_on_pool(int count, void (*task)(void*, int), void* context) {
   if (count <= 0) return;
   // Shared, since a worker may wake after the others have finished the job and the caller has returned.
   const auto job = std::make_shared<Job>(count, task, context);
-  const int threads = std::min(count, pool_thread_count());
-  for (int i = 1; i < threads; ++i) workers().Schedule([job] { job->work(); });
+  const int allowed = pool_thread_count();
+  const int wanted = std::min(count, allowed);
+  // All are started first: starting one may throw, and no task may be running then.
+  std::atomic<Workers*>* link = &first_workers;
+  for (int threads = 1; threads < wanted;) {
+    Workers& workers = workers_at(*link, allowed - threads);
+    threads += workers.pool.NumThreads();
+    link = &workers.next;
+  }
+  link = &first_workers;
+  for (int threads = 1; threads < wanted;) {
+    Workers& workers = **link;
+    for (int i = 0; i < workers.pool.NumThreads() && threads < wanted; ++i, ++threads) {
+      workers.pool.Schedule([job] { job->work(); });
+    }
+    link = &workers.next;
+  }
   job->work();
   job->wait();
 }

@@ -6,6 +6,7 @@
 #include <weft/eval.hpp>
 #include <weft/eval/assign.hpp>
 #include <weft/eval/inspect.hpp>
+#include <weft/eval/parallel.hpp>
 #include <weft/eval/reduce.hpp>
 #include <weft/expr/compound.hpp>
 #include <weft/expr/custom.hpp>

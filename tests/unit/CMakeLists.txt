@@ -7,11 +7,15 @@ weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 
-add_executable(weft_suite_threads threads.cpp)
+add_executable(weft_suite_threads pool.cpp threads.cpp)
 target_compile_options(weft_suite_threads PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
 target_link_libraries(weft_suite_threads PRIVATE weft_test_main Threads::Threads)
 weft_add_to_suite(weft_suite_threads)
 set_property(TEST weft_suite_threads APPEND PROPERTY LABELS threads)
+foreach(subject IN ITEMS pinned sets ignored)
+  add_test(NAME weft_pool_${subject} COMMAND weft_suite_threads --no-skip "--test-case=alone:*${subject}*")
+  set_tests_properties(weft_pool_${subject} PROPERTIES LABELS "suite;threads" FAIL_REGULAR_EXPRESSION " 0 passed")
+endforeach()
 # ThreadSanitizer cannot see the OpenMP runtime's barriers.
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
