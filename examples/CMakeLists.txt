@@ -1,8 +1,9 @@
 add_subdirectory(dense_layer)
 
-# CLI11 and stb are used as headers alone, so a cross build takes the host's.
 find_path(WEFT_CLI11_INCLUDE_DIR CLI/CLI.hpp)
 find_path(WEFT_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
+find_path(WEFT_EXIF_INCLUDE_DIR libexif/exif-data.h)
+find_library(WEFT_EXIF_LIBRARY exif)
 find_path(WEFT_SNDFILE_INCLUDE_DIR sndfile.hh)
 find_library(WEFT_SNDFILE_LIBRARY sndfile)
 
@@ -26,15 +27,15 @@ function(add_example name files_library)
   target_link_libraries(${name} PRIVATE ${files_library} example_command_line)
 endfunction()
 
-if(WEFT_STB_INCLUDE_DIR)
-  add_library(example_image STATIC common/image.cpp common/stb.cpp)
-  target_include_directories(example_image SYSTEM PRIVATE ${WEFT_STB_INCLUDE_DIR})
-  target_link_libraries(example_image PUBLIC weft::weft)
+if(WEFT_STB_INCLUDE_DIR AND WEFT_EXIF_INCLUDE_DIR AND WEFT_EXIF_LIBRARY)
+  add_library(example_image STATIC common/image.cpp common/orientation.cpp common/stb.cpp)
+  target_include_directories(example_image SYSTEM PRIVATE ${WEFT_STB_INCLUDE_DIR} ${WEFT_EXIF_INCLUDE_DIR})
+  target_link_libraries(example_image PUBLIC weft::weft PRIVATE ${WEFT_EXIF_LIBRARY})
   add_example(vignette example_image)
   add_example(camera example_image)
   add_example(preprocess example_image)
 else()
-  message(WARNING "Leaving out vignette, camera and preprocess: they need stb (Debian: libstb-dev)")
+  message(WARNING "Leaving out vignette, camera and preprocess: they need stb and libexif (Debian: libstb-dev, libexif-dev)")
 endif()
 
 if(WEFT_SNDFILE_INCLUDE_DIR AND WEFT_SNDFILE_LIBRARY)

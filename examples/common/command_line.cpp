@@ -1,20 +1,27 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 #include <sstream>
 
 namespace {
 
-// CLI::Range lets NaN through.
-CLI::Validator between(double least, double most) {
+// CLI11 alone takes NaN, an empty word and "true" for numbers, and reads an integer with a leading zero as octal.
+CLI::Validator between(double least, double most, bool whole) {
   std::ostringstream text;
   text.precision(12);
   text << "from " << least << " to " << most;
-  const auto check = [least, most, range = text.str()](const std::string& word) {
-    const double value = std::strtod(word.c_str(), nullptr);
-    return value >= least && value <= most ? "" : word + " is not a number " + range;
+  const auto check = [least, most, whole, range = text.str()](std::string& word) -> std::string {
+    const char* const end = word.data() + word.size();
+    double value = NAN;
+    const bool is_number = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value).ptr == end;
+    if (!is_number || !(value >= least && value <= most)) return word + " is not a number " + range;
+    if (whole && value != std::floor(value)) return word + " is not a whole number";
+    if (whole) word = std::to_string(static_cast<int>(value));
+    return "";
   };
   return {check, text.str()};
 }
@@ -33,16 +40,16 @@ void CommandLine::add(const std::string& name, std::vector<std::string>& values,
 }
 
 void CommandLine::add(const std::string& name, int& value, int least, int most, const std::string& help) {
-  app_->add_option(name, value, help)->check(between(least, most))->capture_default_str();
+  app_->add_option(name, value, help)->transform(between(least, most, /*whole=*/true))->capture_default_str();
 }
 
 void CommandLine::add(const std::string& name, double& value, double least, double most, const std::string& help) {
-  app_->add_option(name, value, help)->check(between(least, most))->capture_default_str();
+  app_->add_option(name, value, help)->check(between(least, most, /*whole=*/false))->capture_default_str();
 }
 
 void CommandLine::add(const std::string& name, std::vector<double>& values, double least, double most,
                       const std::string& help) {
-  app_->add_option(name, values, help)->check(between(least, most))->allow_extra_args(false);
+  app_->add_option(name, values, help)->check(between(least, most, /*whole=*/false))->allow_extra_args(false);
 }
 
 int CommandLine::run(int argc, char** argv, const std::function<void()>& job) {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "files.hpp"
+#include "orientation.hpp"
 
 using namespace weft;
 using namespace weft::literals;
@@ -42,10 +43,10 @@ Image load_image(const std::string& path) {
                                                          stbi_image_free);
   if (!pixels) fail(path, std::string("damaged or cut short (") + stbi_failure_reason() + ")");
 
-  const auto rgba = view(pixels.get(), Shape{height, width, 4});
+  const auto rgba = upright(view(pixels.get(), Shape{height, width, 4}), path);
   const auto colour = rgba.slice(all, all, range(0, 3));
   const auto alpha = rgba.slice(all, all, range(3, 4));
-  Image image(height, width, 3);
+  Image image(colour.shape());
   image = 255_c - divide((255_c - colour) * alpha, 255_c, nearest_up);
   return image;
 }

@@ -57,6 +57,11 @@ class Camera(ProgramTest):
         self.assertEqual(png_size(self.read("camera.png")), (640, 480))
         self.assertIn("--pitch", self.succeed("--help"))
 
+    def test_a_leading_zero_is_not_octal(self):
+        self.succeed(self.write("in.nv12", bytes(180)), "--width", "012", "--height", "+010")
+        self.assertEqual(png_size(self.read("camera.png")), (12, 10))
+        self.refuse("not a whole number", "in.nv12", "--width", 12.5, "--height", 10)
+
     def test_bad_input(self):
         frame = self.write("in.nv12", bytes(24))
         self.refuse("both --width and --height", frame)
