@@ -2,6 +2,8 @@
 
 snippets.py generate OUT.cpp PAGE...    each ```cpp block becomes a test; an ```output block right after it is
                                         what it must print
+snippets.py paste OUT.cpp PAGE          the page's first block, a whole program, as it stands, and each later one
+                                        as a function after it
 snippets.py check-quotations PAGE...    each ```c++ block must occur in a source file, whitespace apart; a line
                                         of ... or // ... stands for lines left out
 """
@@ -29,6 +31,7 @@ def generate(pages):
             line = text.count("\n", 0, match.start(1)) + 1
             includes += INCLUDE.findall(code)
             structs = "\n".join(STRUCT.findall(code))
+            code = re.sub(r"^int main\(\) \{$", "{", code, flags=re.M)
             body = STRUCT.sub(lambda struct: "\n" * struct[0].count("\n"), INCLUDE.sub("", code))
             check = "CHECK_NOTHROW(printed_by(run))"
             if output is not None:
@@ -41,6 +44,11 @@ def generate(pages):
     if not tests:
         sys.exit("the pages have no snippet")
     return "\n".join([*dict.fromkeys(includes), *tests])
+
+
+def paste(page):
+    program, *bodies = (match[1] for match in SNIPPET.finditer(page.read_text()))
+    return program + "".join(f"void snippet_{i}() {{\n{body}}}\n" for i, body in enumerate(bodies))
 
 
 def squeezed(code):
@@ -59,5 +67,7 @@ def stray_quotations(pages):
 
 if sys.argv[1] == "generate":
     Path(sys.argv[2]).write_text(generate(map(Path, sys.argv[3:])))
+elif sys.argv[1] == "paste":
+    Path(sys.argv[2]).write_text(paste(Path(sys.argv[3])))
 else:
     sys.exit("\n".join(stray_quotations(map(Path, sys.argv[2:]))) or None)
