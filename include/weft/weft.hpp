@@ -10,6 +10,6 @@
 #include <weft/eval/reduce.hpp>
 #include <weft/expr/compound.hpp>
 #include <weft/expr/custom.hpp>
-#include <weft/fir.hpp>
 #include <weft/print.hpp>
+#include <weft/stream.hpp>
 #include <weft/tensor/flip.hpp>

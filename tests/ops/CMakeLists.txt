@@ -1,4 +1,4 @@
-add_executable(weft_ops_tests buffer.cpp cast.cpp faults.cpp fir.cpp multiply.cpp print.cpp reference_cases.cpp validation.cpp)
+add_executable(weft_ops_tests buffer.cpp cast.cpp faults.cpp multiply.cpp print.cpp reference_cases.cpp validation.cpp)
 target_compile_definitions(weft_ops_tests PRIVATE REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
 target_compile_options(weft_ops_tests PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
 target_link_libraries(weft_ops_tests PRIVATE weft_test_support)

@@ -1,0 +1,108 @@
+// What the streaming objects share: the limits of a block, and their checks.
+#pragma once
+
+#include <concepts>
+#include <weft/eval/inspect.hpp>
+#include <weft/stream/plans.hpp>
+
+// These classes are the same type in every file, so their members may have no symbol: see WEFT_INLINE.
+#define WEFT_INLINE_COPIES(Class)                           \
+  WEFT_INLINE Class(const Class&) = default;                \
+  WEFT_INLINE Class(Class&&) noexcept = default;            \
+  WEFT_INLINE Class& operator=(const Class&) = default;     \
+  WEFT_INLINE Class& operator=(Class&&) noexcept = default; \
+  WEFT_INLINE ~Class() = default
+
+namespace weft::detail {
+
+inline namespace WEFT_ISA {
+
+// The shape that a tree's operands broadcast to, if they do. Assignment finds out if they do not.
+template <int Rank>
+struct ShapeWalker : Walker {
+  Shape<Rank>& shape;
+
+  template <class T, int Axes, int Count, int K>
+  WEFT_FUSED void leaf(const Leaf<T, Axes, Count, K>& node) {
+    WEFT_UNROLL
+    for (int k = 0; k < Axes; ++k) {
+      if (node.shape[k] != 1) shape[Rank - Axes + k] = node.shape[k];
+    }
+  }
+  WEFT_FUSED void table(const auto& /*entries*/) {}
+};
+
+template <class X, int Rank>
+WEFT_FUSED Result shape_to_assign(const X& x, Shape<Rank>& shape) {
+  using Node = NodeOf<const X&>;
+  if constexpr (Node::needs.sources > 0) {
+    return measure_shape(node_of(x), shape);
+  } else {
+    WEFT_UNROLL
+    for (int k = 0; k < Rank; ++k) shape[k] = 1;
+    Param unused[Node::needs.params + 1];
+    ShapeWalker<Rank> walker{{unused}, shape};
+    walk(node_of(x), walker);
+    return {};
+  }
+}
+
+}  // namespace WEFT_ISA
+
+// The largest block: a count of frames for rank 1, and Shape{channels, frames} for rank 2.
+template <int Rank>
+class BlockLimit {
+  static_assert(Rank == 1 || Rank == 2, "weft: a stream's blocks have rank 1, or rank 2 for channels x frames");
+
+ public:
+  WEFT_INLINE BlockLimit(const Shape<Rank>& shape) : channels_(Rank == 1 ? 1 : shape[0]), frames_(shape[Rank - 1]) {
+    if (channels_ < 1) refuse("a stream needs at least one channel, not %d", channels_);
+    if (frames_ < 1) refuse("a stream's max_block must be at least 1, not %d", frames_);
+    if (channels_ > longest_stream / frames_) {
+      refuse("there is not enough memory for blocks of shape %s", extents_of(shape));
+    }
+  }
+  template <std::convertible_to<Index>... Lengths>
+    requires(sizeof...(Lengths) == Rank)
+  WEFT_INLINE BlockLimit(Lengths... lengths) : BlockLimit(Shape<Rank>(static_cast<Index>(lengths)...)) {}
+
+  [[nodiscard]] WEFT_INLINE Index channels() const { return Rank == 1 ? 1 : channels_; }
+  [[nodiscard]] WEFT_INLINE Index frames() const { return frames_; }
+
+  // Sets `frames` to the block's length. `too_long` is the message for that and the limit.
+  template <class Block>
+  WEFT_INLINE Result admit(const Block& block, Index& frames, const char* too_long) const {
+    static_assert(rank_v<const Block&> == Rank,
+                  "weft: a block has its stream's rank: 1 by default, or 2 for channels x frames, as in Iir<float, 2>");
+    Shape<Rank> shape;
+    if (const Result result = shape_to_assign(block, shape); !result.ok()) return result;
+    if (Rank == 2 && shape[0] != channels_) {
+      return failure(ErrorCode::ShapeMismatch, "a block has %d channels, but its stream has %d", shape[0], channels_);
+    }
+    frames = shape[Rank - 1];
+    return frames > frames_ ? failure(ErrorCode::ShapeMismatch, too_long, frames, frames_) : Result();
+  }
+
+ private:
+  Index channels_;
+  Index frames_;
+};
+
+// Channels x frames, or for rank 1 the only channel.
+template <int Rank, class T>
+WEFT_INLINE View<T, Rank> block_view(T* data, Index channels, Index frames, Index pitch, Index step = 1) {
+  if constexpr (Rank == 1) {
+    return {data, Shape{frames}, Strides{step}};
+  } else {
+    return {data, Shape{channels, frames}, Strides{pitch, step}};
+  }
+}
+
+template <class T, int Rank>
+WEFT_INLINE ChannelsIn channels_in(const View<T, Rank>& block) {
+  return {block.data(), Rank == 1 ? 0 : block.strides()[0] * Index{sizeof(T)}};
+}
+
+WEFT_INLINE std::byte* bytes_of(Tensor<u8>& memory) { return reinterpret_cast<std::byte*>(memory.data()); }
+
+}  // namespace weft::detail

@@ -1,0 +1,146 @@
+// A FIR filter and rate converter for signals that arrive in blocks.
+#pragma once
+
+#include <initializer_list>
+#include <weft/eval/reduce.hpp>
+#include <weft/stream/exact_fir.hpp>
+#include <weft/stream/floating_fir.hpp>
+
+namespace weft {
+namespace detail {
+
+template <class T>
+concept FirElement = Integer<T> || OneOf<T, float, double, c32>;
+
+template <class Sample>
+struct UsualTap : std::type_identity<Sample> {};
+template <class Part>
+struct UsualTap<std::complex<Part>> : std::type_identity<Part> {};
+
+template <class Sample, class Tap, int Rank,
+          class Value = ValueOfOperand<decltype(std::declval<View<Sample>>() * std::declval<View<Tap>>())>>
+using FirInside = std::conditional_t<OneOf<Value, float, double, c32>, FloatingFir<Sample, Tap, Value, Rank>,
+                                     ExactFir<Sample, Tap, Rank>>;
+
+}  // namespace detail
+
+// y[n] = taps[0] * x[n] + taps[1] * x[n - 1] + ..., on a stream that starts from silence. With a Rate, x has up - 1
+// zeros after each sample, and only y[0], y[down], ... are computed. The results do not depend on where the blocks are
+// cut. Only constructing and copying allocate.
+template <class Sample, class Tap = typename detail::UsualTap<Sample>::type, int Rank = 1>
+class Fir {
+  static_assert(detail::FirElement<Sample>, "weft: a Fir's samples are integers, float, double or complex");
+  static_assert(detail::FirElement<Tap>, "weft: a Fir's taps are integers, float, double or complex");
+
+ public:
+  // Copies the taps, as assignment to Tap would. `max_block` is a count of frames, or for rank 2
+  // Shape{channels, frames}. `rate` is a Rate, or a factor of decimation.
+  template <Expression Taps>
+  WEFT_INLINE Fir(const Taps& taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
+      : limit_(max_block), cadence_(checked(rate)), given_(count_of(taps)), inside_(given_.size(), limit_, cadence_) {
+    set_taps(taps);
+  }
+  WEFT_INLINE Fir(View<const Tap> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
+      : limit_(max_block), cadence_(checked(rate)), given_(count_of(taps)), inside_(given_.size(), limit_, cadence_) {
+    set_taps(taps);
+  }
+  WEFT_INLINE Fir(std::initializer_list<Tap> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
+      : Fir(view(taps), max_block, rate) {}
+  WEFT_INLINE_COPIES(Fir);
+
+  // Stores an expression as the next block, as assignment to Sample would, and returns output().
+  template <Expression Block>
+  WEFT_INLINE auto push(const Block& block) & {
+    detail::raise_unless_ok(try_push(block));
+    return output();
+  }
+
+  // An error leaves the filter as it was.
+  template <Expression Block>
+  WEFT_INLINE Result try_push(const Block& block) noexcept {
+    std::ptrdiff_t frames = 0;
+    constexpr const char* too_long = "a block of %d samples is longer than the Fir's limit of %d";
+    if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
+    if (const Result result = inside_.store(block, frames); !result.ok()) return result;
+    cadence_.advance(frames);
+    inside_.take(cadence_);
+    return {};
+  }
+
+  // The latest block's results, as an expression that holds until the next block arrives. Like any operand, one of
+  // length 1 broadcasts over a longer destination: give it a destination of output_size().
+  [[nodiscard]] WEFT_INLINE auto output() const& { return inside_.output(cadence_); }
+  void output() const&& = delete;
+
+  // The frames in output(). With a Rate they vary from block to block, from 0 to max_output().
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return cadence_.outputs(); }
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_output() const noexcept { return cadence_.most_outputs(max_block()); }
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_block() const noexcept { return limit_.frames(); }
+
+  // As many other taps, from the next block on. They meet the samples that came before, too.
+  template <Expression Taps>
+  WEFT_INLINE void set_taps(const Taps& taps) {
+    detail::raise_unless_ok(try_set_taps(taps));
+  }
+  WEFT_INLINE void set_taps(std::initializer_list<Tap> taps) { set_taps(view(taps)); }
+
+  template <Expression Taps>
+  WEFT_INLINE Result try_set_taps(const Taps& taps) noexcept {
+    static_assert(rank_v<const Taps&> == 1, "weft: a Fir's taps have rank 1, and serve all its channels");
+    Shape<1> shape;
+    if (const Result result = detail::shape_to_assign(taps, shape); !result.ok()) return result;
+    if (shape != given_.shape()) {
+      return detail::failure(ErrorCode::ShapeMismatch, "the Fir has %d taps, not %d", given_.size(), shape[0]);
+    }
+    if (const Result result = try_assign(given_, taps); !result.ok()) return result;
+    if (const Result result = check_rounding(taps); !result.ok()) return result;
+    inside_.set_taps(given_, cadence_);
+    return {};
+  }
+  WEFT_INLINE Result try_set_taps(std::initializer_list<Tap> taps) noexcept { return try_set_taps(view(taps)); }
+
+  // Starts a new stream.
+  WEFT_INLINE void reset() noexcept {
+    cadence_.reset();
+    inside_.reset(cadence_);
+  }
+
+ private:
+  [[nodiscard]] WEFT_INLINE detail::Cadence checked(const detail::Cadence& cadence) const {
+    if (cadence.rate().up > detail::longest_stream / limit_.frames()) {
+      detail::refuse("a Fir cannot raise blocks of %d samples by a factor of %d", limit_.frames(), cadence.rate().up);
+    }
+    return cadence;
+  }
+
+  template <class Taps>
+  WEFT_INLINE static std::ptrdiff_t count_of(const Taps& taps) {
+    const std::ptrdiff_t count = shape_of(taps).size();
+    if (count == 0) detail::refuse("a Fir needs at least one tap");
+    return count;
+  }
+
+  template <class Taps>
+  WEFT_INLINE Result check_rounding(const Taps& taps) const {
+    using Given = detail::ValueOfOperand<const Taps&>;
+    if constexpr (!std::same_as<Given, detail::ValueOfOperand<View<Tap>>>) {
+      bool meant = false;
+      bool kept = false;
+      if (const Result result = try_any_of(taps != 0, meant); !result.ok()) return result;
+      if (const Result result = try_any_of(given_ != 0, kept); !result.ok()) return result;
+      if (meant && !kept) {
+        return detail::failure(ErrorCode::BadArgument,
+                               "all the taps round to zero in the Fir's tap type; scale them up, or give it floating "
+                               "taps, as in Fir<int16_t, float>");
+      }
+    }
+    return {};
+  }
+
+  detail::BlockLimit<Rank> limit_;
+  detail::Cadence cadence_;
+  Tensor<Tap> given_;
+  detail::FirInside<Sample, Tap, Rank> inside_;
+};
+
+}  // namespace weft

@@ -1,0 +1,85 @@
+// The inside of a Fir whose results are float, double or complex. It filters a block when that arrives.
+#pragma once
+
+#include <weft/stream/cadence.hpp>
+#include <weft/stream/ring.hpp>
+
+namespace weft::detail {
+
+template <class T>
+inline constexpr bool has_two_parts = false;
+template <class Part>
+inline constexpr bool has_two_parts<std::complex<Part>> = true;
+
+template <class Sample, class Tap, class Value, int Rank>
+class FloatingFir {
+  // A real sample that meets a complex tap is kept twice, once for each of the tap's parts.
+  static constexpr bool doubled = has_two_parts<Tap> && !has_two_parts<Sample>;
+  static constexpr Products products = std::same_as<Value, float>                    ? Products::Floats
+                                       : std::same_as<Value, double>                 ? Products::Doubles
+                                       : has_two_parts<Tap> && has_two_parts<Sample> ? Products::CrossedPairs
+                                                                                     : Products::Pairs;
+  using Factor = std::conditional_t<has_two_parts<Value> && !has_two_parts<Tap>, float, Value>;
+
+ public:
+  WEFT_INLINE FloatingFir(Index taps, const BlockLimit<Rank>& limit, const Cadence& cadence)
+      : plan_(plan_fir(products, taps, limit.channels(), limit.frames(), cadence.rate())),
+        memory_(plan_.bytes),
+        ring_({limit.channels(), limit.frames(), plan_.history, plan_.history + limit.frames(), plan_.overrun}),
+        outputs_(limit.channels(), cadence.most_outputs(limit.frames()) + plan_.overrun),
+        converted_(std::same_as<Factor, Tap> ? Tensor<Factor>() : Tensor<Factor>(taps)) {}
+  WEFT_INLINE_COPIES(FloatingFir);
+
+  WEFT_INLINE void set_taps(const Tensor<Tap>& taps, const Cadence& cadence) {
+    if constexpr (std::same_as<Factor, Tap>) {
+      set_factors(plan_, bytes_of(memory_), taps.data(), has_two_parts<Tap>);
+    } else {
+      assign(view(converted_), taps);
+      set_factors(plan_, bytes_of(memory_), converted_.data(), has_two_parts<Tap>);
+    }
+    restart(cadence);
+  }
+
+  template <class Block>
+  WEFT_INLINE Result store(const Block& block, Index frames) {
+    if constexpr (std::same_as<Sample, Value>) {
+      return try_assign(ring_.room(frames), block);
+    } else if constexpr (doubled) {
+      return try_assign(ring_.room(frames), twice(cast<Sample>(block, nearest_even)));
+    } else {
+      return try_assign(ring_.room(frames), cast<Sample>(block, nearest_even));
+    }
+  }
+
+  WEFT_INLINE void take(const Cadence& cadence) {
+    ring_.advance(cadence.frames());
+    const Index length = plan_.history + cadence.frames();
+    plan_.run(plan_, bytes_of(memory_),
+              {channels_in(ring_.past(length, length)), cadence.frames(), cadence.first(), cadence.outputs(),
+               outputs_.data()});
+  }
+
+  [[nodiscard]] WEFT_INLINE View<const Value, Rank> output(const Cadence& cadence) const {
+    return block_view<Rank>(outputs_.data(), plan_.channels, cadence.outputs(), cadence.outputs());
+  }
+
+  WEFT_INLINE void reset(const Cadence& cadence) {
+    ring_.clear();
+    restart(cadence);
+  }
+
+ private:
+  WEFT_INLINE static auto twice(const auto& samples) { return complex(samples, samples); }
+
+  WEFT_INLINE void restart(const Cadence& cadence) {
+    restart_sums(plan_, bytes_of(memory_), channels_in(ring_.past(plan_.history, plan_.history)), cadence.next());
+  }
+
+  FirPlan plan_;
+  Tensor<u8> memory_;
+  Ring<Value, Rank> ring_;
+  Tensor<Value, 2> outputs_;
+  Tensor<Factor> converted_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,119 @@
+// A recursive filter for signals that arrive in blocks.
+#pragma once
+
+#include <weft/stream/block.hpp>
+
+namespace weft {
+
+// A cascade of second-order sections, each in the transposed direct form II, on a stream that starts from silence.
+// The results do not depend on where the blocks are cut. Only constructing and copying allocate.
+template <class T, int Rank = 1>
+class Iir {
+  static_assert(detail::Real<T>, "weft: an Iir's samples are float or double");
+
+ public:
+  // Copies n x 6 values: b0, b1, b2, a0, a1 and a2 of each section, as in SciPy's `sos`. `max_block` is a count of
+  // frames, or for rank 2 Shape{channels, frames}.
+  template <Expression Sections>
+  WEFT_INLINE Iir(const Sections& sections, detail::BlockLimit<Rank> max_block)
+      : limit_(max_block),
+        given_(count_of(sections), 6),
+        plan_(detail::plan_iir(sizeof(T) == 8, given_.shape()[0], limit_.channels())),
+        memory_(plan_.bytes),
+        outputs_(2, limit_.channels() * limit_.frames()) {
+    set_sections(sections);
+  }
+  WEFT_INLINE_COPIES(Iir);
+
+  // Filters an expression as the next block, and returns output().
+  template <Expression Block>
+  WEFT_INLINE View<const T, Rank> push(const Block& block) & {
+    detail::raise_unless_ok(try_push(block));
+    return output();
+  }
+
+  // An error leaves the filter as it was.
+  template <Expression Block>
+  WEFT_INLINE Result try_push(const Block& block) noexcept {
+    std::ptrdiff_t frames = 0;
+    constexpr const char* too_long = "a block of %d samples is longer than the Iir's limit of %d";
+    if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
+    const auto out = detail::block_view<Rank>(outputs_.data() + (1 - latest_) * outputs_.shape()[1], limit_.channels(),
+                                              frames, frames);
+    detail::ChannelsIn in = where_it_lies(block);
+    if (in.data == nullptr) {
+      if (const Result result = try_assign(out, block); !result.ok()) return result;
+      in = detail::channels_in(out);
+    }
+    plan_.run(plan_, detail::bytes_of(memory_), out.data(), in, frames);
+    latest_ = 1 - latest_;
+    frames_ = frames;
+    return {};
+  }
+
+  // The latest block's results, which hold until the next block arrives. Like any operand, one of length 1 broadcasts:
+  // give it a destination of output_size().
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& {
+    return detail::block_view<Rank>(outputs_.data() + latest_ * outputs_.shape()[1], limit_.channels(), frames_,
+                                    frames_);
+  }
+  void output() const&& = delete;
+
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return frames_; }
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_block() const noexcept { return limit_.frames(); }
+
+  // As many other sections, from the next block on. The state stays.
+  template <Expression Sections>
+  WEFT_INLINE void set_sections(const Sections& sections) {
+    detail::raise_unless_ok(try_set_sections(sections));
+  }
+
+  template <Expression Sections>
+  WEFT_INLINE Result try_set_sections(const Sections& sections) noexcept {
+    static_assert(rank_v<const Sections&> == 2, "weft: an Iir's sections have rank 2: n x 6, as SciPy's sos");
+    Shape<2> shape;
+    if (const Result result = detail::shape_to_assign(sections, shape); !result.ok()) return result;
+    if (shape != given_.shape()) {
+      return detail::failure(ErrorCode::ShapeMismatch, "the Iir's sections have the shape %s, not %s",
+                             detail::extents_of(given_.shape()), detail::extents_of(shape));
+    }
+    if (const Result result = try_assign(given_, sections); !result.ok()) return result;
+    return detail::set_coefficients(plan_, detail::bytes_of(memory_), given_.data());
+  }
+
+  // Starts a new stream.
+  WEFT_INLINE void reset() noexcept {
+    __builtin_memset(&memory_(plan_.states_at), 0, static_cast<std::size_t>(plan_.bytes - plan_.states_at));
+    frames_ = 0;
+  }
+
+ private:
+  template <class Sections>
+  WEFT_INLINE static std::ptrdiff_t count_of(const Sections& sections) {
+    const auto shape = shape_of(sections);
+    if (shape[0] < 1 || shape[shape.rank() - 1] != 6) {
+      detail::refuse("an Iir needs one or more sections of 6 values, not the shape %s", detail::extents_of(shape));
+    }
+    return shape[0];
+  }
+
+  // Null unless the block is rows of adjacent samples.
+  template <class Block>
+  WEFT_INLINE static detail::ChannelsIn where_it_lies(const Block& block) {
+    if constexpr (requires { requires detail::Stored<Block> && std::same_as<typename Block::value_type, T>; }) {
+      if (block.strides()[Rank - 1] == 1) return detail::channels_in(view(block));
+    }
+    return {nullptr, 0};
+  }
+
+  detail::BlockLimit<Rank> limit_;
+  Tensor<double, 2> given_;
+  detail::IirPlan plan_;
+  Tensor<detail::u8> memory_;
+  // They take turns, so that a block may be computed from the previous output.
+  Tensor<T, 2> outputs_;
+  std::ptrdiff_t latest_ = 0;
+  std::ptrdiff_t frames_ = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,226 @@
+// A recurrence along the last axis, with a state that carries over from one call to the next.
+#pragma once
+
+#include <weft/stream/block.hpp>
+#include <weft/stream/recurrence.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+// The element type in which a scan hands x to its function: the destination's, if that holds every value of x.
+template <class X, class Out>
+consteval auto scanned_type() {
+  if constexpr (std::same_as<ValueOfOperand<const X&>, Whole>) {
+    using T = WidestTerm<NodeOf<const X&>>;
+    if constexpr (std::integral<Out> && within(T::range, range_of_type<Out>)) {
+      return Out{};
+    } else {
+      return std::conditional_t<std::same_as<LaneFor<T>, Big>, i64, LaneFor<T>>{};
+    }
+  } else {
+    return value_type_t<const X&>{};
+  }
+}
+
+// An integer whose types alone do not bound it to 64 bits.
+template <class X>
+Result check_fits_64_bits(const X& x) {
+  ArenaFor<NodeOf<const X&>> arena;
+  Pass pass;
+  const Result result = prepare<ToTile>(node_of(x), pass, arena);
+  if (!result.ok() || within(pass.range, values_of<i64>)) return result;
+  return failure(ErrorCode::TooWide, "a scanned integer may not fit 64 bits; cast it to a narrower type");
+}
+
+// The raw elements of the next state.
+template <class Value, class S, int Rank, class Function>
+WEFT_FUSED auto step_node(const View<S, Rank>& state, Function& function) {
+  return node_of(let(expression(leaf_of(state)), [&](auto raw) WEFT_FUSED_LAMBDA {
+    return let(View<const Value>(), [&](auto value) WEFT_FUSED_LAMBDA {
+      return expression(stored(state, node_of(function(expression(interpreted(state, raw.node)), value))));
+    });
+  }));
+}
+
+// Some rows that are neighbours, and a stretch of their columns.
+template <int Rank>
+struct ScanBox {
+  Shape<Rank> begin;
+  Shape<Rank> shape;
+
+  [[nodiscard]] WEFT_FUSED Index rows() const { return Rank == 1 ? 1 : shape[larger(Rank - 2, 0)]; }
+  [[nodiscard]] WEFT_FUSED Index steps() const { return shape[Rank - 1]; }
+
+  template <class T>
+  [[nodiscard]] WEFT_FUSED View<T, Rank> within(const View<T, Rank>& whole) const {
+    T* first = whole.data();
+    for (int k = 0; k < Rank; ++k) first += begin[k] * whole.strides()[k];
+    return {first, shape, whole.strides(), quantization_of(whole)};
+  }
+
+  // In a tile, the rows lie side by side.
+  template <class T>
+  [[nodiscard]] WEFT_FUSED View<T, Rank> in_tile(std::byte* tile, int lanes, QuantizationOf<T> quantization) const {
+    Strides<Rank> strides;
+    for (int k = 0; k < Rank; ++k) strides[k] = k == Rank - 1 ? lanes : 1;
+    return {reinterpret_cast<T*>(tile), shape, strides, quantization};
+  }
+
+  template <class T, int R>
+  WEFT_FUSED static QuantizationOf<T> quantization_of(const View<T, R>& elements) {
+    if constexpr (Quantized<T>) {
+      return elements.quantization();
+    } else {
+      return {};
+    }
+  }
+};
+
+template <class T, int Rank>
+WEFT_FUSED Index row_pitch(const View<T, Rank>& rows) {
+  return rows.strides()[larger(Rank - 2, 0)] * Index{sizeof(T)};
+}
+
+template <class T, int Rank, class X>
+Result read_box(const View<T, Rank>& tile, const X& x, const Shape<Rank>& whole, const ScanBox<Rank>& box) {
+  Strides<Rank> strides = dense_strides(whole);
+  for (int k = 0; k < Rank; ++k) strides[k] *= tile.strides()[Rank - 1];
+  for (Index row = 0; row < box.rows(); ++row) {
+    Shape<Rank> begin = box.begin;
+    if constexpr (Rank > 1) begin[Rank - 2] += row;
+    std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(tile.data() + row);
+    for (int k = 0; k < Rank; ++k) origin -= static_cast<std::uintptr_t>(begin[k] * strides[k]) * sizeof(T);
+    const Window window = [&]<int... K>(std::integer_sequence<int, K...>) {
+      return Window(range(begin[K], begin[K] + (K == Rank - 1 ? box.steps() : 1))...);
+    }(simd::Upto<Rank>());
+    const Result result = try_assign(View<T, Rank>(reinterpret_cast<T*>(origin), whole, strides), x, window);
+    if (!result.ok()) return result;
+  }
+  return {};
+}
+
+// Runs a recurrence over tiles. read(tile, box) brings in the values.
+template <class Value, class Out, int Rank, class S, int StateRank, class Read>
+Result scan_tiles(const View<Out, Rank>& out, const View<S, StateRank>& state, auto& recurrence, const Read& read) {
+  constexpr Index tile_bytes = 4096;
+  alignas(64) std::byte values[tile_bytes];
+  alignas(64) std::byte states[tile_bytes];
+  const int lanes = recurrence.lanes();
+  const Index most_steps = tile_bytes / larger<Index>(sizeof(Value), sizeof(S)) / lanes;
+  const Index length = out.shape()[Rank - 1];
+  const Index neighbours = Rank == 1 ? 1 : out.shape()[larger(Rank - 2, 0)];
+  ScanBox<Rank> box;
+  for (Index row = 0; length > 0 && row < state.size(); row += box.rows()) {
+    Index rest = row;
+    for (int k = Rank - 2; k >= 0; --k) {
+      box.begin[k] = k == 0 ? rest : rest % out.shape()[k];
+      box.shape[k] = k == Rank - 2 ? smaller<Index>(lanes, neighbours - box.begin[k]) : 1;
+      rest /= out.shape()[k];
+    }
+    // Spare lanes are computed too, and must not be slowed by what the stack held.
+    if (box.rows() < lanes) {
+      __builtin_memset(values, 0, static_cast<std::size_t>(smaller(length, most_steps) * lanes) * sizeof(Value));
+    }
+    recurrence.begin(row, box.rows());
+    for (Index& first = box.begin[Rank - 1] = 0; first < length; first += most_steps) {
+      box.shape[Rank - 1] = smaller(most_steps, length - first);
+      if (const Result result = read(box.template in_tile<Value>(values, lanes, {}), box); !result.ok()) return result;
+      recurrence.run(values, states, box.steps());
+      const View<Out, Rank> written = box.within(out);
+      if (std::same_as<Out, S> && !Quantized<S> && out.strides()[Rank - 1] == 1) {
+        copy_transposed(written.data(), row_pitch(out), states, lanes * Index{sizeof(S)}, box.steps(), box.rows(),
+                        sizeof(S));
+        continue;
+      }
+      const Result result = try_assign(written, box.template in_tile<S>(states, lanes, box.quantization_of(state)));
+      if (!result.ok()) return result;
+    }
+    recurrence.end(row, box.rows());
+  }
+  return {};
+}
+
+// Stores x in `out` and scans it there, so that assignment deals with its layout, its sources and any overlap.
+template <bool Allocates, class Out, int Rank, class X>
+WEFT_FUSED Result scan_in_place(const View<Out, Rank>& out, const auto& state, const X& x, auto& recurrence) {
+  if constexpr (Allocates) {
+    assign(out, x);
+  } else if (const Result result = try_assign(out, x); !result.ok()) {
+    return result;
+  }
+  return scan_tiles<Out>(out, state, recurrence, [&](const View<Out, Rank>& tile, const ScanBox<Rank>& box) {
+    if (out.strides()[Rank - 1] != 1) return try_assign(tile, box.within(out));
+    copy_transposed(tile.data(), tile.strides()[Rank - 1] * Index{sizeof(Out)}, box.within(out).data(), row_pitch(out),
+                    box.rows(), box.steps(), sizeof(Out));
+    return Result();
+  });
+}
+
+// Computes x a tile at a time.
+template <bool Allocates, class Value, class Out, int Rank, class X>
+Result scan_apart(const View<Out, Rank>& out, const auto& state, const X& x, auto& recurrence) {
+  if constexpr (std::same_as<Value, i64>) {
+    if (const Result result = check_fits_64_bits(x); !result.ok()) return result;
+  }
+  // An empty window finds the errors of an assignment, and writes nothing.
+  const Result checked = try_assign(out, cast<bool>(x), Window(Shape<Rank>()));
+  if constexpr (Allocates) {
+    if (checked.code() == ErrorCode::Overlap && validate(out, cast<bool>(x)).ok()) {
+      Tensor<Value, Rank> copy(out.shape());
+      assign(copy, x);
+      return scan_apart<false, Value>(out, state, view(copy), recurrence);
+    }
+  }
+  if (!checked.ok()) return checked;
+  return scan_tiles<Value>(out, state, recurrence, [&](const View<Value, Rank>& tile, const ScanBox<Rank>& box) {
+    return read_box(tile, x, out.shape(), box);
+  });
+}
+
+template <bool Allocates, class Out, int Rank, class S, int StateRank, class X, class Function>
+WEFT_FUSED Result scan_views(const View<Out, Rank>& out, const View<S, StateRank>& state, const X& x,
+                             Function& function) {
+  static_assert(!std::is_const_v<Out> && !std::is_const_v<S>, "weft: a scan writes its destination and its state");
+  using Value = decltype(scanned_type<X, Out>());
+  auto step = step_node<Value>(state, function);
+  Recurrence<decltype(step), RawOf<S>, Value, (Rank > 1)> recurrence(step);
+  if (const Result result = recurrence.check(strided(out.data(), out.shape(), out.strides())); !result.ok()) {
+    return result;
+  }
+  if constexpr (std::same_as<Value, Out>) {
+    return scan_in_place<Allocates>(out, state, x, recurrence);
+  } else {
+    return scan_apart<Allocates, Value>(out, state, x, recurrence);
+  }
+}
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+// Along the last axis: state = function(state, x[i]), then out[i] = state. `state` has one element for each row.
+template <detail::Stored Out, detail::Stored State, Expression X, class Function>
+WEFT_FUSED void scan(Out&& out, State&& state, const X& x, Function function) {
+  using Destination = std::remove_reference_t<Out>;
+  if constexpr (detail::is_tensor<Destination>) {
+    if (!detail::TensorAccess::sized(out)) {
+      Shape<Destination::rank()> shape;
+      const auto given = shape_of(x);
+      const int extra = shape.rank() - given.rank();
+      for (int k = 0; k < shape.rank(); ++k) shape[k] = k < extra ? 1 : given[k - extra];
+      Destination sized(shape);
+      detail::raise_unless_ok(detail::scan_views<true>(view(sized), view(state), x, function));
+      out = static_cast<Destination&&>(sized);
+      return;
+    }
+  }
+  detail::raise_unless_ok(detail::scan_views<true>(view(out), view(state), x, function));
+}
+
+template <detail::Stored Out, detail::Stored State, Expression X, class Function>
+WEFT_FUSED Result try_scan(Out&& out, State&& state, const X& x, Function function) noexcept {
+  return detail::scan_views<false>(view(out), view(state), x, function);
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

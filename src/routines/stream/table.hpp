@@ -1,0 +1,30 @@
+// The vector routines of Fir and Iir, as one table for each register width.
+#pragma once
+
+#include <weft/stream/plans.hpp>
+
+namespace weft::detail {
+
+struct StreamRoutines {
+  struct Filters {
+    decltype(FirPlan::run) by_method[3];
+  };
+  Filters filters[4];                  // by Products
+  decltype(IirPlan::run) cascades[2];  // float, double
+};
+
+// Only x86 has the last two.
+extern const StreamRoutines stream_routines_baseline;
+extern const StreamRoutines stream_routines_avx2;
+extern const StreamRoutines stream_routines_avx512;
+
+// Those for the CPU that is running.
+const StreamRoutines& stream_routines() noexcept;
+
+inline constexpr Index widest_register = 64;
+// An output of a polyphase filter has this many bytes of partial sums, on every CPU.
+inline constexpr Index partial_sum_bytes = 32;
+// The most registers of channels that a cascade takes at once.
+inline constexpr Index most_cascade_registers = 4;
+
+}  // namespace weft::detail

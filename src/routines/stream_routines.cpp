@@ -1,0 +1,30 @@
+// Compiled once for each register width, as routines.cpp is.
+#include "stream/cascade.hpp"
+#include "stream/direct.hpp"
+#include "stream/polyphase.hpp"
+#include "stream/transposed.hpp"
+
+#ifndef WEFT_ROUTINES
+#define WEFT_ROUTINES routines_baseline
+#endif
+
+namespace weft::detail {
+namespace {
+
+using namespace stream_loops;
+using enum Products;
+
+// In the order of FirMethod.
+template <Products P>
+constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transposed<P>, filter_polyphase<P>}};
+
+}  // namespace
+
+#define WEFT_STREAM_TABLE(routines) WEFT_STREAM_TABLE_OF(routines)
+#define WEFT_STREAM_TABLE_OF(routines) stream_##routines
+
+constinit const StreamRoutines WEFT_STREAM_TABLE(WEFT_ROUTINES) = {
+    {filters<Floats>, filters<Doubles>, filters<Pairs>, filters<CrossedPairs>},
+    {run_cascade<float>, run_cascade<double>}};
+
+}  // namespace weft::detail

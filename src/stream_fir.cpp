@@ -1,0 +1,126 @@
+// Chooses a floating Fir's method, and lays out its taps for that.
+#include <algorithm>
+#include <cstring>
+
+#include "routines/stream/table.hpp"
+
+namespace weft::detail {
+namespace {
+
+Index element_bytes(Products products) { return products == Products::Floats ? 4 : 8; }
+
+Index rounded_up(Index value, Index unit) { return (value + unit - 1) / unit * unit; }
+
+// The direct form fills its lanes only if a block has many outputs. The transposed form pays a little for each output,
+// and for as many as it has sums whenever the taps change.
+FirMethod method_for(Index taps, Index max_block, Rate rate) {
+  constexpr Index most_sums = 1024;
+  if (rate.up > 1) return FirMethod::Polyphase;
+  const bool few_outputs = rate.down >= 32 || (rate.down >= 8 && max_block < 8 * rate.down);
+  return few_outputs && (taps - 1) / rate.down < most_sums ? FirMethod::Transposed : FirMethod::Direct;
+}
+
+// Where a tap's factor lies in the table. Within a row, older samples come first.
+Index place_of(const FirPlan& plan, Index tap) {
+  const Index bytes = element_bytes(plan.products);
+  switch (plan.method) {
+    case FirMethod::Direct:
+      return (plan.taps - 1 - tap) * bytes;
+    case FirMethod::Transposed:
+      return (plan.rows - 1 - tap % plan.rate.down) * plan.pitch + tap / plan.rate.down * bytes;
+    default:
+      return (tap % plan.rate.up + 1) * plan.pitch - (tap / plan.rate.up + 1) * bytes;
+  }
+}
+
+void put_pair(std::byte* to, float first, float second) {
+  const float pair[] = {first, second};
+  std::memcpy(to, pair, sizeof pair);
+}
+
+void set_offsets(const FirPlan& plan, std::byte* memory) {
+  for (Index k = 0; k < plan.taps; ++k) {
+    const Index offset = k % plan.rate.down * plan.pitch + k / plan.rate.down * element_bytes(plan.products);
+    std::memcpy(memory + plan.offsets_at + k * Index{sizeof offset}, &offset, sizeof offset);
+  }
+}
+
+}  // namespace
+
+FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block, Rate rate) noexcept {
+  const Index bytes = element_bytes(products);
+  FirPlan plan = {};
+  plan.method = method_for(taps, max_block, rate);
+  plan.run = stream_routines().filters[static_cast<int>(products)].by_method[static_cast<int>(plan.method)];
+  plan.products = products;
+  plan.taps = taps;
+  plan.channels = channels;
+  plan.rate = rate;
+  plan.history = taps - 1;
+  plan.overrun = widest_register / bytes;
+
+  Index table = 0;
+  Index offsets = 0;
+  i128 work = 0;
+  if (plan.method == FirMethod::Direct) {
+    table = rounded_up(taps * bytes, widest_register);
+    offsets = rounded_up(taps * Index{sizeof(Index)}, widest_register);
+    if (rate.down > 1) {
+      // Samples are dealt in whole squares of four.
+      plan.rows = rounded_up(rate.down, 16 / bytes);
+      plan.width = plan.history / rate.down;
+      plan.pitch = rounded_up((max_block / rate.down + plan.width + 4) * bytes, widest_register) + widest_register;
+      plan.overrun += 4 * plan.rows;
+      work = i128{plan.rows} * plan.pitch;
+    }
+  } else if (plan.method == FirMethod::Transposed) {
+    plan.rows = std::min(rate.down, taps);
+    plan.width = plan.history / rate.down + 1;
+    plan.pitch = rounded_up(plan.width * bytes, widest_register);
+    table = plan.rows * plan.pitch;
+    work = i128{channels} * (plan.pitch + widest_register);
+  } else {
+    // Phases past the last tap share an empty row.
+    plan.rows = std::min(rate.up, taps + 1);
+    plan.width = plan.history / rate.up + 1;
+    plan.pitch = rounded_up(plan.width * bytes, partial_sum_bytes);
+    plan.history = plan.pitch / bytes - 1;
+    table = plan.rows * plan.pitch;
+  }
+  plan.crossed_at = products == Products::CrossedPairs ? table : 0;
+  plan.offsets_at = plan.crossed_at + table;
+  plan.work_at = plan.offsets_at + offsets;
+  plan.bytes = static_cast<Index>(std::min<i128>(plan.work_at + work, highest<Index>));
+  return plan;
+}
+
+void set_factors(const FirPlan& plan, std::byte* memory, const void* taps, bool complex_taps) noexcept {
+  const auto* const floats = static_cast<const float*>(taps);
+  for (Index k = 0; k < plan.taps; ++k) {
+    std::byte* const to = memory + place_of(plan, k);
+    if (plan.products == Products::Floats) {
+      std::memcpy(to, floats + k, sizeof(float));
+    } else if (plan.products == Products::Doubles) {
+      std::memcpy(to, static_cast<const double*>(taps) + k, sizeof(double));
+    } else if (!complex_taps) {
+      put_pair(to, floats[k], floats[k]);
+    } else if (plan.products == Products::Pairs) {
+      put_pair(to, floats[2 * k], floats[2 * k + 1]);
+    } else {
+      put_pair(to, floats[2 * k], floats[2 * k]);
+      put_pair(to + plan.crossed_at, -floats[2 * k + 1], floats[2 * k + 1]);
+    }
+  }
+  if (plan.method == FirMethod::Direct) set_offsets(plan, memory);
+}
+
+// Every output to come has its first product within the history or later, so filtering that again sets its sum.
+void restart_sums(const FirPlan& plan, std::byte* memory, ChannelsIn history, Index next) noexcept {
+  if (plan.method != FirMethod::Transposed) return;
+  FirPlan again = plan;
+  again.history = 0;
+  const auto first = static_cast<Index>((i128{next} + plan.history) % plan.rate.down);
+  plan.run(again, memory, {history, plan.history, first, 0, nullptr});
+}
+
+}  // namespace weft::detail

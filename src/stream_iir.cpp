@@ -1,0 +1,77 @@
+// Checks an Iir's sections, and lays them out for the cascade.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "routines/stream/table.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr Index group_bytes = 16;
+// The columns of b0, b1, b2, a1 and a2.
+constexpr int columns[] = {0, 1, 2, 4, 5};
+constexpr int a0 = 3;
+
+template <class T>
+T normalised(const double* section, int column) {
+  return static_cast<T>(section[column] / section[a0]);
+}
+
+template <class T>
+Result check_section(const double* section, Index number) {
+  constexpr ErrorCode code = ErrorCode::BadArgument;
+  if (!std::all_of(section, section + 6, [](double value) { return std::isfinite(value); })) {
+    return failure(code, "section %d of an Iir holds a value that is not finite", number);
+  }
+  if (section[a0] == 0) return failure(code, "section %d of an Iir has an a0 of zero", number);
+  for (const int column : columns) {
+    if (!std::isfinite(normalised<T>(section, column))) {
+      return failure(code, "section %d of an Iir is not finite once it is divided by its a0", number);
+    }
+  }
+  return {};
+}
+
+template <class T>
+Result set_coefficients_as(const IirPlan& plan, std::byte* memory, const double* sections) {
+  for (Index k = 0; k < plan.sections; ++k) {
+    if (const Result result = check_section<T>(sections + 6 * k, k); !result.ok()) return result;
+  }
+  constexpr Index bytes = sizeof(T);
+  constexpr Index lanes = group_bytes / bytes;
+  for (Index k = 0; k < plan.sections; ++k) {
+    const Index place = plan.groups * lanes - plan.sections + k;
+    std::byte* to = memory + place / lanes * 5 * group_bytes + place % lanes * bytes;
+    for (const int column : columns) {
+      const T value = normalised<T>(sections + 6 * k, column);
+      std::memcpy(to, &value, sizeof value);
+      to += group_bytes;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+IirPlan plan_iir(bool doubles, Index sections, Index channels) noexcept {
+  const Index lanes = doubles ? 2 : 4;
+  constexpr Index widest_step = most_cascade_registers * widest_register;
+  IirPlan plan = {};
+  plan.run = stream_routines().cascades[doubles ? 1 : 0];
+  plan.doubles = doubles;
+  plan.sections = sections;
+  plan.groups = (sections + lanes - 1) / lanes;
+  plan.channels = channels;
+  plan.states_at = (plan.groups * 5 * group_bytes / widest_register + 1) * widest_register;
+  plan.state_pitch = (channels * group_bytes + widest_step - 1) / widest_step * widest_step;
+  plan.bytes =
+      static_cast<Index>(std::min<i128>(plan.states_at + i128{2 * plan.groups} * plan.state_pitch, highest<Index>));
+  return plan;
+}
+
+Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections) noexcept {
+  return (plan.doubles ? set_coefficients_as<double> : set_coefficients_as<float>)(plan, memory, sections);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,187 @@
+#include <array>
+#include <cmath>
+#include <limits>
+#include <weft/fir.hpp>
+
+#include "signals.hpp"
+
+using namespace weft;
+using namespace signals;
+
+namespace {
+
+template <class Out, class Sample, class Tap>
+Out product(Sample x, Tap tap) {
+  if constexpr (std::same_as<Sample, c64> && std::same_as<Tap, c64>) {
+    return {x.real() * tap.real() - x.imag() * tap.imag(), x.real() * tap.imag() + x.imag() * tap.real()};
+  } else if constexpr (std::same_as<Out, c64>) {
+    return x * tap;
+  } else {
+    return static_cast<Out>(x) * static_cast<Out>(tap);
+  }
+}
+
+// Output m, in the manual's order: partial sums by the age of the sample, each from the oldest, and then folded.
+template <class Out, class Sample, class Tap>
+Out output_at(Index m, const std::vector<Sample>& x, const std::vector<Tap>& taps, Rate rate) {
+  const Index partials = rate.up == 1 ? 1 : 32 / sizeof(Out);
+  const Index newest = m * rate.down / rate.up;
+  const Index phase = m * rate.down % rate.up;
+  std::array<Out, 8> sums = {};
+  for (Index age = (std::ssize(taps) - 1) / rate.up; age >= 0; --age) {
+    if (age > newest || phase + age * rate.up >= std::ssize(taps)) continue;
+    sums[age % partials] += product<Out>(x[newest - age], taps[phase + age * rate.up]);
+  }
+  for (Index j = 0; j < partials / 2; ++j) sums[j] += sums[j + partials / 2];
+  return partials == 8 ? (sums[0] + sums[1]) + (sums[2] + sums[3]) : sums[0] + sums[1];
+}
+
+Index outputs_after(Index inputs, Rate rate) { return (inputs * rate.up + rate.down - 1) / rate.down; }
+
+// The taps change halfway, and the stream runs twice.
+template <class Sample, class Tap, class Out>
+void check_stream(Index tap_count, Rate rate, Index max_block, Index channels, Random& random) {
+  INFO(tap_count, " taps, rate ", rate.up, " / ", rate.down, ", blocks of ", channels, " x ", max_block);
+  const Index frames = rate.up > rate.down ? 300 : 1500;
+  const Index change = random.between(frames / 3, frames / 2);
+  const std::vector<Tap> taps[] = {drawn<Tap>(tap_count, random), drawn<Tap>(tap_count, random)};
+  const auto x = drawn<Sample>(channels, frames, random);
+  Rows<Out> expected(channels);
+  for (Index channel = 0; channel < channels; ++channel) {
+    const std::vector<Sample> samples = row(x, channel);
+    for (Index m = 0; m < outputs_after(frames, rate); ++m) {
+      expected[channel].push_back(output_at<Out>(m, samples, taps[m >= outputs_after(change, rate)], rate));
+    }
+  }
+
+  Fir<Sample, Tap, 2> fir(view(taps[0]), Shape{channels, max_block}, rate);
+  for (int stream = 0; stream < 2; ++stream, fir.reset()) {
+    Rows<Out> got;
+    for (const int half : {0, 1}) {
+      if (stream + half > 0) fir.set_taps(view(taps[half]));
+      for (const Range block : cuts(half * change, half == 0 ? change : frames, max_block, random)) {
+        append(got, Tensor<Out, 2>(fir.push(x.slice(all, block))));
+        REQUIRE(fir.output_size() == outputs_after(block.end, rate) - outputs_after(block.begin, rate));
+        REQUIRE(fir.output_size() <= fir.max_output());
+      }
+    }
+    CHECK(got == expected);
+  }
+}
+
+template <class Sample, class Tap, class Out>
+void check_streams() {
+  Random random(1);
+  constexpr Rate rates[] = {{1, 1}, {1, 2}, {1, 5},  {1, 9}, {1, 33}, {1, 147},
+                            {2, 1}, {3, 2}, {2, 37}, {4, 6}, {20, 19}};
+  for (const Rate rate : rates) {
+    for (const Index taps : {Index{1}, Index{2}, 16 * rate.up, random.between(3, 60), random.between(61, 330)}) {
+      check_stream<Sample, Tap, Out>(taps, rate, random.one_in(2) ? 40 : 300, random.between(1, 3), random);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a Fir gives the convolution in the documented order, wherever the blocks are cut") {
+  check_streams<float, float, float>();
+  check_streams<double, double, double>();
+  check_streams<c64, float, c64>();
+  check_streams<float, c64, c64>();
+  check_streams<c64, c64, c64>();
+  check_streams<i16, i16, i64>();
+}
+
+TEST_CASE("a Fir's samples and taps may differ in type") {
+  Fir<i16, float> fir({0.5F, 0.25F}, 4);
+  const Tensor<float> x = {2.5F, 1e9F};
+  CHECK(floats(fir.push(x)) == std::vector<float>{1, 16384});
+  Fir<float, int> whole({2, 3}, 4);
+  CHECK(floats(whole.push(x)) == std::vector<float>{5, 2e9F});
+}
+
+TEST_CASE("a sample that is not finite reaches only the outputs whose taps meet it") {
+  for (const Rate rate : {Rate{1, 1}, Rate{1, 3}, Rate{1, 40}, Rate{3, 2}, Rate{200, 7}}) {
+    const std::vector<float> taps(100, 1);
+    Tensor<float> x(400);
+    x(120) = std::numeric_limits<float>::infinity();
+    Fir<float> fir(view(taps), 400, rate);
+    const std::vector<float> y = floats(fir.push(x));
+    for (Index m = 0; m < std::ssize(y); ++m) {
+      const Index tap = m * rate.down - 120 * rate.up;
+      REQUIRE(y[m] == (tap >= 0 && tap < 100 ? x(120) : 0));
+    }
+  }
+}
+
+TEST_CASE("decimation keeps the sign of a zero") {
+  for (const Index decimation : {1, 2, 40}) {
+    const std::vector<float> taps(50, -1);
+    Fir<float> fir(view(taps), 100, decimation);
+    for (const float y : floats(fir.push(Tensor<float>(100)))) REQUIRE(std::signbit(y));
+  }
+}
+
+TEST_CASE("a Fir's memory does not grow with the terms of its rate") {
+  const Tensor<float> x = {1, 2, 3};
+  Fir<float> close({1, 10, 100}, 3, Rate{Index{1} << 40, (Index{1} << 40) + 1});
+  CHECK(floats(close.push(x)) == std::vector<float>{1, 20, 300});
+  Fir<float> once({1, 10}, 3, PTRDIFF_MAX);
+  CHECK(floats(once.push(x)) == std::vector<float>{1});
+  CHECK(floats(once.push(x)).empty());
+}
+
+TEST_CASE("a refused block or set of taps leaves a Fir as it was") {
+  Fir<float> fir({1, 10, 100}, 3);
+  const Tensor<float> x = {1, 2};
+  REQUIRE(fir.try_push(x).ok());
+  CHECK(fir.try_push(Tensor<float>(4)).message() == "a block of 4 samples is longer than the Fir's limit of 3");
+  CHECK(fir.try_push(x + Tensor<float>(3)).code() == ErrorCode::ShapeMismatch);
+  CHECK(fir.try_set_taps({1, 2}).message() == "the Fir has 3 taps, not 2");
+  CHECK_THROWS_AS(fir.push(Tensor<float>(4)), Error);
+  static_assert(noexcept(fir.try_push(x)));
+  CHECK(floats(fir.output()) == std::vector<float>{1, 12});
+  CHECK(floats(fir.push(x)) == std::vector<float>{121, 212});
+
+  Fir<float, float, 2> stereo({1}, Shape{2, 8});
+  CHECK(stereo.try_push(Tensor<float, 2>(1, 8)).message() == "a block has 1 channels, but its stream has 2");
+}
+
+TEST_CASE_TEMPLATE("a copy of a Fir has its own history, and the output holds until the next block", T, float, i16) {
+  Fir<T> fir({1, 10}, 2);
+  const Tensor<T> x = {1, 2};
+  REQUIRE(fir.try_push(x).ok());
+  Fir<T> copy = fir;
+  CHECK(floats(fir.push(fir.output())) == std::vector<float>{21, 22});
+  copy.set_taps({0, 0});
+  copy.set_taps({2, 10});
+  CHECK(floats(copy.output()) == std::vector<float>{1, 12});
+  CHECK(floats(copy.push(x)) == std::vector<float>{22, 14});
+}
+
+TEST_CASE("a Fir takes its taps and sizes in any usual form") {
+  enum { block = 64 };
+  std::vector<float> taps = {.5F, .5F};
+  const Tensor<float> x = {2, 4, 6};
+  Fir<float> from_mutable(view(taps), block, taps.size());
+  CHECK(floats(from_mutable.push(x)) == std::vector<float>{1, 5});
+  Fir<float> from_expression(view(taps) * 2, Shape{3}, Rate{.up = 2});
+  CHECK(floats(from_expression.push(x)) == std::vector<float>{2, 2, 4, 4, 6, 6});
+}
+
+TEST_CASE("a Fir refuses bad arguments") {
+  const auto made = [](View<const float> taps, Index max_block, Rate rate) {
+    return refusal([&] { const Fir<float> fir(taps, max_block, rate); });
+  };
+  const Tensor<float> taps = {0.25F, 0.5F, 0.25F};
+  CHECK(made(taps, 1, {1, 1}) == "no error");
+  CHECK(made({}, 8, {1, 1}) == "a Fir needs at least one tap");
+  CHECK(made(taps, 0, {1, 1}) == "a stream's max_block must be at least 1, not 0");
+  CHECK(made(taps, 8, {0, 1}) == "a Fir's rate needs both terms at least 1, not 0 / 1");
+  CHECK(made(taps, 8, {1, -1}) == "a Fir's rate needs both terms at least 1, not 1 / -1");
+  CHECK(made(taps, 8, {PTRDIFF_MAX, 1}).starts_with("a Fir cannot raise blocks of 8 samples"));
+  CHECK(made(taps, PTRDIFF_MAX, {1, 1}).starts_with("there is not enough memory"));
+  CHECK(refusal([&] { const Fir<float> fir(taps, 8, 0); }) == "a Fir's decimation must be at least 1, not 0");
+  CHECK(refusal([&] { const Fir<i16> fir(taps, 8); }).starts_with("all the taps round to zero"));
+  CHECK(refusal([&] { const Fir<i16> fir(Tensor<float>(3), 8); }) == "no error");
+}

@@ -1,0 +1,128 @@
+#include <cmath>
+
+#include "signals.hpp"
+
+using namespace weft;
+using namespace signals;
+
+namespace {
+
+// Scans random rows in random blocks. operand(block) is the expression, and plain(state, element, row) the reference.
+template <class Out, class State, class In>
+void check_scan(const auto& operand, const auto& function, const auto& plain) {
+  Random random(5);
+  for (const Index rows : {1, 2, 8, 21}) {
+    INFO(rows, " rows");
+    constexpr Index frames = 700;
+    const auto x = drawn<In>(rows, frames, random);
+    std::vector<State> expected_state = drawn<State>(rows, random);
+    std::vector<State> state = expected_state;
+    Rows<Out> expected(rows);
+    for (Index r = 0; r < rows; ++r) {
+      for (const In value : row(x, r)) expected[r].push_back(expected_state[r] = plain(expected_state[r], value));
+    }
+    Tensor<Out, 2> out(rows, frames);
+    for (const Range block : cuts(0, frames, 600, random)) {
+      REQUIRE(try_scan(out.slice(all, block), view(state), operand(x.slice(all, block)), function).ok());
+    }
+    Rows<Out> got;
+    append(got, out);
+    CHECK(got == expected);
+    CHECK(state == expected_state);
+  }
+}
+
+constexpr auto as_is = [](auto x) { return x; };
+constexpr auto total = [](auto s, auto v) { return s + v; };
+
+}  // namespace
+
+TEST_CASE("scan follows an envelope") {
+  const float attack = 0.3F;
+  const float release = 0.01F;
+  check_scan<float, float, float>([](auto x) { return abs(x); },
+                                  [=](auto s, auto v) { return s + select(v > s, attack, release) * (v - s); },
+                                  [=](float s, float x) {
+                                    const float v = std::abs(x);
+                                    return s + (v > s ? attack : release) * (v - s);
+                                  });
+}
+
+TEST_CASE("scan is exact on integers, and stores its state as assignment does") {
+  const auto saturated = [](auto wide) { return static_cast<i16>(std::clamp<decltype(wide)>(wide, -32768, 32767)); };
+  for (const int gain : {3, 2'000'000'000}) {
+    check_scan<i32, i16, i16>(
+        as_is, [=](auto s, auto v) { return (s * 7 + v * gain) >> 3; },
+        [&](i16 s, i16 v) { return saturated((i64{s} * 7 + i64{v} * gain) >> 3); });
+  }
+  check_scan<i16, i16, float>([](auto x) { return x * 9000.F; }, total,
+                              [&](i16 s, float x) { return saturated(std::nearbyint(s + x * 9000.F)); });
+}
+
+TEST_CASE("scan takes complex numbers") {
+  check_scan<c64, c64, c64>(
+      as_is, [](auto s, auto v) { return conj(s) * 0.5F + v; }, [](c64 s, c64 v) { return std::conj(s) * 0.5F + v; });
+}
+
+TEST_CASE("scan of one row carries its state, and sizes a new tensor") {
+  const Tensor<float> x = {1, 2, 3};
+  Tensor<double> state(1);
+  Tensor<float> out;
+  scan(out, state, x, total);
+  CHECK(floats(out) == std::vector<float>{1, 3, 6});
+  scan(out, state, out, total);
+  CHECK(floats(out) == std::vector<float>{7, 10, 16});
+  CHECK(state(0) == 16);
+}
+
+TEST_CASE("scan takes sources, interleaved rows, more axes and an operand for each row") {
+  constexpr Index frames = 900;
+  Tensor<float, 3> interleaved(frames, 2, 3);
+  const auto out = interleaved.permute(1, 2, 0);
+  Tensor<i32, 2> state(2, 3);
+  const Tensor<i8> steps = {1, -2, 3};
+  REQUIRE(try_scan(out, state, index<2>() + index<0>(), [&](auto s, auto v) { return s + v * steps; }).ok());
+  Index wrong = 0;
+  for (Index row = 0; row < 6; ++row) {
+    Index sum = 0;
+    for (Index i = 0; i < frames; ++i) {
+      sum += (i + row / 3) * steps(row % 3);
+      wrong += out(row / 3, row % 3, i) != static_cast<float>(sum);
+    }
+    wrong += state(row / 3, row % 3) != sum;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("scan finds its errors before it writes") {
+  Tensor<i32, 2> buffer(2, 5);
+  buffer = 1;
+  const auto out = buffer.slice(all, range(0, 4));
+  const auto beside = buffer.slice(all, 4);
+  const auto attempt = [&](View<i32> state, View<i32, 2> x, int divisor = 1) {
+    return try_scan(out, state, x, [=](auto s, auto v) { return s + v / divisor; });
+  };
+  Tensor<i32> three(3);
+  Tensor<i32, 2> longer(2, 6);
+  CHECK(attempt(three, out).message() == "a scan's state of shape {3} is not one element for each row of {2, 4}");
+  CHECK(attempt(beside, longer).code() == ErrorCode::ShapeMismatch);
+  CHECK(attempt(beside, out, 0).code() == ErrorCode::DivisionByZero);
+  CHECK(attempt(buffer.slice(all, 3), out).code() == ErrorCode::Overlap);
+  CHECK(attempt(view(three.data(), Shape{2}, Strides{0}), out).code() == ErrorCode::Overlap);
+  CHECK(attempt(beside, buffer.slice(all, range(1, 5))).code() == ErrorCode::Overlap);
+  CHECK(try_scan(out, beside, buffer.slice(all, range(1, 5)) * 0.5F, total).code() == ErrorCode::Overlap);
+  const Tensor<i64> huge(4);
+  CHECK(try_scan(out, beside, huge + huge, total).code() == ErrorCode::TooWide);
+  CHECK(std::ranges::count(buffer, 1) == 10);
+
+  REQUIRE(attempt(beside, out).ok());
+  CHECK(std::ranges::equal(buffer, std::vector{2, 3, 4, 5, 5, 2, 3, 4, 5, 5}));
+}
+
+TEST_CASE("scan reads all of an overlapping operand before it writes") {
+  Tensor<i32> x(3001);
+  x = 4;
+  Tensor<i32> state(1);
+  scan(x.slice(range(1, 3001)), state, x.slice(range(0, 3000)) * 0.5F, total);
+  CHECK(x(3000) == 6000);
+}
