@@ -47,3 +47,7 @@ find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
 weft_add_contender(weft_bench opencv SOURCES core/opencv.cpp OPTIONS -O2
   LIBRARIES ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
 target_include_directories(weft_bench_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+
+add_executable(weft_bench_maths maths.cpp)
+target_compile_options(weft_bench_maths PRIVATE -O2 ${arch})
+target_link_libraries(weft_bench_maths PRIVATE weft::weft benchmark::benchmark sleef)

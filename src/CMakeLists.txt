@@ -52,14 +52,18 @@ if(x86_64 AND NOT WEFT_PORTABLE)
   endforeach()
 endif()
 
-# Each copy has exactly its register width, whatever the enclosing project's flags. Unoptimised, they would share xsimd's
-# helpers. Those convert infinities to integers, and discard the result.
-set(maths "${CMAKE_CURRENT_SOURCE_DIR}/maths.cpp")
-set(maths_flags -O2 -fno-sanitize=float-cast-overflow)
-set_source_files_properties(maths.cpp PROPERTIES COMPILE_OPTIONS "${maths_flags};$<$<BOOL:${x86_64}>:-mno-avx>")
+# Each copy has exactly its register width, whatever the enclosing project's flags. Optimised, it shares no helper.
+set(compiled "${CMAKE_CURRENT_SOURCE_DIR}/maths/compiled.cpp")
+set(dispatched "${CMAKE_CURRENT_SOURCE_DIR}/maths/dispatched.cpp")
+target_sources(weft PRIVATE "${compiled}")
+set_property(SOURCE "${compiled}" "${dispatched}" PROPERTY COMPILE_OPTIONS -O2)
 if(x86_64)
-  _weft_add_copy(weft "${maths}" avx2 "" ${maths_flags} -mavx2 -mno-avx512f)
-  _weft_add_copy(weft "${maths}" avx512 "" ${maths_flags} ${avx512_flags})
+  set_property(SOURCE "${compiled}" APPEND PROPERTY COMPILE_OPTIONS -mfma -mno-avx2)
+  _weft_add_copy(weft "${compiled}" avx2 "" -O2 -mavx2 -mfma -mno-avx512f)
+  _weft_add_copy(weft "${compiled}" avx512 "" -O2 ${avx512_flags})
+  target_sources(weft PRIVATE "${dispatched}")
+  set_property(SOURCE "${dispatched}" APPEND PROPERTY COMPILE_OPTIONS -mno-avx)
+  _weft_add_copy(weft "${dispatched}" avx2 "" -O2 -mavx2 -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 
 if(WEFT_BUILD_OPS)

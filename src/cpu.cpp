@@ -25,14 +25,19 @@ unsigned registers_saved_by_system() {
   return low;
 }
 
+constexpr unsigned ymm_state = 0x06;
+constexpr unsigned zmm_state = 0xe6;
+
+bool ask_fma() {
+  return has_all(Cpuid(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA) && has_all(registers_saved_by_system(), ymm_state);
+}
+
 CpuLevel ask_cpu() {
-  constexpr unsigned ymm_state = 0x06;
-  constexpr unsigned zmm_state = 0xe6;
-  if (!has_all(Cpuid(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) return CpuLevel::Baseline;
+  if (!ask_fma() || !has_all(Cpuid(1).ecx, bit_F16C)) return CpuLevel::Baseline;
 
   const unsigned saved = registers_saved_by_system();
   const unsigned features = Cpuid(7).ebx;
-  if (!has_all(saved, ymm_state) || !has_all(features, bit_AVX2 | bit_BMI | bit_BMI2)) return CpuLevel::Baseline;
+  if (!has_all(features, bit_AVX2 | bit_BMI | bit_BMI2)) return CpuLevel::Baseline;
 
   constexpr unsigned avx512 = bit_AVX512F | bit_AVX512CD | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
   return has_all(saved, zmm_state) && has_all(features, avx512) ? CpuLevel::Avx512 : CpuLevel::Avx2;
@@ -56,10 +61,12 @@ auto remembered() {
 }  // namespace
 
 CpuLevel cpu_level() noexcept { return remembered<ask_cpu>(); }
+bool cpu_has_fma() noexcept { return remembered<ask_fma>(); }
 bool cpu_has_vnni() noexcept { return remembered<ask_vnni>(); }
 
 }  // namespace weft::detail
 #else
 weft::detail::CpuLevel weft::detail::cpu_level() noexcept { return CpuLevel::Baseline; }
+bool weft::detail::cpu_has_fma() noexcept { return true; }
 bool weft::detail::cpu_has_vnni() noexcept { return false; }
 #endif

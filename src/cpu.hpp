@@ -3,7 +3,8 @@
 
 namespace weft::detail {
 
-// Whether it has AVX-512's VNNI. Takes no lock and makes no system call.
+// Whether it has FMA, and AVX-512's VNNI. These take no lock and make no system call.
+bool cpu_has_fma() noexcept;
 bool cpu_has_vnni() noexcept;
 
 }  // namespace weft::detail

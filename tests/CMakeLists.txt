@@ -52,6 +52,7 @@ function(weft_add_checks name)
 endfunction()
 
 add_subdirectory(unit)
+add_subdirectory(maths)
 add_subdirectory(stream)
 add_subdirectory(fuzz)
 add_subdirectory(misuse)

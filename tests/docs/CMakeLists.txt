@@ -18,7 +18,3 @@ target_link_libraries(weft_docs_snippets PRIVATE weft_test_main)
 add_test(NAME docs_snippets COMMAND weft_docs_snippets)
 add_test(NAME docs_quotations COMMAND Python3::Interpreter ${script} check-quotations ${pages})
 set_tests_properties(docs_snippets docs_quotations PROPERTIES LABELS docs)
-
-weft_add_checks(weft_accuracy OPTIONS ${WEFT_TEST_OPTIMIZATION} SOURCES accuracy.cpp)
-set_source_files_properties(accuracy.cpp PROPERTIES
-  COMPILE_DEFINITIONS ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/plan/casts.hpp>
+#include <weft/plan/maths.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 

@@ -24,6 +24,13 @@ WEFT_FUSED V where(MaskOf<V> mask, V a) {
   return (V)(mask & (MaskOf<V>)a);
 }
 
+template <class Mask>
+WEFT_FUSED bool any_lane(Mask mask) {
+  u64 any = 0;
+  for (int i = 0; i < width<u64>; ++i) any |= as<u64>(mask)[i];
+  return any != 0;
+}
+
 // NaN gives 0.
 template <class V>
 WEFT_FUSED V number_at_most(V a, V limit) {
@@ -112,7 +119,11 @@ WEFT_FUSED Reg<double> to_odd_double(V a) {
 
 template <class V>
 WEFT_FUSED V fused_multiply_add(V a, V b, V c) {
-  if constexpr (std::same_as<LaneOf<V>, float>) {
+  if constexpr (std::same_as<LaneOf<V>, float> && has_fused_multiply_add) {
+    WEFT_UNROLL
+    for (int i = 0; i < width<float>; ++i) c[i] = __builtin_fmaf(a[i], b[i], c[i]);
+    return c;
+  } else if constexpr (std::same_as<LaneOf<V>, float>) {
     // The product is exact in double, and the sum's error comes from Knuth's two-sum.
     const auto odd_sum = [](Reg<double> product, Reg<double> addend) WEFT_FUSED_LAMBDA {
       const auto sum = opaque(product + addend);
@@ -124,6 +135,7 @@ WEFT_FUSED V fused_multiply_add(V a, V b, V c) {
                     odd_sum(multiply(to_double_high(a), to_double_high(b)), to_double_high(c)));
   } else {
     // No wider lane exists, so without the instruction the C library does it.
+    WEFT_UNROLL
     for (int i = 0; i < width<double>; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
     return c;
   }

@@ -1,39 +1,62 @@
-// Roots, and the functions of analysis.
+// Roots, and the way to the functions of analysis. Those are defined with fused multiply-adds, in src/maths.
 #pragma once
 
-#include <weft/simd/floating.hpp>
+#include <weft/simd/maths/power.hpp>
 
 namespace weft::detail {
 
-enum class Function : u8 { Exp, Log, Log10, Tanh, Sin, Cos, Atan2, Pow };
+// The last two are the halves of a float's Pow, for a base that is the same in every lane.
+enum class Function : u8 {
+  Exp,
+  Exp2,
+  Exp10,
+  Log,
+  Log2,
+  Log10,
+  Tanh,
+  Sigmoid,
+  Erf,
+  Sin,
+  Cos,
+  Atan2,
+  Hypot,
+  Pow,
+  LogarithmOfBase,
+  PowerFromLogarithm
+};
 
-// In the library, for each width of V. xsimd's scalar helpers have one name for every instruction set, so in users'
-// files the linker could swap them. A function of one argument ignores y.
-template <Function F, class V>
-V compiled_function(V x, V y) noexcept;
+// The library has these for each width of V, and all give the same bits. On x86-64 the first needs a CPU with FMA, the
+// second does not, and the third is whichever suits the CPU that is running.
+template <Function F, class V, class... Second>
+V compiled_function(V x, Second... y) noexcept;
+template <Function F, class V, class... Second>
+V emulated_function(V x, Second... y) noexcept;
+template <Function F, class V, class... Second>
+V dispatched_function(V x, Second... y) noexcept;
 
 }  // namespace weft::detail
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-// xsimd overflows early and has no subnormal results, so extreme arguments are moved inward by 64.
-template <class V>
-WEFT_FUSED V exponential(V x) {
-  using F = LaneOf<V>;
-  const V edge = splat(F{sizeof(F) == 4 ? 80 : 700});
-  const auto extreme = less(edge, absolute(x));
-  const V factor = select(is_negative(x), splat(F(1.603810890548638e-28)), splat(F(6.235149080811617e27)));
-  const V moved = opaque(x - where(extreme, with_sign_of(splat(F{64}), x)));
-  return multiply(from_batch(xsimd::exp(to_batch(moved))), select(extreme, factor, splat(F{1})));
-}
-
-// Only float's exp is short enough to gain from being inside a loop.
-template <Function F, class V>
-WEFT_FUSED V function_of(V x, V y = V{}) {
-#ifdef __OPTIMIZE__
-  if constexpr (F == Function::Exp && std::same_as<LaneOf<V>, float>) return exponential(x);
+#if defined(__OPTIMIZE__) && !defined(__FAST_MATH__) && !defined(__ASSOCIATIVE_MATH__)
+inline constexpr bool inlines_maths = has_fused_multiply_add;
+#else
+inline constexpr bool inlines_maths = false;
 #endif
-  return compiled_function<F>(x, y);
+
+// Only two of them are short enough to gain from being inside a loop.
+template <Function F, class V, class... Second>
+WEFT_FUSED V function_of(V x, Second... y) {
+  if constexpr (inlines_maths && F == Function::Exp && std::same_as<LaneOf<V>, float>) {
+    return exponential<BaseE>(x);
+  } else if constexpr (inlines_maths && F == Function::PowerFromLogarithm) {
+    return power_from_logarithm(x, y..., y...);
+  } else {
+#ifdef __x86_64__
+    if constexpr (!has_fused_multiply_add) return dispatched_function<F>(x, y...);
+#endif
+    return compiled_function<F>(x, y...);
+  }
 }
 
 // xsimd 8.1 only estimates a float's root on Arm. A double's root rounds to the right float.

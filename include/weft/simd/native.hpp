@@ -44,7 +44,8 @@ inline constexpr bool permutes_pairs = true;
 inline constexpr bool permutes_pairs = false;
 #endif
 
-#if defined(WEFT_NEON) || (defined(WEFT_X86) && (defined(__FMA__) || WEFT_REGISTER_BYTES == 64))
+#if defined(__aarch64__) || defined(__FMA__) || WEFT_REGISTER_BYTES == 64 || \
+    (defined(__FP_FAST_FMA) && !defined(__x86_64__))
 inline constexpr bool has_fused_multiply_add = true;
 #else
 inline constexpr bool has_fused_multiply_add = false;

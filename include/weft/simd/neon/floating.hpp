@@ -35,6 +35,9 @@ WEFT_TO_INTEGER(u64, double, u64_f64)
 #undef WEFT_FLOATING
 #undef WEFT_TO_INTEGER
 
+WEFT_FUSED bool any_lane(Reg<i32> mask) { return as<u64>(vpmaxq_u32(bits(mask), bits(mask)))[0] != 0; }
+WEFT_FUSED bool any_lane(Reg<i64> mask) { return any_lane(as<i32>(mask)); }
+
 WEFT_FUSED Reg<double> to_real(Reg<i64> a) { return vcvtq_f64_s64(a); }
 WEFT_FUSED Reg<double> to_real(Reg<u64> a) { return vcvtq_f64_u64(a); }
 

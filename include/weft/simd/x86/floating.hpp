@@ -18,6 +18,14 @@ WEFT_EXTREMES(double, pd)
 #undef WEFT_EXTREMES
 
 #if WEFT_REGISTER_BYTES == 64
+WEFT_FUSED bool any_lane(Reg<i32> mask) { return _mm512_movepi32_mask(raw(mask)) != 0; }
+WEFT_FUSED bool any_lane(Reg<i64> mask) { return _mm512_movepi64_mask(raw(mask)) != 0; }
+#else
+WEFT_FUSED bool any_lane(Reg<i32> mask) { return WEFT_MM(movemask_ps)(as<float>(mask)) != 0; }
+WEFT_FUSED bool any_lane(Reg<i64> mask) { return WEFT_MM(movemask_pd)(as<double>(mask)) != 0; }
+#endif
+
+#if WEFT_REGISTER_BYTES == 64
 WEFT_FUSED Reg<float> number_at_most(Reg<float> a, Reg<float> limit) {
   return _mm512_maskz_min_ps(_mm512_cmpord_ps_mask(a, a), limit, a);
 }

@@ -1,0 +1,10 @@
+weft_add_checks(weft_test_maths OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 3
+  SOURCES accuracy.cpp functions.cpp same_bits.cpp inlined.cpp)
+set_source_files_properties(inlined.cpp PROPERTIES COMPILE_OPTIONS "${WEFT_TEST_OPTIMIZATION};-ffp-contract=fast")
+add_compile_definitions(ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")
+
+add_executable(weft_test_every_float EXCLUDE_FROM_ALL every_float.cpp functions.cpp)
+target_link_libraries(weft_test_every_float PRIVATE weft_test_main sleef)
+target_compile_options(weft_test_every_float PRIVATE -O3 -fno-trapping-math $<$<BOOL:${x86_64}>:-march=native>)
+add_custom_target(weft_every_float COMMAND weft_test_every_float USES_TERMINAL)
+add_dependencies(weft_long_run weft_every_float)

@@ -1,0 +1,57 @@
+#include "functions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+#include <weft/weft.hpp>
+
+namespace maths {
+namespace {
+
+using std::atan2, std::cos, std::erf, std::exp, std::exp2, std::hypot, std::log, std::log10, std::log2, std::pow,
+    std::sin, std::tanh;
+
+long double exp10(long double x) { return std::pow(10.L, x); }
+long double sigmoid(long double x) { return 1 / (1 + std::exp(-x)); }
+
+// The formula finds weft's function for views, and the C library's for scalars.
+template <class Call>
+constexpr Function entry(std::string_view name, Call /*formula*/) {
+  const auto assign = []<class T>(std::span<T> out, std::span<const T> x, std::span<const T> y) {
+    weft::view(out) = Call{}(weft::view(x), weft::view(y));
+  };
+  return {name, assign, assign, [](long double x, long double y) { return Call{}(x, y); }};
+}
+
+#define ENTRY(name, ...) entry(#name, [](auto x, [[maybe_unused]] auto y) { return name(__VA_ARGS__); })
+
+constexpr Function table[] = {ENTRY(exp, x),   ENTRY(exp2, x),     ENTRY(exp10, x),    ENTRY(log, x),   ENTRY(log2, x),
+                              ENTRY(log10, x), ENTRY(tanh, x),     ENTRY(sigmoid, x),  ENTRY(erf, x),   ENTRY(sin, x),
+                              ENTRY(cos, x),   ENTRY(atan2, x, y), ENTRY(hypot, x, y), ENTRY(pow, x, y)};
+
+}  // namespace
+
+std::span<const Function> functions() { return table; }
+
+const Function& function(std::string_view name) {
+  const Function* const found = std::ranges::find(table, name, &Function::name);
+  if (found == std::end(table)) throw std::invalid_argument("there is no function " + std::string(name));
+  return *found;
+}
+
+double stated_bound(std::string_view name, bool of_double) {
+  const std::string row = std::string("| `").append(name).append("` |");
+  std::ifstream page(ACCURACY_PAGE);
+  for (std::string line; std::getline(page, line);) {
+    double bounds[2] = {};
+    if (line.starts_with(row) && std::sscanf(line.c_str() + row.size(), "%lf | %lf", bounds, bounds + 1) == 2) {
+      return bounds[of_double];
+    }
+  }
+  throw std::invalid_argument("the page has no row " + row);
+}
+
+}  // namespace maths
