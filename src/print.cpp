@@ -122,6 +122,15 @@ class GridWriter {
   std::ostringstream scratch_;
 };
 
+template <class T>
+void write_complex(std::ostream& stream, PartsOf<T> value) {
+  write_value(stream, value.part[0]);
+  const auto flags = stream.setf(std::ios::showpos);
+  write_value(stream, value.part[1]);
+  stream.flags(flags);
+  stream << 'i';
+}
+
 }  // namespace
 
 std::ostream& write_grid(std::ostream& stream, const Grid& grid, const PrintOptions& options) {
@@ -140,13 +149,8 @@ void write_value(std::ostream& stream, u64 value) { stream << value; }
 // The sign of a NaN differs between CPUs and means nothing.
 void write_value(std::ostream& stream, double value) { stream << (std::isnan(value) ? std::fabs(value) : value); }
 
-void write_value(std::ostream& stream, c32 value) {
-  write_value(stream, double{value.real()});
-  const auto flags = stream.setf(std::ios::showpos);
-  write_value(stream, double{value.imag()});
-  stream.flags(flags);
-  stream << 'i';
-}
+void write_value(std::ostream& stream, PartsOf<i64> value) { write_complex(stream, value); }
+void write_value(std::ostream& stream, PartsOf<double> value) { write_complex(stream, value); }
 
 void write_value(std::ostream& stream, u128 bits, bool negative) {
   u128 magnitude = negative ? -bits : bits;

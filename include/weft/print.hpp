@@ -37,7 +37,8 @@ void write_value(std::ostream& stream, bool value);
 void write_value(std::ostream& stream, i64 value);
 void write_value(std::ostream& stream, u64 value);
 void write_value(std::ostream& stream, double value);
-void write_value(std::ostream& stream, c32 value);
+void write_value(std::ostream& stream, PartsOf<i64> value);
+void write_value(std::ostream& stream, PartsOf<double> value);
 // The low 128 bits of a two's complement integer, and its sign.
 void write_value(std::ostream& stream, u128 bits, bool negative);
 
@@ -52,7 +53,12 @@ void write_element(std::ostream& stream, const void* source, Index offset) {
     write_value(stream, double{static_cast<float>(i64{value.code} - quantization.zero_point) * quantization.scale});
   } else if constexpr (Integer<T>) {
     write_value(stream, IntegerOf<64, is_signed<T>>{value});
-  } else if constexpr (OneOf<T, bool, c32>) {
+  } else if constexpr (std::same_as<T, int24>) {
+    write_value(stream, i64{value});
+  } else if constexpr (Complex<T>) {
+    const auto parts = __builtin_bit_cast(PartsOf<typename T::value_type>, value);
+    write_value(stream, PartsOf<std::conditional_t<ComplexInteger<T>, i64, double>>{parts.part[0], parts.part[1]});
+  } else if constexpr (std::same_as<T, bool>) {
     write_value(stream, value);
   } else {
     write_value(stream, static_cast<double>(value));

@@ -97,6 +97,7 @@ inline void copy_item_by_item(const Plane& to, const Plane& from, Index length, 
 inline void copy_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
   if (bytes == 1 && copy_by_shuffles<u8>(to, from, length, rows)) return;
   if (bytes == 2 && copy_by_shuffles<u16>(to, from, length, rows)) return;
+  if (bytes == 3 && copy_triples_by_shuffles(to, from, length, rows)) return;
   if (bytes == 4 && copy_by_shuffles<u32>(to, from, length, rows)) return;
   if (bytes == 8 && copy_by_shuffles<u64>(to, from, length, rows)) return;
   if (to.step == bytes && from.step == 0 && length >= 32) return fill_by_doubling(to, from, length, rows, bytes);

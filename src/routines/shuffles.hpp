@@ -1,6 +1,8 @@
 // Copies that rearrange elements in registers. T is an unsigned integer.
 #pragma once
 
+#include <weft/simd/int24.hpp>
+
 #include "rows.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
@@ -72,6 +74,28 @@ void interleave(std::byte* to, const std::byte* from, Index row_bytes, Index pix
   cover(pixels, lanes<T>, [=](Index i) WEFT_FUSED_LAMBDA {
     const Reg<T> planes[] = {get<Reg<T>>(from + K * row_bytes + i * size_of<T>)...};
     simd::store_channels(reinterpret_cast<T*>(to + i * channels * size_of<T>), planes);
+  });
+}
+
+// The same two for items of three bytes, which pass through 32-bit lanes.
+inline constexpr int triples = 2 * simd::width<i32>;
+
+template <int... K>
+void deinterleave_triples(std::byte* to, Index row_bytes, const std::byte* from, Index pixels) {
+  constexpr int channels = sizeof...(K);
+  cover(pixels, triples, [=](Index i) WEFT_FUSED_LAMBDA {
+    const simd::Pack<i32, triples> planes[] = {
+        simd::load_int24<triples, channels, K>(reinterpret_cast<const int24*>(from) + i * channels)...};
+    (simd::store(reinterpret_cast<int24*>(to + K * row_bytes) + i, planes[K]), ...);
+  });
+}
+
+template <int... K>
+void interleave_triples(std::byte* to, const std::byte* from, Index row_bytes, Index pixels) {
+  constexpr int channels = sizeof...(K);
+  cover(pixels, triples, [=](Index i) WEFT_FUSED_LAMBDA {
+    simd::store_pixels(reinterpret_cast<int24*>(to) + i * channels,
+                       simd::load_int24<triples>(reinterpret_cast<const int24*>(from + K * row_bytes) + i)...);
   });
 }
 
@@ -226,6 +250,23 @@ bool copy_by_shuffles(const Plane& to, const Plane& from, Index length, Index ro
   } else if (crossed && rows >= square<T> && length >= square<T>) {
     constexpr int most = register_bytes > 16 ? 2 : 1;
     (length >= most * square<T> ? transpose<T, most> : transpose<T, 1>)(to, from, length, rows);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+inline bool copy_triples_by_shuffles(const Plane& to, const Plane& from, Index length, Index rows) {
+  // Without a byte shuffle, plain moves are faster.
+  if (!simd::int24_in_blocks || to.step != 3 || from.row_bytes != 3) return false;
+  if (length >= 2 && length <= 4 && to.row_bytes == length * 3 && rows >= triples) {
+    (length == 2   ? interleave_triples<0, 1>
+     : length == 3 ? interleave_triples<0, 1, 2>
+                   : interleave_triples<0, 1, 2, 3>)(to.data, from.data, from.step, rows);
+  } else if (rows >= 2 && rows <= 4 && from.step == rows * 3 && length >= triples) {
+    (rows == 2   ? deinterleave_triples<0, 1>
+     : rows == 3 ? deinterleave_triples<0, 1, 2>
+                 : deinterleave_triples<0, 1, 2, 3>)(to.data, to.row_bytes, from.data, length);
   } else {
     return false;
   }

@@ -7,19 +7,19 @@ from trees import QUANTIZED, Kind, Node, Tree
 
 
 def destination_for(tree: Tree, root: Node) -> str:
-    if root.kind == Kind.COMPLEX:
-        return "c64"
+    if root.kind >= Kind.COMPLEX:
+        return tree.random.choice([["c64", "c64", "ci16"], ["c128"], ["ci16", "ci16", "ci32", "ci64", "c64"]][root.kind - Kind.COMPLEX])
     # Saturation hides faults, so often nothing is lost.
     if tree.chance(0.5):
         return (types_holding(root.interval) + ["double"])[0] if root.kind == Kind.INTEGER else "double"
-    others = [(0.5, name) for name in ("half", "bfloat16", "bool", *QUANTIZED)]
+    others = [(0.5, name) for name in ("half", "bfloat16", "bool", "int24", *QUANTIZED)]
     return tree.pick([(3, "u8"), (2, "i16"), (3, "float"), *((1, name) for name in INTEGER_TYPES), *others])
 
 
 def grow_tree(random: Random) -> tuple[Tree, Node]:
     while True:
         tree = Tree(random, bits=random.choice([17, 17, 33, 33, 33, 65, 65, 126]), along_axes=random.random() < 0.2)
-        kind = tree.pick([(14, Kind.INTEGER), (5, Kind.REAL), (0.6, Kind.COMPLEX)])
+        kind = tree.pick([(14, Kind.INTEGER), (5, Kind.REAL), (0.6, Kind.COMPLEX), (0.5, Kind.COMPLEX_DOUBLE), (1, Kind.COMPLEX_INTEGER)])
         root = tree.grow(kind, random.choice([1, 2, 2, 3, 3, 4, 5, 7]))
         if not tree.too_wide:
             return tree, root
@@ -29,7 +29,7 @@ def check_statement(number: int) -> str:
     tree, root = grow_tree(Random(number))
     how = tree.pick([(8, "AtOnce"), (1, "InWindows"), (1, "WithoutThrowing")])
     has_index = any(given.startswith("position") for given in tree.parameters.values())
-    if root.kind != Kind.COMPLEX and root.interval.magnitude < 2**48 and not has_index and tree.chance(0.08):
+    if root.kind < Kind.COMPLEX and root.interval.magnitude < 2**48 and not has_index and tree.chance(0.08):
         reduction = tree.random.choice(["sum", "sum", "mean", "reduce_min", "reduce_max", "argmax"])
         root, how = Node(f"{reduction}({root.code})", Kind.REAL), "AtOnce"
         out = "double"

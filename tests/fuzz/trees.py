@@ -11,7 +11,14 @@ T = TypeVar("T")
 
 ROUNDINGS = ["to_zero", "down", "nearest_up", "nearest_even", "nearest_away"]
 COMPARISONS = ["<", "<=", "==", "!=", ">=", ">"]
-QUANTIZED = {"qasymm8": INTEGER_TYPES["u8"], "qasymm8_signed": INTEGER_TYPES["i8"], "qsymm16": Interval(0, 0)}
+QUANTIZED = {
+    "qasymm8": INTEGER_TYPES["u8"],
+    "qasymm8_signed": INTEGER_TYPES["i8"],
+    "qasymm16": INTEGER_TYPES["u16"],
+    "qsymm16": Interval(0, 0),
+}
+# The values of each integer element, or of each part of a complex one.
+ELEMENTS = {**INTEGER_TYPES, "int24": Interval(-(2**23), 2**23 - 1), "ci16": INTEGER_TYPES["i16"], "ci32": INTEGER_TYPES["i32"]}
 REALS = ["0.5", "0.25", "1.0", "0x1p-8", "0x1p-15", "0x1p-31", "2.0", "-0.5", "0.1", "255.0", "1e10", "0.0", "-3.7"]
 
 
@@ -19,13 +26,15 @@ class Kind(IntEnum):
     INTEGER = 0
     REAL = 1
     COMPLEX = 2
+    COMPLEX_DOUBLE = 3
+    COMPLEX_INTEGER = 4
 
 
 @dataclass(frozen=True)
 class Node:
     code: str
     kind: Kind = Kind.INTEGER
-    interval: Interval = MASK  # of an integer
+    interval: Interval = MASK  # of an integer, or of both parts of a complex one
 
 
 @dataclass
@@ -60,6 +69,9 @@ class Tree:
     def integer_type(self) -> str:
         return self.random.choice([name for name in INTEGER_TYPES if int(name[1:]) < self.bits] + ["u8", "i16"])
 
+    def integer_element(self) -> str:
+        return "int24" if self.bits > 24 and self.chance(0.12) else self.integer_type()
+
     def quantization(self, element: str) -> str:
         zero_point = self.random.choice([QUANTIZED[element].low, QUANTIZED[element].high, QUANTIZED[element].high // 2])
         return f"{{{self.random.choice(['1.0', '0.5', '0.02', '0.0039', '3.3'])}F, {zero_point}}}"
@@ -76,11 +88,13 @@ class Tree:
         if kind == Kind.INTEGER and self.leaves and not self.along_axes and self.bits > 32 and self.chance(0.05):
             return [Node(self.parameter("i", f"position<{self.random.choice([-1, -2])}>()"), kind, Interval(0, 2**31))]
         element = [
-            lambda: "bool" if self.chance(0.05) else self.integer_type(),
+            lambda: "bool" if self.chance(0.05) else self.integer_element(),
             lambda: self.pick([(6, "float"), (2, "double"), (1, "half"), (1, "bfloat16"), *((0.7, q) for q in QUANTIZED)]),
             lambda: "c64",
+            lambda: "c128",
+            lambda: "ci32" if self.bits > 33 and self.chance(0.3) else "ci16",
         ][kind]()
-        interval = INTEGER_TYPES.get(element, MASK)
+        interval = ELEMENTS.get(element, MASK)
         rank = 2 if self.along_axes or not self.leaves or self.chance(0.85) else self.random.choice([1, 1, 3])
         if element in QUANTIZED:
             given = f"any<{element}, {rank}>({self.quantization(element)})"
@@ -129,13 +143,16 @@ class Tree:
         """A tree of about `size` operations."""
         if size <= 0:
             return self.leaf(kind)
+        if kind == Kind.COMPLEX_INTEGER:
+            return self.complex_integer(size - 1)
         rules: list[tuple[float, Callable[[Kind, int], Node]]] = [(1, self.selection), (0.4, self.shared)]
         if kind == Kind.INTEGER:
             rules += [(11, self.integer_binary), (1.5, self.integer_unary), (3, self.integer_cast), (1.2, self.mask)]
             rules += [(1, self.rounded_quotient), (1.5, self.rounding_shift), (2, self.idiom), (0.3, self.table)]
+            rules += [(0.8, self.told_shift), (0.4, self.complex_integer_part)]
         elif kind == Kind.REAL:
             rules += [(8, self.real_binary), (2, self.real_unary), (2, self.real_cast), (2, self.scaled), (1, self.fused)]
-            rules += [(0.3, self.table), (0.3, self.complex_part)]
+            rules += [(0.3, self.table), (0.3, self.complex_part), (0.3, self.noise)]
         else:
             rules += [(6, self.complex_operation)]
         if self.along_axes:
@@ -177,9 +194,9 @@ class Tree:
 
     def integer_cast(self, kind: Kind, size: int) -> Node:
         x = self.grow(kind if self.chance(0.5) else Kind.REAL, size)
-        target = self.integer_type()
+        target = self.integer_element()
         overflow = self.overflow()
-        bounds = INTEGER_TYPES[target]
+        bounds = ELEMENTS[target]
         tight = x.kind == Kind.INTEGER and (overflow == "saturate" or bounds.holds(x.interval))
         code = f"cast<{target}>({x.code}, {overflow}{', ' + self.rounding() if x.kind == Kind.REAL else ''})"
         return Node(code, interval=x.interval.clamped(bounds) if tight else bounds)
@@ -213,6 +230,11 @@ class Tree:
         half = 1 << (count - 1)
         bias = self.integer_scalar([half] if self.chance(0.7) else [half - 1, half, half + 1])
         return combine(">>", combine("+", x, bias), self.integer_scalar([count]))
+
+    def told_shift(self, kind: Kind, size: int) -> Node:
+        x = self.grow(kind, size)
+        count = self.aimed_scalar(">>", x) if self.chance(0.4) else Node(f"({self.leaf(kind).code} % 70_c)")
+        return Node(f"shift_right({x.code}, {count.code}, {self.rounding()})", interval=hull(0, x.interval.low, x.interval.high))
 
     def idiom(self, kind: Kind, size: int) -> Node:
         """A shape that weft rewrites and that chance would seldom build, on operands that may or may not qualify."""
@@ -256,13 +278,44 @@ class Tree:
         z = self.real_scalar() if self.chance(0.3) else self.leaf(kind)
         return Node(f"fma({x.code}, {y.code}, {z.code})", kind)
 
+    def noise(self, kind: Kind, size: int) -> Node:
+        return Node(f"noise({self.random.randrange(-9, 9)}, {self.grow(Kind.INTEGER, size).code})", kind)
+
     def complex_part(self, kind: Kind, size: int) -> Node:
-        return Node(f"{self.random.choice(['real', 'imag', 'norm', 'abs'])}({self.grow(Kind.COMPLEX, size).code})", kind)
+        z = self.grow(self.random.choice([Kind.COMPLEX, Kind.COMPLEX_DOUBLE]), size)
+        return Node(f"{self.random.choice(['real', 'imag', 'norm', 'abs'])}({z.code})", kind)
+
+    def complex_integer_part(self, kind: Kind, size: int) -> Node:
+        z = self.grow(Kind.COMPLEX_INTEGER, size)
+        function = self.random.choice(["real", "imag", "norm"])
+        return Node(f"{function}({z.code})", kind, hull(0, 2 * z.interval.magnitude**2) if function == "norm" else z.interval)
+
+    def complex_integer(self, size: int) -> Node:
+        kind = Kind.COMPLEX_INTEGER
+        x = self.grow(kind, size)
+        other = self.leaf(kind if self.chance(0.7) else Kind.INTEGER)
+        y = f"conj({other.code})" if other.kind == kind and self.chance(0.4) else other.code
+        a, b = x.interval.magnitude, other.interval.magnitude
+        forms: list[tuple[float, Callable[[], tuple[str, int]]]] = [
+            (3, lambda: (f"({x.code} {self.random.choice('+-')} {y})", a + b)),
+            (3, lambda: (f"({x.code} * {y})", 2 * a * b)),
+            (2, lambda: (f"divide({x.code} * {y}, {self.integer_scalar([1, 2, 3, 2**15, 2**16, 2**17]).code}, {self.rounding()})", 2 * a * b)),
+            (1, lambda: (f"shift_right(-{x.code}, {self.integer_scalar([0, 1, 15]).code}, {self.rounding()})", a)),
+            (1, lambda: (f"cast<ci16>({x.code}, {self.overflow()})", 2**15)),
+            (1, lambda: (f"select({self.mask(Kind.INTEGER, 0).code}, {x.code}, {y})", max(a, b))),
+        ]
+        if self.along_axes:
+            forms += [(3, lambda: (self.filtered(Kind.INTEGER, 0, x).code, a * 2**32)), (2, lambda: (f"sum({x.code}, {self.axis()})", a * 2**31))]
+        code, bound = self.pick(forms)()
+        self.too_wide |= bound >= 2**120
+        return Node(code, kind, hull(-bound, bound))
 
     def complex_operation(self, kind: Kind, size: int) -> Node:
         if self.chance(0.25):
             x, y = self.pair(Kind.REAL, size)
-            return Node(f"complex({x.code}, {y.code})", kind)
+            # The reference computes at once, so it cannot build a complex<float> again in double.
+            code = f"cast<c64>(complex({x.code}, {y.code}))"
+            return Node(code if kind == Kind.COMPLEX else f"cast<c128>({code})", kind)
         x, y = self.grow(kind, size), self.leaf(kind)
         return Node(f"({x.code} {self.random.choice('+-*/')} {self.random.choice(['', 'conj'])}({y.code}))", kind)
 
@@ -290,8 +343,8 @@ class Tree:
     def axis(self) -> str:
         return self.random.choice(["axis<-1>", "axis<-1>", "axis<0>"])
 
-    def filtered(self, kind: Kind, size: int) -> Node:
-        x = self.grow(kind, size)
+    def filtered(self, kind: Kind, size: int, operand: Node | None = None) -> Node:
+        x = operand or self.grow(kind, size)
         count = self.random.choice([1, 2, 3, 5, 8])
         if kind == Kind.INTEGER:
             totals = scalars_at_a_limit("*", x.interval, INTEGER_TYPES[self.integer_type()])
@@ -324,7 +377,7 @@ class Tree:
             function = self.random.choice(["argmax", "any_of", "all_of"])
             return Node(f"{function}({x.code}, {self.axis()})", kind, INTEGER_TYPES["i64"] if function == "argmax" else MASK)
         x = self.grow(kind, size)
-        function = self.random.choice([["sum", "reduce_min", "reduce_max"], ["sum", "mean", "reduce_max"], ["sum"]][kind])
+        function = self.random.choice([["sum", "reduce_min", "reduce_max"], ["sum", "mean", "reduce_max"], ["sum"], ["sum", "mean"]][kind])
         if kind == Kind.INTEGER and x.interval.magnitude > 2**48:
             x = Node(f"cast<i32>({x.code}, wrap)", kind, INTEGER_TYPES["i32"])
         return Node(f"{function}({x.code}, {self.axis()})", kind, INTEGER_TYPES["i64"] if function == "sum" else x.interval)

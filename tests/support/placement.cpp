@@ -28,9 +28,10 @@ bool same_real(double a, double b, bool zero_has_sign) {
 }
 
 bool matches(const exact::Number& found, const exact::Array& expected, Index i) {
-  if (expected.kind == exact::Kind::Whole) return found.whole == expected[i].whole;
+  if (part_kind(expected.kind) == exact::Kind::Whole)
+    return found.whole == expected[i].whole && found.whole_imag == expected[i].whole_imag;
   return same_real(found.real, expected[i].real, expected.zero_has_sign) &&
-         (expected.kind != exact::Kind::Complex || same_real(found.imag, expected[i].imag, expected.zero_has_sign));
+         (!is_complex(expected.kind) || same_real(found.imag, expected[i].imag, expected.zero_has_sign));
 }
 
 }  // namespace

@@ -85,20 +85,25 @@ void add_floating_edges(PoolBuilder& pool, const Type& type) {
   }
 }
 
-Pool complex_values() {
-  PoolBuilder pool(exact::type_of<c64>);
+// Pairs of values from each pool of parts in turn. It starts with every pair of the first few.
+Pool pairs_of(const std::vector<Pool>& pools) {
+  auto pairs = std::make_shared<std::vector<Number>>();
+  const auto add = [&](const Number& re, const Number& im) {
+    pairs->push_back({re.whole, re.real, im.real, im.whole});
+  };
+  const std::vector<Number>& first = *pools.front();
+  for (std::size_t i = 0; i < 16; ++i) add(first[i / 4 % first.size()], first[i % 4 % first.size()]);
   Random random(1);
-  const Pool edges = values_of(exact::type_of<float>);
-  const Pool ordinary = values_between(exact::type_of<float>, -4, 4);
-  for (int i = 0; i < random_count; ++i) {
-    const Pool& parts = i % 4 == 0 ? edges : ordinary;
-    pool.add({.real = draw(parts, random).real, .imag = draw(parts, random).real});
+  for (std::size_t i = 0; i < random_count; ++i) {
+    const Number& re = draw(pools[i % pools.size()], random);
+    add(re, draw(pools[i % pools.size()], random));
   }
-  return pool.finish();
+  return pairs;
 }
 
 Pool all_kinds_of_value(const Type& type) {
-  if (type.kind == Kind::Complex) return complex_values();
+  if (type.kind == Kind::WholeComplex) return pairs_of({values_of(*type.part)});
+  if (is_complex(type.kind)) return pairs_of({values_of(*type.part), values_between(*type.part, -4, 4)});
   PoolBuilder pool(type);
   if (type.kind == Kind::Whole) {
     add_integer_edges(pool, type);
@@ -146,15 +151,13 @@ Pool values_of(const Type& type) {
 }
 
 Pool values_between(const Type& type, double lowest, double highest) {
+  if (is_complex(type.kind)) return pairs_of({values_between(*type.part, lowest, highest)});
   PoolBuilder pool(type);
   Random random(3);
   for (int i = 0; i < random_count; ++i) {
     const double value = i == 0 ? lowest : i == 1 ? highest : std::lerp(lowest, highest, unit_random(random));
     if (type.kind == Kind::Whole) {
       pool.add_whole(std::llround(value));
-    } else if (type.kind == Kind::Complex) {
-      pool.add({.real = exact::nearest(type, value),
-                .imag = exact::nearest(type, std::lerp(lowest, highest, unit_random(random)))});
     } else {
       pool.add_real(value);
     }

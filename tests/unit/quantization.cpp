@@ -103,3 +103,10 @@ TEST_CASE("per-channel quantization, along rows and across them") {
       per_channel<qasymm8_signed>(stored, scales.slice(range(0, rows)), axis<0>),
       [&](Index y, Index) { return scales(y); }, [](Index, Index) { return 0; });
 }
+
+TEST_CASE("qasymm16 has 16-bit codes and a zero point") {
+  check<qasymm16>(given(any<qasymm16>({0.25F, 65535}), between<float>(-2e4, 2e4)).into({0.3F, 40000}).briefly(),
+                  [](auto q, auto x) { return q + x; });
+  Tensor<qasymm16> bad(Shape{1}, {1, 65536});
+  expect_failure(try_assign(bad, 0), ErrorCode::BadQuantization);
+}

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 #include <weft/core/float16.hpp>
+#include <weft/core/int24.hpp>
 #include <weft/core/quantization.hpp>
 
 namespace weft {
@@ -24,10 +25,15 @@ using u64 = std::uint64_t;
 using i128 = __int128_t;
 using u128 = __uint128_t;
 using c32 = std::complex<float>;
+using ComplexDouble = std::complex<double>;
 
 // Stands in for c32's members. Unoptimised, those have symbols, which files with different -m flags would share.
 struct ComplexParts {
   float real, imaginary;
+};
+template <class T>
+struct PartsOf {
+  T part[2];
 };
 
 template <class T, class... Choices>
@@ -37,11 +43,15 @@ template <class...>
 inline constexpr bool never = false;
 
 template <class T>
-concept Quantized = OneOf<std::remove_const_t<T>, qasymm8, qasymm8_signed, qsymm16>;
+concept Quantized = OneOf<std::remove_const_t<T>, qasymm8, qasymm8_signed, qasymm16, qsymm16>;
 template <class T>
 concept ShortFloat = OneOf<T, half, bfloat16>;
 template <class T>
 concept Real = OneOf<T, float, double>;
+template <class T>
+concept ComplexInteger = OneOf<T, std::complex<i16>, std::complex<i32>, std::complex<i64>>;
+template <class T>
+concept Complex = OneOf<T, c32, ComplexDouble> || ComplexInteger<T>;
 // The standard traits know 128-bit integers only in GNU mode.
 template <class T>
 concept Integer = (std::integral<T> && !std::same_as<T, bool>) || OneOf<T, i128, u128>;
@@ -98,7 +108,7 @@ using ConstLike = std::conditional_t<std::is_const_v<From>, const T, T>;
 
 // A type that a Tensor or View may hold.
 template <class T>
-concept Element = (std::integral<T> && sizeof(T) <= 8) || detail::Real<T> || detail::ShortFloat<T> ||
-                  detail::Quantized<T> || std::same_as<T, std::complex<float>>;
+concept Element = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, int24> || detail::Real<T> ||
+                  detail::ShortFloat<T> || detail::Quantized<T> || detail::Complex<T>;
 
 }  // namespace weft

@@ -40,6 +40,8 @@ inline constexpr Interval values_of = interval_of(bits_of<T>, is_signed<T>);
 template <>
 inline constexpr Interval values_of<bool> = {0, 1};
 template <>
+inline constexpr Interval values_of<int24> = interval_of(24, true);
+template <>
 inline constexpr Interval values_of<Big> = unbounded;
 
 template <class Bound>

@@ -19,6 +19,9 @@ struct [[gnu::may_alias]] qasymm8 {
 struct [[gnu::may_alias]] qasymm8_signed {
   std::int8_t code;
 };
+struct [[gnu::may_alias]] qasymm16 {
+  std::uint16_t code;
+};
 struct [[gnu::may_alias]] qsymm16 {
   std::int16_t code;
 };

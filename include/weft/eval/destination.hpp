@@ -2,9 +2,29 @@
 #pragma once
 
 #include <weft/eval/store.hpp>
+#include <weft/expr/complex_sources.hpp>
 #include <weft/expr/per_channel.hpp>
+#include <weft/plan/complex_integers.hpp>
+#include <weft/plan/linspace.hpp>
+#include <weft/plan/noise.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
+
+// For elements whose size no lane has.
+template <class Layout, std::size_t At, int Elements>
+  requires(Layout::uses[At].bytes == 3 || Layout::uses[At].bytes == 16)
+struct Copies<Layout, At, Elements, true> {
+  static constexpr std::size_t size = Layout::uses[At].bytes;
+
+  WEFT_FUSED void fill(Row<Layout>& row, const Cursor& cursor, Index y) {
+    if (row.moves[At] != 0) return;
+    for (std::size_t i = 0; i < Elements; ++i)
+      __builtin_memcpy(bytes + i * size, cursor.data + y * cursor.row_bytes, size);
+    row.start[At] = bytes;
+  }
+
+  alignas(simd::register_bytes) std::byte bytes[Elements * size];
+};
 
 template <class D>
 inline constexpr bool is_per_channel = false;
@@ -32,12 +52,38 @@ template <class Code, class Node, class ZeroPoint, class Scale>
 WEFT_FUSED auto quantized(const Node& node, const ZeroPoint& zero_point, const Scale& scale) {
   require_real<Node>();
   using F = std::conditional_t<std::same_as<typename Node::Value, double>, double, float>;
-  auto steps = cast_node<i16>(apply_node<Unscale, F>(promoted<F>(node), scale), saturate, nearest_even);
-  if constexpr (sizeof(Code) == 2) {
+  using Steps = std::conditional_t<std::same_as<Code, u16>, i32, i16>;
+  auto steps = cast_node<Steps>(apply_node<Unscale, F>(promoted<F>(node), scale), saturate, nearest_even);
+  if constexpr (!has_zero_point<Code>) {
     // The zero point can only be 0, but is still to be checked.
     return apply_node<Or, Whole>(steps, zero_point);
   } else {
     return cast_node<Code>(apply_node<Add, Whole>(steps, zero_point), saturate, nearest_even);
+  }
+}
+
+template <class Node>
+WEFT_FUSED auto packed_as_int24(const Node& node) {
+  return apply_node<Pack24, int24>(cast_node<int24>(node, saturate, nearest_even));
+}
+template <class Elements>
+WEFT_FUSED auto packed_as_int24(const Apply<Unpack24, Whole, Elements>& node) {
+  return item<0>(node.args);
+}
+
+template <ComplexInteger Z, class Node>
+WEFT_FUSED auto joined_parts(const Node& node) {
+  using Join = JoinParts<typename Z::value_type>;
+  if constexpr (requires { requires std::same_as<typename Node::Stored, Z>; }) {
+    return node;
+  } else if constexpr (WholeComplexNode<Node>) {
+    return apply_node<Join, Z>(node);
+  } else if constexpr (ComplexNode<Node> && InFloat<Node>) {
+    // Shared, or each part would compute all of it.
+    auto body = apply_node<Join, Z>(cast_node<Z>(Variable<Join, c32, 0>{}, saturate, nearest_even));
+    return Let<Join, Node, decltype(body)>{node, body};
+  } else {
+    return apply_node<Join, Z>(cast_node<Z>(node, saturate, nearest_even));
   }
 }
 
@@ -55,6 +101,10 @@ WEFT_FUSED auto stored(const D& destination, const Node& node) {
                           scale_node<Raw>(destination.quantization()));
   } else if constexpr (ShortFloat<typename D::value_type>) {
     return encoded<typename D::value_type>(node);
+  } else if constexpr (std::same_as<Raw, int24>) {
+    return packed_as_int24(node);
+  } else if constexpr (ComplexInteger<Raw>) {
+    return joined_parts<Raw>(node);
   } else {
     return cast_node<Raw>(node, saturate, nearest_even);
   }

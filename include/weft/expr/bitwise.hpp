@@ -53,7 +53,7 @@ inline constexpr Fault negative_count = {ErrorCode::BadArgument, "a shift's scal
 
 struct ByCount {
   template <class Count>
-  WEFT_FUSED static const Fault* fault(const auto& /*value*/, const Count& count) {
+  WEFT_FUSED static const Fault* fault(const auto& /*value*/, const Count& count, const auto&... /*rounding*/) {
     if constexpr (is_uniform<Count>) return Big(+count.value) < 0 ? &negative_count : nullptr;
     return nullptr;
   }
@@ -83,6 +83,26 @@ struct ShiftRight : ByCount {
   }
 };
 
+// (value, count, rounding)
+struct ShiftRightRounded : ByCount {
+  template <class B>
+  static constexpr Between<B> range(Between<B> x, Between<B> count, Between<B> /*rounding*/) {
+    return {ShiftRight::range(x, count).low, -ShiftRight::range(Negate::range(x), count).low};
+  }
+};
+
+// A complex integer shifts part by part.
+template <class Op, class X, class Count, class... Policy>
+WEFT_FUSED auto shifted(const X& x, const Count& count, const Policy&... rounding) {
+  if constexpr (WholeComplexNode<X>) {
+    return expression(
+        each_part(x, [&](auto part) WEFT_FUSED_LAMBDA { return shifted<Op>(part, count, rounding...).node; }));
+  } else {
+    require_exact<X, Count>();
+    return expression(apply_node<Op, Whole>(x, count, rounding...));
+  }
+}
+
 // Two masks give a mask.
 template <class Op, class X, class Y>
 WEFT_FUSED auto on_bits(const X& x, const Y& y) {
@@ -98,8 +118,16 @@ inline namespace WEFT_ISA {
 WEFT_BINARY_FUNCTION(operator&, on_bits<And>(x, y))
 WEFT_BINARY_FUNCTION(operator|, on_bits<Or>(x, y))
 WEFT_BINARY_FUNCTION(operator^, on_bits<Xor>(x, y))
-WEFT_BINARY_FUNCTION(operator<<, on_integers<ShiftLeft>(x, y))
-WEFT_BINARY_FUNCTION(operator>>, on_integers<ShiftRight>(x, y))
+WEFT_BINARY_FUNCTION(operator<<, shifted<ShiftLeft>(x, y))
+WEFT_BINARY_FUNCTION(operator>>, shifted<ShiftRight>(x, y))
+
+template <class X, class Count, Rounding R>
+  requires detail::Operands<X, Count>
+WEFT_FUSED auto shift_right(X&& x, Count&& count, R rounding) {
+  using namespace detail;
+  return shifted<ShiftRightRounded>(node_of(static_cast<X&&>(x)), node_of(static_cast<Count&&>(count)),
+                                    rounding_node(rounding));
+}
 
 template <Expression X>
 WEFT_FUSED auto operator~(X&& x) {

@@ -49,17 +49,59 @@ WEFT_FUSED auto encoded(const Apply<Decode<H>, float, Codes>& node) {
   return item<0>(node.args);
 }
 
+// (value, policy) for a value that has been cast to int32 with the same policy.
+struct FitInt24 {
+  static constexpr Interval fixed_range = values_of<int24>;
+};
+
+template <Overflow O>
+WEFT_FUSED auto overflow_node(O overflow) {
+  if constexpr (std::same_as<O, ConvertPolicy>) {
+    return Given<ConvertPolicy>{overflow};
+  } else {
+    return Fixed<O::value>{};
+  }
+}
+
+// Calls cast_part on each part's node.
+template <class Node>
+WEFT_FUSED auto cast_parts(const Node& node, const auto& cast_part) {
+  if constexpr (ComplexNode<Node>) {
+    return each_part(node, cast_part);
+  } else {
+    return promoted<WholeComplex>(cast_part(node));
+  }
+}
+// These two need not pass through float.
+template <class Re, class Im>
+WEFT_FUSED auto cast_parts(const Apply<MakeComplex, c32, Re, Im>& node, const auto& cast_part) {
+  return apply_node<MakeComplex, WholeComplex>(cast_part(unnarrowed(item<0>(node.args))),
+                                               cast_part(unnarrowed(item<1>(node.args))));
+}
+template <class Original>
+WEFT_FUSED auto cast_parts(const Narrowed<c32, Original>& node, const auto& cast_part) {
+  return cast_parts(node.original, cast_part);
+}
+
 template <class T, class Node, Overflow O, Rounding R>
 WEFT_FUSED auto cast_node(const Node& node, O overflow, R rounding) {
   using enum ConvertPolicy;
-  static_assert(Element<T>, "weft: cast takes an element type: an integer, bool, a floating type or complex<float>");
+  static_assert(Element<T>, "weft: cast takes an element type: an integer, bool, a floating type or a complex one");
   static_assert(!Quantized<T>, "weft: cast has no scale to quantize with; assign to a quantized tensor instead");
-  static_assert(OneOf<T, c32, bool> || !std::same_as<typename Node::Value, c32>,
+  static_assert(Complex<T> || std::same_as<T, bool> || !ComplexNode<Node>,
                 "weft: a complex number does not convert to a real one; take real, imag, abs or norm first");
   if constexpr (std::same_as<T, bool>) {
     return as_mask(node);
-  } else if constexpr (std::same_as<T, c32>) {
-    return promoted<c32>(node);
+  } else if constexpr (ComplexInteger<T>) {
+    return cast_parts(node, [&](const auto& part) WEFT_FUSED_LAMBDA {
+      return cast_node<typename T::value_type>(part, overflow, rounding);
+    });
+  } else if constexpr (std::same_as<T, c32> && !InFloat<Node>) {
+    return With<decltype(promoted<T>(node)), AskedForFloat>{promoted<T>(node), {}};
+  } else if constexpr (Complex<T>) {
+    return promoted<T>(node);
+  } else if constexpr (std::same_as<T, int24>) {
+    return apply_node<FitInt24, Whole>(cast_node<i32>(node, overflow, rounding), overflow_node(overflow));
   } else if constexpr (ShortFloat<T>) {
     return apply_node<Decode<T>, float>(encoded<T>(node));
   } else if constexpr (!Integer<T>) {

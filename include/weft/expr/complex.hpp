@@ -1,51 +1,42 @@
-// Complex numbers, as a pack of real parts and a pack of imaginary ones.
+// Complex numbers, as a pack of real parts and a pack of imaginary ones. Complex integers use the same descriptors, and
+// become integer terms in plan/complex_integers.hpp.
 #pragma once
 
 #include <weft/expr/expression.hpp>
-#include <weft/simd/arithmetic.hpp>
-#include <weft/simd/pack.hpp>
+#include <weft/simd/scaling.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-template <int N>
-using Complexes = simd::Pack<c32, N>;
-template <int N>
-using Floats = simd::Pack<float, N>;
-
 // A descriptor whose `apply` takes whole packs, each in its own lane type.
 struct OnPacks {};
 
-template <int N>
-WEFT_FUSED Floats<N> plus(const Floats<N>& a, const Floats<N>& b) {
+template <class P>
+concept RealPack = Real<typename P::Lane>;
+
+template <RealPack P>
+WEFT_FUSED P plus(const P& a, const P& b) {
   return simd::map(WEFT_CALL(simd::add), a, b);
 }
-template <int N>
-WEFT_FUSED Floats<N> minus(const Floats<N>& a, const Floats<N>& b) {
+template <RealPack P>
+WEFT_FUSED P minus(const P& a, const P& b) {
   return simd::map(WEFT_CALL(simd::subtract), a, b);
 }
-template <int N>
-WEFT_FUSED Floats<N> times(const Floats<N>& a, const Floats<N>& b) {
+template <RealPack P>
+WEFT_FUSED P times(const P& a, const P& b) {
   return simd::map(WEFT_CALL(simd::multiply), a, b);
 }
-template <int N>
-WEFT_FUSED Floats<N> negated(const Floats<N>& a) {
+template <RealPack P>
+WEFT_FUSED P negated(const P& a) {
   return simd::map(WEFT_CALL(simd::negate), a);
 }
 
 struct MakeComplex : OnPacks {
-  template <int N>
-  WEFT_FUSED static Complexes<N> apply(const Floats<N>& real, const Floats<N>& imaginary) {
+  template <class T, int N>
+  WEFT_FUSED static simd::Pack<std::complex<T>, N> apply(const simd::Pack<T, N>& real,
+                                                         const simd::Pack<T, N>& imaginary) {
     return {real, imaginary};
   }
-};
-
-struct RealPart : OnPacks {
-  WEFT_FUSED static auto apply(const auto& z) { return z.real; }
-};
-
-struct ImaginaryPart : OnPacks {
-  WEFT_FUSED static auto apply(const auto& z) { return z.imaginary; }
 };
 
 struct Conjugate : OnPacks {
@@ -56,12 +47,26 @@ struct Norm : OnPacks {
   WEFT_FUSED static auto apply(const auto& z) { return plus(times(z.real, z.real), times(z.imaginary, z.imaginary)); }
 };
 
+struct ComplexAbs : OnPacks {
+  static constexpr int cost = 10;
+
+  template <class F, int N>
+  WEFT_FUSED static auto apply(const simd::Pack<std::complex<F>, N>& z) {
+    using Limits = simd::Scales<F>;
+    const auto is_unsafe = [](auto norm) WEFT_FUSED_LAMBDA {
+      return simd::less(norm, simd::splat(Limits::small * Limits::small)) |
+             simd::less(simd::splat(Limits::large * Limits::large), norm);
+    };
+    auto norm = Norm::apply(z);
+    if (simd::any_set(simd::map(is_unsafe, norm))) [[unlikely]]
+      return simd::map(WEFT_CALL(simd::scaled_magnitude), z.real, z.imaginary);
+    return simd::map(WEFT_CALL(simd::square_root), norm);
+  }
+};
+
 struct ComplexNegate : OnPacks {
   WEFT_FUSED static auto apply(const auto& z) { return MakeComplex::apply(negated(z.real), negated(z.imaginary)); }
 };
-
-template <class P>
-concept RealPack = std::same_as<typename P::Lane, float>;
 
 // A real operand has no imaginary part at all, as in std::complex.
 struct ComplexAdd : OnPacks {
@@ -103,13 +108,47 @@ struct ComplexMultiply : OnPacks {
 };
 
 struct ComplexDivide : OnPacks {
+  static constexpr int cost = 12;
+
   template <class A, class B>
   WEFT_FUSED static auto apply(const A& a, const B& b) {
     if constexpr (RealPack<B>) {
       const auto over = [](auto x, auto y) WEFT_FUSED_LAMBDA { return x / y; };
       return A{simd::map(over, a.real, b), simd::map(over, a.imaginary, b)};
     } else {
+      if (simd::any_set(simd::map([](auto x, auto y) WEFT_FUSED_LAMBDA { return x | y; }, extremes(a), extremes(b))))
+          [[unlikely]]
+        return without_bounds(a, b);
       return apply(ComplexMultiply::apply(a, Conjugate::apply(b)), Norm::apply(b));
+    }
+  }
+
+ private:
+  template <class P>
+  WEFT_FUSED static auto extremes(const P& z) {
+    if constexpr (RealPack<P>) {
+      return simd::map(WEFT_CALL(simd::is_extreme), z);
+    } else {
+      return simd::map([](auto x, auto y) WEFT_FUSED_LAMBDA { return simd::is_extreme(x) | simd::is_extreme(y); },
+                       z.real, z.imaginary);
+    }
+  }
+
+  // (p * c + q * d) / (c * c + d * d), without the second product if there is no q.
+  template <class V, std::same_as<V>... Q>
+  [[gnu::noinline]] static V projection(V c, V d, V p, Q... q) {
+    using U = simd::Unbounded<simd::LaneOf<V>>;
+    return ((U(p) * U(c)) + ... + (U(q) * U(d))) / (U(c) * U(c) + U(d) * U(d));
+  }
+
+  template <class A, class B>
+  WEFT_FUSED static B without_bounds(const A& a, const B& b) {
+    const auto project = WEFT_CALL(projection);
+    if constexpr (RealPack<A>) {
+      return {simd::map(project, b.real, b.imaginary, a), simd::map(project, negated(b.imaginary), b.real, a)};
+    } else {
+      return {simd::map(project, b.real, b.imaginary, a.real, a.imaginary),
+              simd::map(project, negated(b.imaginary), b.real, a.real, a.imaginary)};
     }
   }
 };
@@ -122,30 +161,30 @@ struct ComplexEqual : OnPacks {
   }
 };
 
-template <class Node>
-WEFT_FUSED auto complex_or_float(const Node& node) {
-  return promoted<std::conditional_t<std::same_as<typename Node::Value, c32>, c32, float>>(node);
-}
-
 // One of two descriptors: for real operands, or for complex ones.
 template <class Op, class ComplexOp, class... Nodes>
 WEFT_FUSED auto real_or_complex(const Nodes&... nodes) {
-  if constexpr (std::same_as<Common<Nodes...>, c32>) {
-    return expression(apply_node<ComplexOp, c32>(complex_or_float(nodes)...));
+  using V = Common<Nodes...>;
+  if constexpr (ComplexValue<V>) {
+    return expression(apply_node<ComplexOp, V>(complex_operand<PartValue<V>>(nodes)...));
   } else {
     return in_common<Op>(nodes...);
   }
 }
 
-template <class Op, class V, class Z>
-WEFT_FUSED auto of_complex(const Z& z) {
-  return expression(apply_node<Op, V>(promoted<c32>(z)));
+// A real operand of a function of complex numbers becomes complex<float>.
+template <class Z>
+using ComplexFor = std::conditional_t<ComplexNode<Z>, typename Z::Value, c32>;
+
+template <class Op, class Z, class V = ComplexFor<Z>>
+WEFT_FUSED auto real_of_complex(const Z& z) {
+  return expression(apply_node<Op, PartValue<V>>(promoted<V>(z)));
 }
 
 template <class Op, class X, class Y>
 WEFT_FUSED auto from_floats(const X& x, const Y& y) {
   require_real<X, Y>();
-  return expression(apply_node<Op, c32>(promoted<float>(x), promoted<float>(y)));
+  return expression(apply_node<Op, c32>(complex_operand<float>(x), complex_operand<float>(y)));
 }
 
 }  // namespace detail::inline WEFT_ISA
@@ -153,10 +192,11 @@ WEFT_FUSED auto from_floats(const X& x, const Y& y) {
 inline namespace WEFT_ISA {
 
 WEFT_BINARY_FUNCTION(complex, from_floats<MakeComplex>(x, y))
-WEFT_UNARY_FUNCTION(real, of_complex<RealPart, float>(x))
-WEFT_UNARY_FUNCTION(imag, of_complex<ImaginaryPart, float>(x))
-WEFT_UNARY_FUNCTION(conj, of_complex<Conjugate, c32>(x))
-WEFT_UNARY_FUNCTION(norm, of_complex<Norm, float>(x))
+WEFT_UNARY_FUNCTION(real, expression(part_of<0>(promoted<ComplexFor<decltype(x)>>(x))))
+WEFT_UNARY_FUNCTION(imag, expression(part_of<1>(promoted<ComplexFor<decltype(x)>>(x))))
+WEFT_UNARY_FUNCTION(conj,
+                    expression(apply_node<Conjugate, ComplexFor<decltype(x)>>(promoted<ComplexFor<decltype(x)>>(x))))
+WEFT_UNARY_FUNCTION(norm, real_of_complex<Norm>(x))
 
 }  // namespace WEFT_ISA
 }  // namespace weft

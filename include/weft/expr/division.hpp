@@ -52,15 +52,39 @@ struct FloatDivide {
   WEFT_FUSED static auto apply(auto a, auto b) { return a / b; }
 };
 
+struct ZeroCheck {
+  bool is_zero;
+
+  [[nodiscard]] WEFT_FUSED const Fault* fault() const { return is_zero ? &zero_divisor : nullptr; }
+};
+
+template <WholeComplexNode Z>
+WEFT_FUSED auto norm_as_divisor(const Z& z) {
+  auto size = apply_node<Norm, Whole>(z);
+  if constexpr (is_uniform<Z>) {
+    return With<decltype(size), ZeroCheck>{size, {part_of<0>(z).value == 0 && part_of<1>(z).value == 0}};
+  } else {
+    return size;
+  }
+}
+
 template <class X, class Y, Rounding R>
 WEFT_FUSED auto integer_quotient(const X& x, const Y& y, R rounding) {
-  require_exact<X, Y>();
-  return expression(apply_node<Divide<mode_of<R>>, Whole>(x, y, rounding_node(rounding)));
+  if constexpr (WholeComplexNode<Y>) {
+    auto product = real_or_complex<Multiply, ComplexMultiply>(x, apply_node<Conjugate, WholeComplex>(y));
+    return integer_quotient(product.node, norm_as_divisor(y), rounding);
+  } else if constexpr (WholeComplexNode<X>) {
+    return expression(
+        each_part(x, [&](auto part) WEFT_FUSED_LAMBDA { return integer_quotient(part, y, rounding).node; }));
+  } else {
+    require_exact<X, Y>();
+    return expression(apply_node<Divide<mode_of<R>>, Whole>(x, y, rounding_node(rounding)));
+  }
 }
 
 template <class X, class Y>
 WEFT_FUSED auto any_quotient(const X& x, const Y& y) {
-  if constexpr (Exact<Common<X, Y>>) {
+  if constexpr (OneOf<Common<X, Y>, Whole, WholeComplex>) {
     return integer_quotient(x, y, to_zero);
   } else {
     return real_or_complex<FloatDivide, ComplexDivide>(x, y);

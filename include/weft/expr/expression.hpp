@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/policy.hpp>
+#include <weft/expr/complex_values.hpp>
 #include <weft/expr/storage.hpp>
 #include <weft/tensor/channels.hpp>
 
@@ -62,8 +63,10 @@ WEFT_FUSED auto node_of(X&& x) {
   } else if constexpr (std::floating_point<T> || ShortFloat<T>) {
     using F = std::conditional_t<(sizeof(T) > 4), double, float>;
     return Given<F>{static_cast<F>(x)};
+  } else if constexpr (std::same_as<T, int24>) {
+    return Given<i32>{x};
   } else {
-    return Given<c32>{c32(x)};
+    return complex_scalar(x);
   }
 }
 
@@ -81,16 +84,13 @@ WEFT_FUSED auto rounding_node(R rounding) {
   }
 }
 
-// An operand's implicit conversion to a floating type.
-struct Promote {};
-
 // Exact values stay as they are.
 template <class V, class Node>
 WEFT_FUSED auto promoted(const Node& node) {
   if constexpr (Exact<V> || std::same_as<typename Node::Value, V>) {
     return node;
-  } else if constexpr (std::same_as<V, c32>) {
-    return apply_node<Promote, V>(promoted<float>(node));
+  } else if constexpr (ComplexValue<V>) {
+    return as_complex<V>(node);
   } else if constexpr (is_uniform<Node>) {
     return Given<V>{static_cast<V>(node.value)};
   } else {
@@ -102,14 +102,14 @@ WEFT_FUSED auto promoted(const Node& node) {
 template <class... Nodes>
 consteval auto common_value() {
   constexpr bool floats = ((Real<typename Nodes::Value> && !is_uniform<Nodes>) || ...);
-  if constexpr ((std::same_as<typename Nodes::Value, c32> || ...)) {
+  constexpr bool doubles = ((std::same_as<typename Nodes::Value, double> && !(floats && is_uniform<Nodes>)) || ...);
+  using V = std::conditional_t<doubles, double, std::conditional_t<(Real<typename Nodes::Value> || ...), float, Whole>>;
+  if constexpr (OneOf<ComplexDouble, typename Nodes::Value...>) {
+    return ComplexDouble{};
+  } else if constexpr (OneOf<c32, typename Nodes::Value...>) {
     return c32{};
-  } else if constexpr (((std::same_as<typename Nodes::Value, double> && !(floats && is_uniform<Nodes>)) || ...)) {
-    return double{};
-  } else if constexpr ((Real<typename Nodes::Value> || ...)) {
-    return float{};
   } else {
-    return Whole{};
+    return std::conditional_t<OneOf<WholeComplex, typename Nodes::Value...>, ComplexOf<V>, V>{};
   }
 }
 template <class... Nodes>
@@ -117,7 +117,7 @@ using Common = decltype(common_value<Nodes...>());
 
 template <class... Nodes>
 consteval void require_real() {
-  static_assert(!std::same_as<Common<Nodes...>, c32>,
+  static_assert(!ComplexValue<Common<Nodes...>>,
                 "weft: this operation takes no complex numbers; take real, imag, abs or norm first");
 }
 template <class... Nodes>

@@ -32,8 +32,10 @@ struct Max {
 
 template <class X>
 WEFT_FUSED auto magnitude_of(const X& x) {
-  if constexpr (std::same_as<typename X::Value, c32>) {
-    return sqrt(of_complex<Norm, float>(x));
+  if constexpr (WholeComplexNode<X>) {
+    return sqrt(real_of_complex<Norm>(x));
+  } else if constexpr (ComplexNode<X>) {
+    return real_of_complex<ComplexAbs>(x);
   } else {
     return in_common<Abs>(x);
   }

@@ -31,7 +31,7 @@ struct Select {
 template <class Op, class X, class Y>
 WEFT_FUSED auto compared(const X& x, const Y& y) {
   using V = Common<X, Y>;
-  if constexpr (std::same_as<Op, Equal> && std::same_as<V, c32>) {
+  if constexpr (std::same_as<Op, Equal> && ComplexValue<V>) {
     return apply_node<ComplexEqual, bool>(promoted<V>(x), promoted<V>(y));
   } else {
     require_real<X, Y>();

@@ -85,7 +85,7 @@ WEFT_UNARY_FUNCTION(sin, in_floating<Sin>(x))
 WEFT_UNARY_FUNCTION(cos, in_floating<Cos>(x))
 WEFT_BINARY_FUNCTION(atan2, in_floating<Atan2>(x, y))
 WEFT_BINARY_FUNCTION(pow, in_floating<Pow>(x, y))
-WEFT_UNARY_FUNCTION(arg, of_complex<Argument, float>(x))
+WEFT_UNARY_FUNCTION(arg, real_of_complex<Argument>(promoted<Common<decltype(x), Given<c32>>>(x)))
 WEFT_BINARY_FUNCTION(polar, from_floats<Polar>(x, y))
 
 template <Expression X, Rounding R>

@@ -10,13 +10,16 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-// A node's Value is bool (a mask), Whole (an integer of mathematics), float, double or c32.
+// A node's Value is bool (a mask), Whole (an integer of mathematics), float, double, or a complex of the last three.
 struct Whole {};
+using WholeComplex = std::complex<i64>;
 
 template <class T>
-using ValueOf = std::conditional_t<Integer<T>, Whole, T>;
+using ValueOf = std::conditional_t<Integer<T>, Whole, std::conditional_t<ComplexInteger<T>, WholeComplex, T>>;
 template <class V>
 concept Exact = OneOf<V, bool, Whole>;
+template <class V>
+concept ComplexValue = OneOf<V, WholeComplex, c32, ComplexDouble>;
 
 // What a tree needs of a Pass, and what it needs of the passes beneath its sources.
 struct Needs {

@@ -1,4 +1,4 @@
-// The operations between stored elements and values: the two-byte floats and quantized codes.
+// The operations between stored elements and values: int24, the two-byte floats and quantized codes.
 #pragma once
 
 #include <weft/expr/node.hpp>
@@ -11,6 +11,18 @@ struct Decode {};
 template <ShortFloat H>
 struct Encode {
   static constexpr Interval fixed_range = values_of<u16>;
+};
+
+struct Unpack24 {
+  static constexpr Interval fixed_range = values_of<int24>;
+};
+// For values that fit.
+struct Pack24 {};
+
+// Part K of complex integers in memory.
+template <Integer T, int K>
+struct StoredPart {
+  static constexpr Interval fixed_range = values_of<T>;
 };
 
 // (codes, zero point, scale) to real values.
@@ -27,8 +39,10 @@ WEFT_FUSED const Fault* scale_fault(float scale) {
   return __builtin_bit_cast(u32, scale) - 1 < 0x7f7fffff ? nullptr : &bad_scale;
 }
 template <class Code>
+inline constexpr bool has_zero_point = !std::same_as<Code, StorageOf<qsymm16>>;
+template <class Code>
 WEFT_FUSED const Fault* zero_point_fault(i32 zero_point) {
-  return zero_point == (sizeof(Code) == 1 ? static_cast<Code>(zero_point) : 0) ? nullptr : &bad_zero_point;
+  return zero_point == (has_zero_point<Code> ? static_cast<Code>(zero_point) : 0) ? nullptr : &bad_zero_point;
 }
 
 template <class Code>
@@ -47,7 +61,7 @@ WEFT_FUSED With<Given<float>, QuantizationCheck<Code>> scale_node(Quantization q
 }
 template <class Code>
 WEFT_FUSED auto zero_point_node(Quantization quantization) {
-  if constexpr (sizeof(Code) == 1) {
+  if constexpr (has_zero_point<Code>) {
     return Given<Code>{static_cast<Code>(quantization.zero_point)};
   } else {
     return Fixed<0>{};
@@ -64,6 +78,8 @@ WEFT_FUSED auto interpreted(const Whose& view, const Node& raw) {
   using T = typename Whose::value_type;
   if constexpr (ShortFloat<T>) {
     return apply_node<Decode<T>, float>(raw);
+  } else if constexpr (std::same_as<T, int24>) {
+    return apply_node<Unpack24, Whole>(raw);
   } else if constexpr (Quantized<T>) {
     Quantization quantization = view.quantization();
     return apply_node<Dequantize, float>(raw, zero_point_node<RawOf<T>>(quantization),

@@ -51,6 +51,13 @@ struct WideningMultiply : OnPacks {
   }
 };
 
+// x86 multiplies 32-bit values where they lie in 64-bit lanes, so operands may widen as they load.
+struct MultiplyLowHalves {
+  static constexpr const char* idiom = "widening multiply";
+
+  WEFT_FUSED static auto apply(auto a, auto b) { return simd::multiply_low_halves(a, b); }
+};
+
 struct MultiplyAddPairs {
   static constexpr const char* idiom = "pairwise multiply-add";
 
@@ -90,6 +97,8 @@ consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /
     return finish<
         Into<L>, T,
         Call<i32, MultiplyAddPairs, typename PairedWithZero<Multiplicand<T>>::type, Splat<i32, Multiplier<T>>>>();
+  } else if constexpr (widens && simd::on_x86 && sizeof(H) == 4) {
+    return finish<Into<L>, T, Call<Wider<H>, MultiplyLowHalves, Wrapped<Wider<H>, A>, Wrapped<Wider<H>, B>>>();
   } else if constexpr (widens) {
     return finish<Into<L>, T, Call<Wider<H>, WideningMultiply, Wrapped<H, A>, Wrapped<H, B>>>();
   } else {
@@ -113,6 +122,18 @@ struct Zipped : std::type_identity<Call<i32, Zip, Wrapped<i16, A>, Wrapped<i16, 
 template <int At>
 struct Zipped<Input<At, i16, 2, 0>, Input<At, i16, 2, 1>> : std::type_identity<Load<i32, Input<At, i32>>> {};
 
+// So are the parts of a complex number, or in the other order.
+template <int At, int K>
+using ShortPart = Step<StoredPart<i16, K>, Input<At, std::complex<i16>>>;
+struct SwapHalves {
+  WEFT_FUSED static auto apply(auto pairs) { return simd::swap_halves(pairs); }
+};
+template <int At>
+struct Zipped<ShortPart<At, 0>, ShortPart<At, 1>> : std::type_identity<Load<i32, Input<At, i32>>> {};
+template <int At>
+struct Zipped<ShortPart<At, 1>, ShortPart<At, 0>>
+    : std::type_identity<Call<i32, SwapHalves, Load<i32, Input<At, i32>>>> {};
+
 template <class T>
 concept ShortProduct = Is<T, Multiply> && Fits<typename T::First, i16> && Fits<typename T::Second, i16>;
 
@@ -125,6 +146,22 @@ consteval auto integer_rule(Add /*op*/, Into<L> target, T term, A a, B b) {
   } else {
     return integer_rule(Modular{}, target, term, a, b);
   }
+}
+
+// a0 * b0 - a1 * b1 is a0 * b0 + a1 * ~b1 + a1, and ~b1 fits where -b1 might not.
+struct MultiplySubtractPairs {
+  static constexpr const char* idiom = "pairwise multiply-add";
+  static constexpr int cost = 4;
+
+  WEFT_FUSED static auto apply(auto a, auto b) { return simd::add(MultiplyAddPairs::apply(a, b ^ -0x10000), a >> 16); }
+};
+
+template <class L, class T, ShortProduct A, ShortProduct B>
+  requires(simd::on_x86 && sizeof(ModularLane<L, T>) == 4)
+consteval auto integer_rule(Subtract /*op*/, Into<L> /*target*/, T /*term*/, A /*a*/, B /*b*/) {
+  return finish<Into<L>, T,
+                Call<i32, MultiplySubtractPairs, typename Zipped<Multiplicand<A>, Multiplicand<B>>::type,
+                     typename Zipped<Multiplier<A>, Multiplier<B>>::type>>();
 }
 
 struct SaturatingAdd {

@@ -1,7 +1,7 @@
 // Rules and idioms for conversions between integers, floats and stored formats.
 #pragma once
 
-#include <weft/plan/shifts.hpp>
+#include <weft/plan/rounding_shifts.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -21,11 +21,47 @@ consteval auto integer_rule(WrapTo<To> /*op*/, Into<L> /*target*/, T /*term*/, X
   }
 }
 
+// int24
+
+template <class L, class T, class X>
+consteval auto integer_rule(Unpack24 /*op*/, Into<L> /*target*/, T /*term*/, X /*elements*/) {
+  return finish<Into<L>, T, Floating<X>>();
+}
+template <class T, class X>
+consteval auto floating_rule(Pack24 /*op*/, T /*term*/, X /*x*/) {
+  return use<Wrapped<i32, X>>;
+}
+
+struct KeepLow24 {
+  WEFT_FUSED static auto apply(auto x) { return simd::as<i32>(simd::bits(x) << 8) >> 8; }
+};
+
+template <class L, class T, class X, class Policy>
+consteval auto integer_rule(FitInt24 /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Policy /*policy*/) {
+  using Saturating = Wrapped<i32, Step<Min, Step<Max, X, Known<-0x800000>>, Known<0x7fffff>>>;
+  using Wrapping = Call<i32, KeepLow24, Wrapped<i32, X>>;
+  if constexpr (Fits<X, int24>) {
+    return use<Wrapped<L, X>>;
+  } else if constexpr (Policy::known) {
+    return finish<Into<L>, T,
+                  std::conditional_t<Policy::value(nullptr) == ConvertPolicy::Wrap, Wrapping, Saturating>>();
+  } else {
+    return finish<Into<L>, T, Branch<Either<Policy, X, X>, Saturating, Wrapping>>();
+  }
+}
+
 // To floats
 
 template <class F>
 struct ToReal : OnPacks {
   WEFT_FUSED static auto apply(const auto& x) { return simd::convert<F>(x); }
+};
+
+template <class F>
+struct PartsToReal : OnPacks {
+  WEFT_FUSED static auto apply(const auto& z) {
+    return MakeComplex::apply(simd::convert<F>(z.real), simd::convert<F>(z.imaginary));
+  }
 };
 
 // Without AVX-512, x86 converts only signed lanes. Of the values up to 2^31, that misreads just the last one's sign.
@@ -51,8 +87,10 @@ consteval auto floating_rule(Op /*op*/, T /*term*/, X /*x*/) {
     return use<Call<V, MagnitudeToFloat, Convertible<X>>>;
   } else if constexpr (Real<V>) {
     return use<Call<V, ToReal<V>, Convertible<X>>>;
+  } else if constexpr (ComplexValue<typename X::Value>) {
+    return use<Call<V, PartsToReal<PartValue<V>>, Floating<X>>>;
   } else {
-    return use<Call<V, MakeComplex, Floating<X>, Splat<float, Known<0>>>>;
+    return use<Call<V, MakeComplex, Floating<X>, Splat<PartValue<V>, Known<0>>>>;
   }
 }
 

@@ -31,10 +31,10 @@ struct Gather : OnPacks {
         last(simd::splat(static_cast<I>(smaller<u64>(Table::size(params) - 1, highest<I>)))) {}
 
   template <int N>
-  WEFT_FUSED simd::Pack<T, N> apply(const simd::Pack<I, N>& wanted) const {
+  WEFT_FUSED simd::Pack<LoadedAs<T>, N> apply(const simd::Pack<I, N>& wanted) const {
     auto positions = simd::map(WEFT_CALL(simd::minimum), wanted, simd::repeated<N>(last));
-    if constexpr (std::same_as<T, c32>) {
-      const auto* parts = static_cast<const float*>(entries);
+    if constexpr (Complex<T>) {
+      const auto* parts = static_cast<const typename T::value_type*>(entries);
       return {simd::gather(parts, positions, 2), simd::gather(parts + 1, positions, 2)};
     } else {
       return simd::gather(static_cast<const T*>(entries), positions);
@@ -52,7 +52,7 @@ consteval auto look_up() {
   if constexpr (sizeof(T) == 1 && bits == 8) {
     return finish<Into<T>, AllOf<u8>, Call<u8, ByteLookup<Table>, Saturated<u8, X>>>();
   } else {
-    return use<Call<T, Gather<T, I, Table>, Saturated<I, X>>>;
+    return use<Call<LoadedAs<T>, Gather<T, I, Table>, Saturated<I, X>>>;
   }
 }
 

@@ -175,7 +175,7 @@ consteval auto lower_floating(Term<Op, V, Limit, Args...> term) {
 }
 template <int At, class T, int Count, int K>
 consteval auto lower_floating(Input<At, T, Count, K> input) {
-  return use<Load<T, decltype(input)>>;
+  return use<Load<LoadedAs<T>, decltype(input)>>;
 }
 template <class Tag, class X>
 consteval auto lower_floating(Shared<Tag, X> /*variable*/) {
@@ -183,11 +183,10 @@ consteval auto lower_floating(Shared<Tag, X> /*variable*/) {
 }
 
 // One part of a complex scalar.
-template <class Scalar, int Part>
+template <class Scalar, int K>
 struct PartOf {
   WEFT_FUSED static float value(const Param* params) {
-    const auto parts = __builtin_bit_cast(ComplexParts, Scalar::value(params));
-    return Part == 0 ? parts.real : parts.imaginary;
+    return __builtin_bit_cast(PartsOf<float>, Scalar::value(params)).part[K];
   }
 };
 template <int At, class T>
@@ -198,6 +197,19 @@ consteval auto lower_floating(Parameter<At, T> scalar) {
   } else {
     return use<Call<c32, MakeComplex, Splat<float, PartOf<Scalar, 0>>, Splat<float, PartOf<Scalar, 1>>>>;
   }
+}
+
+template <int K>
+struct TakePart : OnPacks {
+  WEFT_FUSED static auto apply(const auto& z) { return K == 0 ? z.real : z.imaginary; }
+};
+template <int K, class T, class Z>
+consteval auto floating_rule(Part<K> /*op*/, T /*term*/, Z /*z*/) {
+  return use<Call<typename T::Value, TakePart<K>, Floating<Z>>>;
+}
+template <class T, class Re, class Im>
+consteval auto floating_rule(Twin /*op*/, T /*term*/, Re /*real*/, Im /*imaginary*/) {
+  return use<Call<typename T::Value, MakeComplex, Floating<Re>, Floating<Im>>>;
 }
 
 template <class T, class... Args>

@@ -51,7 +51,7 @@ consteval auto mask_rule(Comparison /*op*/, T /*term*/, A /*a*/, B /*b*/) {
 
 template <class T, class A, class B>
 consteval auto mask_rule(ComplexEqual /*op*/, T /*term*/, A /*a*/, B /*b*/) {
-  return use<Call<i32, ComplexEqual, Floating<A>, Floating<B>>>;
+  return use<Call<simd::MaskLane<PartValue<typename A::Value>>, ComplexEqual, Floating<A>, Floating<B>>>;
 }
 
 // Logic, in the wider lane of its operands: narrowing the result once is cheaper than narrowing each.
@@ -101,7 +101,7 @@ consteval auto floating_rule(Select /*op*/, T /*term*/, M /*mask*/, A /*a*/, B /
   if constexpr (Real<V>) {
     return use<Call<V, Blend, MaskFor<V, M>, Floating<A>, Floating<B>>>;
   } else {
-    return use<Call<V, BlendComplex, MaskFor<float, M>, Floating<A>, Floating<B>>>;
+    return use<Call<V, BlendComplex, MaskFor<PartValue<V>, M>, Floating<A>, Floating<B>>>;
   }
 }
 

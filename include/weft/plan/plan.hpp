@@ -3,7 +3,7 @@
 
 #include <weft/core/notes.hpp>
 #include <weft/plan/term.hpp>
-#include <weft/simd/interleave.hpp>
+#include <weft/simd/int24.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -20,13 +20,27 @@ struct Weight {
 
 template <class L>
 consteval Weight weight_of(int cost) {
-  if constexpr (std::same_as<L, c32>) return {sizeof(float), sizeof(c32), 2 * cost};
-  if constexpr (OneOf<L, void>) {
+  if constexpr (OneOf<L, void, int24>) {
     return {.cost = cost};
+  } else if constexpr (Complex<L>) {
+    return {sizeof(L) / 2, smaller<int>(sizeof(L), 8), 2 * cost};
   } else {
     return {sizeof(L), sizeof(L), cost};
   }
 }
+
+template <class L>
+void note_lane(Notes& notes) {
+  if constexpr (Complex<L> && !std::same_as<L, c32>) {
+    note_lane<typename L::value_type>(notes);
+  } else if constexpr (!std::is_void_v<L>) {
+    notes.add_lane(lane_type_of<L>());
+  }
+}
+
+// The lane in which an element arrives.
+template <class Stored>
+using LoadedAs = std::conditional_t<std::same_as<Stored, int24>, i32, Stored>;
 
 // The elements of an Input, as lanes of L.
 template <class L, class Source, class Stored = typename Source::Stored>
@@ -40,8 +54,10 @@ struct Load {
   template <int N>
   WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
     auto from = at.template address<Stored, Source::port, Source::channels>();
-    if constexpr (std::same_as<L, c32>) {
-      return simd::load_complex<N>(from);
+    if constexpr (Complex<L>) {
+      return simd::load_complex<typename L::value_type, N>(from);
+    } else if constexpr (std::same_as<Stored, int24>) {
+      return simd::load_int24<N, Source::channels, Source::channel>(from);
     } else if constexpr (Source::channels > 1) {
       return simd::load_channel_as<L, N, Source::channels, Source::channel>(from);
     } else {
@@ -50,7 +66,7 @@ struct Load {
   }
 
   void explain(Notes& notes) const {
-    notes.add_lane(lane_type_of<L>());
+    note_lane<L>(notes);
     if (Source::channels > 1) notes.add_idiom("interleaved load");
   }
 };
@@ -113,7 +129,7 @@ struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>.
 
   void explain(Notes& notes) const {
     (this->Slot<I, Args>::item.explain(notes), ...);
-    if constexpr (!std::is_void_v<L>) notes.add_lane(lane_type_of<L>());
+    note_lane<L>(notes);
     if constexpr (requires { Primitive::idiom; }) notes.add_idiom(Primitive::idiom);
     if constexpr (requires { Primitive::slow_path; }) notes.add_slow_path(Primitive::slow_path);
     if constexpr (requires { primitive.explain(notes); }) primitive.explain(notes);

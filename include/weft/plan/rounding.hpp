@@ -36,9 +36,7 @@ struct ByMode {
   }
 };
 
-// The shifts that a lane can make are below this.
-template <class W>
-inline constexpr int shift_limit = std::same_as<W, Big> ? 190 : bits_of<W>;
+using simd::shift_limit;
 
 // What to add before a shift right, which rounds down, so that it rounds as the policy says.
 template <class W, class Policy>

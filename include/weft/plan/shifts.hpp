@@ -158,6 +158,26 @@ consteval auto fraction_product_or() {
   }
 }
 
+// As a sum of two products of int16, which passes int32 by one value. Less 2^16, it fits.
+template <class X>
+concept JustOverInt32 = X::range.low < 0 && X::range.low - 0x10000 >= lowest<i32> && X::range.high == Big(1) << 31;
+
+// (x + half) >> count is ((x + half - 2^count) >> count) + 1, and that sum stays in the lane.
+template <class By, bool Up>
+struct ShiftFromBelow {
+  static constexpr const char* idiom = Up ? "rounding shift" : "shift";
+  static constexpr int cost = 3;
+
+  WEFT_FUSED explicit ShiftFromBelow(const Param* params)
+      : count(simd::shift_count<i32, By::known>(By::count(params) & 31)),
+        offset(simd::splat(1U << (By::count(params) & 31) >> Up)) {}
+
+  WEFT_FUSED auto apply(auto x) const { return (simd::as<i32>(simd::bits(x) - offset) >> count) + 1; }
+
+  simd::ShiftCount<i32, By::known> count;
+  simd::Reg<u32> offset;
+};
+
 // The idioms for the counts that have one, and the General plan for the others.
 template <class Target, class Result, class X, class By, class Policy, class General>
 consteval auto shift_idiom_or() {
@@ -166,6 +186,9 @@ consteval auto shift_idiom_or() {
     using Plan = Call<H, Average<mode_in<Policy> == Mode::NearestUp>, Wrapped<H, typename X::First>,
                       Wrapped<H, typename X::Second>>;
     return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;
+  } else if constexpr (JustOverInt32<X> && DownOrUp<Policy>) {
+    using Plan = Call<i32, ShiftFromBelow<By, mode_in<Policy> == Mode::NearestUp>, Wrapped<i32, X>>;
+    return use<WhenCount<By, 1, 16, Finished<Target, AllOf<i32>, Plan>, General>>;
   } else if constexpr (Is<X, Multiply>) {
     using Other = typename decltype(high_product_or<Target, X, By, Policy, General>())::type;
     if constexpr (WideningProduct<X>) {
@@ -232,13 +255,7 @@ template <bool Left>
 struct ShiftEach {
   static constexpr int cost = 4;
 
-  template <class V>
-  WEFT_FUSED static V apply(V x, auto raw_counts) {
-    using W = simd::LaneOf<V>;
-    const auto last = simd::splat(static_cast<simd::BitsLane<W>>(shift_limit<W> - 1));
-    const V moved = simd::shift_each<Left>(x, (V)simd::minimum(raw_counts, last));
-    return !Left && is_signed<W> ? moved : moved & (V)simd::less_or_equal(raw_counts, last);
-  }
+  WEFT_FUSED static auto apply(auto x, auto counts) { return simd::shift_each_far<Left>(x, counts); }
 };
 
 template <class W, class Count>

@@ -204,4 +204,30 @@ WEFT_FUSED V shift_each(V a, V counts) {
   }
 }
 
+// The shifts that a lane can make are below this.
+template <class T>
+inline constexpr int shift_limit = std::same_as<T, Big> ? 190 : bits_of<T>;
+
+// Whether x86's overrides of the next function are one instruction for unsigned lanes as wide as T.
+template <class T>
+inline constexpr bool shifts_each_far = on_x86 && register_bytes > 16 && (sizeof(T) == 4 || sizeof(T) == 8);
+
+// The same for any unsigned counts.
+template <bool Left, class V, class Counts>
+WEFT_FUSED V shift_each_far(V a, Counts counts) {
+  using T = LaneOf<V>;
+  if constexpr (shifts_each_far<T> && is_signed<T>) {
+    const Counts flip = Left ? Counts{} : bits(is_negative(a));
+    return (V)(shift_each_far<Left>(bits(a) ^ flip, counts) ^ flip);
+  } else {
+    const Counts last = splat(static_cast<BitsLane<T>>(shift_limit<T> - 1));
+    const V moved = shift_each<Left>(a, (V)minimum(counts, last));
+    return !Left && is_signed<T> ? moved : moved & (V)less_or_equal(counts, last);
+  }
+}
+
+// Only NEON defines this: a left shift by the signed low byte of each count, with ties up.
+template <class V, class Counts>
+V shift_each_rounded(V a, Counts counts);
+
 }  // namespace weft::detail::inline WEFT_ISA::simd

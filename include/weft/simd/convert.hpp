@@ -40,11 +40,13 @@ WEFT_FUSED Pack<To, N> convert(const Pack<From, N>& a) {
   } else if constexpr (sizeof(To) == sizeof(From)) {
     return as<To>(a);
   } else if constexpr (on_neon && std::same_as<From, u8> && sizeof(To) >= 4) {
-    return convert<To>(generate<N>([&](int i) WEFT_FUSED_LAMBDA {
-      const Reg<u8> bytes = a.reg[i / 4];
-      if (i % 4 < 2) return i % 2 == 0 ? widen_quarter<0>(bytes) : widen_quarter<1>(bytes);
-      return i % 2 == 0 ? widen_quarter<2>(bytes) : widen_quarter<3>(bytes);
-    }));
+    return [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
+      if constexpr (sizeof(To) == 4) {
+        return Pack<To, N>{{as<To>(widen_quarter<I % 4>(a.reg[I / 4]))...}};
+      } else {
+        return Pack<To, N>{{as<To>(widen_eighth<I % 8>(a.reg[I / 8]))...}};
+      }
+    }(Upto<Pack<To, N>::count>());
   } else if constexpr (sizeof(To) > sizeof(From)) {
     return convert<To>(map_halves(WEFT_CALL(widen_low), WEFT_CALL(widen_high), a));
   } else {
@@ -65,6 +67,12 @@ WEFT_FUSED Pack<To, N> saturate(const Pack<From, N>& a) {
     });
   } else if constexpr (!is_signed<From>) {
     return convert<To>(map(WEFT_CALL(clamp_to<To>), a));
+  } else if constexpr (on_x86 && !std::same_as<To, u16>) {
+    // Saturating both halves of an int64 gives an int32 with its value, or one that is past int16 on the same side.
+    const auto by_halves = [](auto x, auto y) WEFT_FUSED_LAMBDA {
+      return as<i32>(narrow_saturated(As<i16>{}, as<i32>(x), as<i32>(y)));
+    };
+    return saturate<To>(map_pairs(by_halves, a));
   } else {
     return saturate<To>(saturate<Narrower<From>>(a));
   }

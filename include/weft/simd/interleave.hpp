@@ -175,13 +175,13 @@ WEFT_FUSED void store_pixels(Address to, const Pack<T, N>& first, const Others&.
   }
 }
 
-template <int N>
-WEFT_FUSED Pack<c32, N> load_complex(auto from) {
-  auto parts = recast<const float>(from);
-  return {load_channel_as<float, N, 2, 0>(parts), load_channel_as<float, N, 2, 1>(parts)};
+template <class T, int N>
+WEFT_FUSED Pack<std::complex<T>, N> load_complex(auto from) {
+  auto parts = recast<const T>(from);
+  return {load_channel_as<T, N, 2, 0>(parts), load_channel_as<T, N, 2, 1>(parts)};
 }
-template <int N>
-WEFT_FUSED void store(auto to, const Pack<c32, N>& pack) {
+template <class T, int N>
+WEFT_FUSED void store(auto to, const Pack<std::complex<T>, N>& pack) {
   store_pixels(to, pack.real, pack.imaginary);
 }
 

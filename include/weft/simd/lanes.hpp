@@ -40,6 +40,11 @@ WEFT_FUSED auto widen_quarter(V a) {
   return Quarter % 2 == 0 ? widen_low(half_of_it) : widen_high(half_of_it);
 }
 
+template <int Eighth, class V>
+WEFT_FUSED auto widen_eighth(V a) {
+  return Eighth % 2 == 0 ? widen_low(widen_quarter<Eighth / 2>(a)) : widen_high(widen_quarter<Eighth / 2>(a));
+}
+
 // Keeps the low half of each lane.
 template <class T, class V>
 WEFT_FUSED Reg<T> narrow(As<T> /*lane*/, V a, V b) {
@@ -80,6 +85,11 @@ template <int Count, bool Rounded, class T, class V>
 WEFT_FUSED Reg<T> shift_narrow(As<T> lane, V a, V b) {
   if constexpr (Rounded) return narrow_saturated(lane, shift_right_rounded(a, Count), shift_right_rounded(b, Count));
   return narrow_saturated(lane, a >> Count, b >> Count);
+}
+
+// Exchanges the halves of each 32-bit lane.
+WEFT_FUSED Reg<i32> swap_halves(Reg<i32> a) {
+  return as<i32>(shuffle(as<u16>(a), as<u16>(a), [](int i) { return i ^ 1; }));
 }
 
 // The field of T that starts K fields into each wider lane, extended to the whole lane.

@@ -17,12 +17,12 @@ struct Pack {
   [[nodiscard]] WEFT_FUSED Reg<T> operator[](int i) const { return reg[i % count]; }
 };
 
-template <int N>
-struct Pack<c32, N> {
-  using Lane = c32;
+template <class T, int N>
+struct Pack<std::complex<T>, N> {
+  using Lane = std::complex<T>;
 
-  Pack<float, N> real;
-  Pack<float, N> imaginary;
+  Pack<T, N> real;
+  Pack<T, N> imaginary;
 };
 
 template <int N, class Make, int... I>

@@ -33,7 +33,7 @@ using QuantizationOf = std::conditional_t<Quantized<T>, Quantization, NoQuantiza
 template <class T, int Rank = 1>
 class View {
   static_assert(Element<std::remove_const_t<T>>,
-                "weft: elements are integers, bool, float, double, half, bfloat16, std::complex<float> or quantized");
+                "weft: elements are integers, bool, float, double, half, bfloat16, complex or quantized");
 
  public:
   using weft_expression = void;

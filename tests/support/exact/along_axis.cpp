@@ -95,6 +95,8 @@ Array as_sum(Kind kind, const Number& total) {
   return {kind, Number{0, float(total.real), float(total.imag)}};
 }
 
+bool is_summed_in_parts(const Array& x) { return x.kind == Kind::WholeComplex || x.kind == Kind::ComplexDouble; }
+
 Kind kind_of_mean(const Array& x) { return x.kind == Kind::Whole ? Kind::Double : x.kind; }
 
 Array as_mean(const Array& x, const Number& total) {
@@ -202,12 +204,17 @@ Array interleave(const std::vector<Array>& planes) {
 }
 
 Array sum(const Array& x) {
+  if (is_summed_in_parts(x)) return from_parts(sum(real(x)), sum(imag(x)));
   const Number total = total_in_32_lanes(x);
   require(total.whole >= type_of<i64>.lowest && total.whole <= type_of<i64>.highest, ErrorCode::TooWide);
   return as_sum(x.kind, total);
 }
 
-Array mean(const Array& x) { return as_mean(x, total_in_32_lanes(x)); }
+Array mean(const Array& x) {
+  if (is_summed_in_parts(x)) return from_parts(mean(real(x)), mean(imag(x)));
+  return as_mean(x, total_in_32_lanes(x));
+}
+
 Array reduce_min(const Array& x) { return -reduce_max(-x); }
 
 Array reduce_max(const Array& x) {
@@ -230,10 +237,12 @@ Array any_of(const Array& x) { return sum(x != 0) > 0; }
 Array all_of(const Array& x) { return sum(x == 0) == 0; }
 
 Array sum(const Array& x, Axis axis) {
+  if (is_summed_in_parts(x)) return from_parts(sum(real(x), axis), sum(imag(x), axis));
   return along(x, axis, x.kind, [&](const Array& line) { return as_sum(x.kind, total_along(line, x, axis)); });
 }
 
 Array mean(const Array& x, Axis axis) {
+  if (is_summed_in_parts(x)) return from_parts(mean(real(x), axis), mean(imag(x), axis));
   return along(x, axis, kind_of_mean(x), [&](const Array& line) { return as_mean(line, total_along(line, x, axis)); });
 }
 

@@ -11,15 +11,21 @@ namespace {
 
 using weft::ErrorCode;
 
-// Scalars give way to any floating expression among the operands, unless they are complex.
+// Scalars give way to any floating expression among the operands. A complex scalar counts as complex<float>.
 Kind common_kind(std::initializer_list<const Array*> operands) {
   Kind of_all = Kind::Whole;
   Kind of_expressions = Kind::Whole;
+  Kind of_complex = Kind::Whole;
   for (const Array* x : operands) {
-    of_all = std::max(of_all, x->kind);
-    if (!x->is_scalar()) of_expressions = std::max(of_expressions, x->kind);
+    if (is_complex(x->kind)) {
+      of_complex = std::max(of_complex, x->is_scalar() ? std::min(x->kind, Kind::Complex) : x->kind);
+    } else {
+      of_all = std::max(of_all, x->kind);
+      if (!x->is_scalar()) of_expressions = std::max(of_expressions, x->kind);
+    }
   }
-  return of_expressions == Kind::Whole || of_all == Kind::Complex ? of_all : of_expressions;
+  const Kind of_reals = of_expressions == Kind::Whole ? of_all : of_expressions;
+  return of_complex == Kind::WholeComplex ? complex_kind(of_reals) : std::max(of_complex, of_reals);
 }
 
 Array conform(const Array& x, Kind kind, const Dims& shape) {
@@ -48,20 +54,22 @@ Array zip(const Array& x, const Array& y, Function function) {
 template <class Function>
 Array arithmetic(const Array& x, const Array& y, Function function) {
   return zip(x, y, [&](Kind kind, const Number& a, const Number& b) -> Number {
-    if (kind == Kind::Whole) return {.whole = function(a.whole, b.whole)};
-    if (kind == Kind::Double) return {.real = function(a.real, b.real)};
+    if (part_kind(kind) == Kind::Whole)
+      return {.whole = function(a.whole, b.whole), .whole_imag = function(a.whole_imag, b.whole_imag)};
+    if (part_kind(kind) == Kind::Double) return {.real = function(a.real, b.real), .imag = function(a.imag, b.imag)};
     return {.real = function(float(a.real), float(b.real)), .imag = function(float(a.imag), float(b.imag))};
   });
 }
 
 template <class Function>
 Array on_integers(const Array& x, const Array& y, Function function) {
+  if (is_complex(x.kind)) return from_parts(on_integers(real(x), y, function), on_integers(imag(x), y, function));
   return zip(x, y, [&](Kind, const Number& a, const Number& b) { return Number{.whole = function(a.whole, b.whole)}; });
 }
 
 std::partial_ordering order(Kind kind, const Number& a, const Number& b) {
-  if (kind == Kind::Whole) return a.whole <=> b.whole;
-  if (kind == Kind::Complex && a.imag != b.imag) return std::partial_ordering::unordered;
+  if (is_complex(kind) && (a.imag != b.imag || a.whole_imag != b.whole_imag)) return std::partial_ordering::unordered;
+  if (part_kind(kind) == Kind::Whole) return a.whole <=> b.whole;
   return a.real <=> b.real;
 }
 
@@ -122,13 +130,10 @@ Integer fit(double whole, const Type& type, ConvertPolicy overflow) {
 int shift_count(Integer count) { return std::clamp<Integer>(count, 0, 128).low_bits<int>(); }
 
 // Rounds x * 2^-shift. Bits that lie far below the point matter only in whether any is set.
-Array scaled_down(const Array& x, int shift, RoundingPolicy rounding) {
+Integer scaled_down(Integer x, int shift, RoundingPolicy rounding) {
   const int far_below = std::max(shift - 2, 0);
-  return map(x, [&](const Number& a) {
-    const Integer kept = a.whole >> far_below;
-    const bool inexact = (a.whole & ((Integer(1) << far_below) - 1)) != 0;
-    return Number{.whole = rounded_quotient(kept | inexact, 1 << (shift - far_below), rounding)};
-  });
+  const bool inexact = (x & ((Integer(1) << far_below) - 1)) != 0;
+  return rounded_quotient(x >> far_below | inexact, 1 << (shift - far_below), rounding);
 }
 
 void require_nonzero_scalar(const Array& divisor) {
@@ -147,19 +152,13 @@ void note_exact_scaling(Array& product, const Array& x, const Array& scale) {
   product.shift = 1 - exponent;
 }
 
-bool is_complex(const Array& x, const Array& y) { return x.kind == Kind::Complex || y.kind == Kind::Complex; }
-
 }  // namespace
 
 Array operator+(const Array& x, const Array& y) { return arithmetic(x, y, std::plus<>()); }
 Array operator-(const Array& x, const Array& y) { return arithmetic(x, y, std::minus<>()); }
 
 Array operator*(const Array& x, const Array& y) {
-  if (is_complex(x, y)) {
-    if (x.kind != Kind::Complex) return y * x;
-    if (y.kind != Kind::Complex) return complex(real(x) * real(y), imag(x) * real(y));
-    return complex(real(x) * real(y) - imag(x) * imag(y), real(x) * imag(y) + imag(x) * real(y));
-  }
+  if (const Kind kind = common_kind({&x, &y}); is_complex(kind)) return complex_product(x, y, kind);
   Array product = arithmetic(x, y, std::multiplies<>());
   note_exact_scaling(product, x, y);
   note_exact_scaling(product, y, x);
@@ -167,9 +166,9 @@ Array operator*(const Array& x, const Array& y) {
 }
 
 Array operator/(const Array& x, const Array& y) {
-  if (y.kind == Kind::Complex) return x * conj(y) / norm(y);
-  if (x.kind == Kind::Complex) return complex(real(x) / real(y), imag(x) / real(y));
-  if (x.kind == Kind::Whole && y.kind == Kind::Whole) return divide(x, y, RoundingPolicy::ToZero);
+  const Kind common = common_kind({&x, &y});
+  if (part_kind(common) == Kind::Whole) return divide(x, y, RoundingPolicy::ToZero);
+  if (is_complex(common)) return complex_quotient(x, y, common);
   return zip(x, y, [](Kind kind, const Number& a, const Number& b) {
     return Number{.real = kind == Kind::Double ? a.real / b.real : float(a.real) / float(b.real)};
   });
@@ -181,10 +180,11 @@ Array operator%(const Array& x, const Array& y) {
 }
 
 Array operator-(const Array& x) {
-  return map(x, [](const Number& a) { return Number{-a.whole, -a.real, -a.imag}; });
+  return map(x, [](const Number& a) { return Number{-a.whole, -a.real, -a.imag, -a.whole_imag}; });
 }
 
 Array divide(const Array& x, const Array& y, RoundingPolicy rounding) {
+  if (is_complex(y.kind)) return divide(x * conj(y), norm(y), rounding);
   require_nonzero_scalar(y);
   return on_integers(x, y, [&](Integer a, Integer b) { return rounded_quotient(a, b, rounding); });
 }
@@ -212,6 +212,13 @@ Array operator<<(const Array& x, const Array& count) {
 Array operator>>(const Array& x, const Array& count) {
   require_nonnegative_scalar(count);
   return on_integers(x, count, [](Integer a, Integer n) { return a >> shift_count(n); });
+}
+
+Array shift_right(const Array& x, const Array& count, RoundingPolicy rounding) {
+  require_nonnegative_scalar(count);
+  return on_integers(x, count, [&](Integer a, Integer n) {
+    return scaled_down(a, std::clamp<Integer>(n, 0, 2000).low_bits<int>(), rounding);
+  });
 }
 
 Array operator&(const Array& x, const Array& y) { return on_integers(x, y, std::bit_and<>()); }
@@ -247,7 +254,7 @@ Array select(const Array& mask, const Array& x, const Array& y) {
 }
 
 Array abs(const Array& x) {
-  if (x.kind == Kind::Complex) return sqrt(norm(x));
+  if (is_complex(x.kind)) return complex_abs(x);
   return map(x, [](const Number& a) { return Number{a.whole < 0 ? -a.whole : a.whole, std::abs(a.real)}; });
 }
 
@@ -267,24 +274,31 @@ Array sqrt(const Array& x) {
   });
 }
 
-Array complex(const Array& re, const Array& im) {
-  Array z = zip(real(re), real(im), [](Kind, const Number& a, const Number& b) { return Number{0, a.real, b.real}; });
-  z.kind = Kind::Complex;
-  return z;
+Array noise(Integer seed, const Array& position) {
+  u64 key = seed.low_bits<u64>() + 0x9e3779b97f4a7c15;
+  key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9;
+  key = (key ^ key >> 27) * 0x94d049bb133111eb;
+  key ^= key >> 31;
+  Array result = map(position, [&](const Number& i) {
+    u32 x = i.whole.low_bits<u32>() + static_cast<u32>(key);
+    x = (x ^ x >> 17) * 0xed5ad4bb + static_cast<u32>(key >> 32) + (i.whole >> 32).low_bits<u32>() * 0x9e3779b9;
+    x = (x ^ x >> 11) * 0xac4c1b51;
+    x = (x ^ x >> 15) * 0x31848bab;
+    return Number{.real = std::ldexp((x ^ x >> 14) >> 8, -24)};
+  });
+  result.kind = Kind::Float;
+  return result;
 }
-
-Array real(const Array& z) { return promote(z, Kind::Float); }
-Array imag(const Array& z) {
-  return real(map(z, [](const Number& a) { return Number{.real = a.imag}; }));
-}
-Array conj(const Array& z) { return complex(real(z), -imag(z)); }
-Array norm(const Array& z) { return real(z) * real(z) + imag(z) * imag(z); }
 
 Array convert(const Array& x, const Type& type, ConvertPolicy overflow, RoundingPolicy rounding) {
   if (type.is_bool()) return x != 0;
-  if (type.kind == Kind::Complex) return promote(x, Kind::Complex);
+  if (type.kind == Kind::WholeComplex) {
+    const auto part = [&](const Array& value) { return convert(value, *type.part, overflow, rounding); };
+    return is_complex(x.kind) ? from_parts(part(real(x)), part(imag(x))) : promote(part(x), type.kind);
+  }
+  if (is_complex(type.kind)) return promote(x, type.kind);
   if (type.kind == Kind::Whole && x.unscaled) {
-    return convert(scaled_down(*x.unscaled, x.shift, rounding), type, overflow, rounding);
+    return convert(shift_right(*x.unscaled, x.shift, rounding), type, overflow, rounding);
   }
   const bool from_whole = x.kind == Kind::Whole;
   Array result = map(x, [&](const Number& a) -> Number {

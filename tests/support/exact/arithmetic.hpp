@@ -23,6 +23,7 @@ Array fma(const Array& a, const Array& b, const Array& c);
 
 Array operator<<(const Array& x, const Array& count);
 Array operator>>(const Array& x, const Array& count);
+Array shift_right(const Array& x, const Array& count, RoundingPolicy rounding);
 Array operator&(const Array& x, const Array& y);
 Array operator|(const Array& x, const Array& y);
 Array operator^(const Array& x, const Array& y);
@@ -53,6 +54,15 @@ Array real(const Array& z);
 Array imag(const Array& z);
 Array conj(const Array& z);
 Array norm(const Array& z);
+
+// Of one kind, which the result's parts keep.
+Array from_parts(const Array& re, const Array& im);
+// What abs, * and / do with complex operands. `kind` is the result's.
+Array complex_abs(const Array& z);
+Array complex_product(const Array& x, const Array& y, Kind kind);
+Array complex_quotient(const Array& x, const Array& y, Kind kind);
+
+Array noise(Integer seed, const Array& position);
 
 Array convert(const Array& x, const Type& type, ConvertPolicy overflow, RoundingPolicy rounding);
 

@@ -23,7 +23,6 @@ Array::Array(Kind of_kind, const Number& scalar) : kind(of_kind), values{scalar}
 Array::Array(Integer scalar) : Array(Kind::Whole, Number{.whole = scalar}) {}
 Array::Array(float scalar) : Array(Kind::Float, Number{.real = scalar}) {}
 Array::Array(double scalar) : Array(Kind::Double, Number{.real = scalar}) {}
-Array::Array(c64 scalar) : Array(Kind::Complex, Number{.real = scalar.real(), .imag = scalar.imag()}) {}
 
 // Out of line, so that each test's formula compiles to a few calls.
 Array::Array(const Array& other) = default;
@@ -99,9 +98,15 @@ Array promote(const Array& x, Kind kind) {
   result.kind = kind;
   result.unscaled = nullptr;
   if (kind == x.kind) return result;
-  const Type& type = kind == Kind::Double ? type_of<double> : type_of<float>;
+  const Type& type = part_kind(kind) == Kind::Double ? type_of<double> : type_of<float>;
+  const auto part = [&](Integer whole, double real) -> Number {
+    if (part_kind(kind) == Kind::Whole) return {.whole = whole};
+    return {.real = part_kind(x.kind) == Kind::Whole ? nearest(type, whole) : nearest(type, real)};
+  };
   for (Number& value : result.values) {
-    value = {.real = x.kind == Kind::Whole ? nearest(type, value.whole) : nearest(type, value.real)};
+    const Number re = part(value.whole, value.real);
+    const Number im = is_complex(kind) && is_complex(x.kind) ? part(value.whole_imag, value.imag) : Number{};
+    value = {re.whole, re.real, im.real, im.whole};
   }
   return result;
 }

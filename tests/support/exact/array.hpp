@@ -33,7 +33,9 @@ struct Array {
   Array(Kind of_kind, const Number& scalar);
   Array(float scalar);
   Array(double scalar);
-  Array(c64 scalar);
+  template <class T>
+  Array(std::complex<T> scalar) : Array(type_of<std::complex<T>>.kind, number_of(scalar)) {}
+  Array(weft::int24 scalar) : Array(Kind::Whole, number_of(scalar)) {}
   Array(Integer scalar);
   template <std::integral T>
   Array(T scalar) : Array(Integer(scalar)) {}
@@ -61,7 +63,7 @@ std::string describe(const Dims& shape);
 
 Array broadcast(const Array& x, const Dims& shape);
 Array permute(const Array& x, const Dims& axes);
-// The same values as another, wider kind.
+// The same values as another kind, which is not an integer unless they are. A real kind keeps the real parts.
 Array promote(const Array& x, Kind kind);
 
 }  // namespace exact

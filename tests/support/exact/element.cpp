@@ -55,19 +55,26 @@ int encode_two_bytes(const Type& type, double value) {
 }  // namespace
 
 Number Type::load(const std::byte* from) const {
+  if (part != nullptr) {
+    const Number re = part->load(from);
+    const Number im = part->load(from + part->bytes);
+    return {re.whole, re.real, im.real, im.whole};
+  }
   if (kind == Kind::Whole) {
     u64 bits = 0;
     std::memcpy(&bits, from, static_cast<std::size_t>(bytes));
     const bool negative = lowest < 0 && bits > highest;
     return {.whole = negative ? bits + 2 * lowest : Integer(bits)};
   }
-  if (kind == Kind::Complex) return {.real = read<float>(from), .imag = read<float>(from + sizeof(float))};
   if (kind == Kind::Double) return {.real = read<double>(from)};
   return {.real = bytes == 2 ? decode_two_bytes(*this, read<u16>(from)) : read<float>(from)};
 }
 
 void Type::store(const Number& value, std::byte* to) const {
-  if (kind == Kind::Whole) {
+  if (part != nullptr) {
+    part->store(value, to);
+    part->store({value.whole_imag, value.imag}, to + part->bytes);
+  } else if (kind == Kind::Whole) {
     const auto bits = value.whole.low_bits<u64>();
     std::memcpy(to, &bits, static_cast<std::size_t>(bytes));
   } else if (kind == Kind::Double) {
@@ -76,7 +83,6 @@ void Type::store(const Number& value, std::byte* to) const {
     write(static_cast<u16>(encode_two_bytes(*this, value.real)), to);
   } else {
     write(static_cast<float>(value.real), to);
-    if (kind == Kind::Complex) write(static_cast<float>(value.imag), to + sizeof(float));
   }
 }
 
@@ -102,6 +108,10 @@ double nearest(const Type& type, Integer value) {
 }
 
 std::string describe(const Number& value, Kind kind) {
+  if (is_complex(kind)) {
+    return "(" + describe(value, part_kind(kind)) + ", " + describe({value.whole_imag, value.imag}, part_kind(kind)) +
+           ")";
+  }
   std::ostringstream text;
   text << std::setprecision(21);
   if (kind == Kind::Whole) {
@@ -109,7 +119,6 @@ std::string describe(const Number& value, Kind kind) {
   } else {
     text << std::setprecision(17) << value.real;
   }
-  if (kind == Kind::Complex) text << std::showpos << value.imag << 'i';
   return text.str();
 }
 

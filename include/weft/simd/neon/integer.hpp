@@ -8,6 +8,9 @@
 namespace weft::detail::inline WEFT_ISA::simd {
 
 #define WEFT_ANY_WIDTH(T, t)                                                            \
+  WEFT_FUSED Reg<T> shift_each_rounded(Reg<T> a, Reg<UnsignedOf<T>> counts) {           \
+    return vrshlq_##t(a, as<SignedOf<T>>(counts));                                      \
+  }                                                                                     \
   WEFT_FUSED Reg<T> add_saturated(Reg<T> a, Reg<T> b) { return vqaddq_##t(a, b); }      \
   WEFT_FUSED Reg<T> subtract_saturated(Reg<T> a, Reg<T> b) { return vqsubq_##t(a, b); } \
   WEFT_FUSED Reg<T> shift_right_rounded(Reg<T> a, int count) {                          \
@@ -71,6 +74,10 @@ WEFT_FUSED Reg<u8> divide_by_255_rounded(Reg<u16> a, Reg<u16> b) {
 template <int Quarter>
 WEFT_FUSED Reg<u32> widen_quarter(Reg<u8> a) {
   return as<u32>(vqtbl1q_u8(a, tabulate<u8>([](int i) { return i % 4 == 0 ? 4 * Quarter + i / 4 : 255; })));
+}
+template <int Eighth>
+WEFT_FUSED Reg<u64> widen_eighth(Reg<u8> a) {
+  return as<u64>(vqtbl1q_u8(a, tabulate<u8>([](int i) { return i % 8 == 0 ? 2 * Eighth + i / 8 : 255; })));
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

@@ -85,6 +85,15 @@ WEFT_PACK_TWICE(u8, packus_epi16)
 #undef WEFT_PACK
 #undef WEFT_PACK_TWICE
 
+// Before AVX-512, 64-bit lanes have no minimum. Their halves are taken apart and compared as 32-bit ones.
+#if WEFT_REGISTER_BYTES < 64
+WEFT_FUSED Reg<i32> narrow_saturated(As<i32> /*lane*/, Reg<i64> a, Reg<i64> b) {
+  const auto low = as<i32>(WEFT_MM(shuffle_ps)(as<float>(a), as<float>(b), 0x88));
+  const auto high = as<i32>(WEFT_MM(shuffle_ps)(as<float>(a), as<float>(b), 0xdd));
+  return in_order<i32>(high == low >> 31 ? low : (high >> 31) ^ highest<i32>);
+}
+#endif
+
 #if WEFT_REGISTER_BYTES > 16
 #define WEFT_WIDEN(T, intrinsic)                                                                              \
   WEFT_FUSED Reg<Wider<T>> widen_low(Reg<T> a) { return as<Wider<T>>(WEFT_MM(intrinsic)(low_half(raw(a)))); } \
@@ -104,6 +113,20 @@ WEFT_FUSED Reg<u32> widen_quarter_in_blocks(Reg<u8> bytes, int quarter) {
   const Reg<u32> index = tabulate<u32>([](int i) { return 0x80808000 + static_cast<u32>(i % 4); });
   return as<u32>(WEFT_MM(shuffle_epi8)(raw(bytes), raw(index + static_cast<u32>(4 * quarter))));
 }
+
+// A count past the lane shifts everything out.
+#define WEFT_SHIFT(T, Bits, right)                                        \
+  template <bool Left>                                                    \
+  WEFT_FUSED Reg<T> shift_each_far(Reg<T> a, Reg<u##Bits> counts) {       \
+    return as<T>(Left ? WEFT_MM(sllv_epi##Bits)(raw(a), raw(counts))      \
+                      : WEFT_MM(right##_epi##Bits)(raw(a), raw(counts))); \
+  }
+
+WEFT_SHIFT(u32, 32, srlv)
+WEFT_SHIFT(i32, 32, srav)
+WEFT_SHIFT(u64, 64, srlv)
+
+#undef WEFT_SHIFT
 
 // Saturates.
 WEFT_FUSED Reg<i16> multiply_add_byte_pairs(Reg<u8> bytes, Reg<i8> weights) {

@@ -1,0 +1,47 @@
+// Filters, borders and sums of complex integers and of complex<double>: each is two real ones.
+#pragma once
+
+#include <weft/expr/reduce.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+template <class V>
+concept TakenInParts = OneOf<V, WholeComplex, ComplexDouble>;
+
+template <int K, class Settings>
+WEFT_FUSED Settings settings_for_part(const Settings& settings) {
+  return settings;
+}
+template <int K, ComplexNode Fill>
+WEFT_FUSED auto settings_for_part(const Padding<Fill>& settings) {
+  auto fill = part_of<K>(settings.fill);
+  return Padding<decltype(fill)>{{}, settings.before, settings.after, fill, settings.axis};
+}
+
+template <class V, class Settings, class Node>
+  requires TakenInParts<V>
+WEFT_FUSED auto sourced(const Settings& settings, const Node& operand) {
+  using Each = std::conditional_t<std::same_as<Settings, Reducing<Reduction::Mean>>, double, PartValue<V>>;
+  return twin(sourced<Each>(settings_for_part<0>(settings), part_of<0>(operand)),
+              sourced<Each>(settings_for_part<1>(settings), part_of<1>(operand)));
+}
+
+// Reductions over everything come here in place of eval/reduce.hpp's functions of the same names.
+
+template <Reduction R, class Node>
+  requires(R == Reduction::Mean && WholeComplexNode<Node>)
+consteval auto result_type_of() {
+  return ComplexDouble{};
+}
+
+template <Reduction R, class Node, class T>
+  requires TakenInParts<typename Node::Value>
+Result reduce_in_general(const Node& node, T& out) noexcept {
+  PartsOf<typename T::value_type> parts = {};
+  Result result = reduce_in_general<R>(part_of<0>(node), parts.part[0]);
+  if (result.ok()) result = reduce_in_general<R>(part_of<1>(node), parts.part[1]);
+  if (result.ok()) __builtin_memcpy(static_cast<void*>(&out), &parts, sizeof parts);
+  return result;
+}
+
+}  // namespace weft::detail::inline WEFT_ISA
