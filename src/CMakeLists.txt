@@ -66,6 +66,8 @@ if(x86_64)
   _weft_add_copy(weft "${dispatched}" avx2 "" -O2 -mavx2 -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 
+target_sources(weft PRIVATE npy/header.cpp npy/read.cpp npy/write.cpp)
+
 if(WEFT_BUILD_OPS)
   add_subdirectory(ops)
 endif()

@@ -6,6 +6,16 @@ set(WEFT_FUZZ_COUNT 40 CACHE STRING "How many random expressions each back end c
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# A distribution installs NumPy for its own Python, which need not be the first on the PATH.
+if(NOT WEFT_NUMPY_PYTHON)
+  execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import numpy" RESULT_VARIABLE lacks_numpy ERROR_QUIET)
+  set(python "${Python3_EXECUTABLE}")
+  if(lacks_numpy)
+    set(python /usr/bin/python3)
+  endif()
+  set(WEFT_NUMPY_PYTHON "${python}" CACHE FILEPATH "A Python that has NumPy, for the tests that compare with it")
+endif()
+
 # The tests are mostly templates, on which GCC's default collects garbage too often.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=800000>)
 
@@ -56,6 +66,7 @@ add_subdirectory(maths)
 add_subdirectory(stream)
 add_subdirectory(fuzz)
 add_subdirectory(misuse)
+add_subdirectory(npy)
 
 if(WEFT_BUILD_OPS)
   add_subdirectory(ops)

@@ -1,5 +1,6 @@
 // Both ends of an image classifier: a photograph to the network's input, and the network's scores to an answer.
 #include <iostream>
+#include <weft/npy.hpp>
 
 #include "common/command_line.hpp"
 #include "common/files.hpp"
@@ -9,18 +10,9 @@ using namespace weft;
 
 namespace {
 
-// NumPy's .npy format, version 1.0: a header of 128 bytes, then the elements.
-template <class T>
-void save_npy(const std::string& path, const Tensor<T, 3>& planes, const char* dtype) {
-  const Shape<3> shape = planes.shape();
-  std::string header = std::string("\x93NUMPY\x01\x00\x76\x00", 10) + "{'descr': '" + dtype +
-                       "', 'fortran_order': False, 'shape': (3, " + std::to_string(shape[1]) + ", " +
-                       std::to_string(shape[2]) + ")}";
-  header.resize(127, ' ');
-  File file(path, "wb");
-  file.write(header + '\n');
-  file.write({reinterpret_cast<const char*>(planes.data()), static_cast<std::size_t>(planes.size()) * sizeof(T)});
-  std::cout << "wrote " << path << ", shape " << shape << '\n';
+void save(const std::string& path, const auto& planes) {
+  save_npy(path, planes);
+  std::cout << "wrote " << path << ", shape " << planes.shape() << '\n';
 }
 
 Tensor<std::int8_t> load_scores(const std::string& path) {
@@ -51,9 +43,9 @@ int main(int argc, char** argv) {
     const Image image = load_image(input);
     const Tensor<std::int8_t> scores = load_scores(scores_path);
 
-    save_npy(output + ".half.npy", to_half_planes(image), "<f2");
+    save(output + ".half.npy", to_half_planes(image));
     const QuantizedPlanes planes = to_int8_planes(image);
-    save_npy(output + ".int8.npy", planes.codes, "|i1");
+    save(output + ".int8.npy", planes.codes);
     std::cout << "int8 scales: " << planes.scales << '\n';
 
     const Quantization quantization{static_cast<float>(scale), zero_point};

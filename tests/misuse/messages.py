@@ -11,6 +11,7 @@ from pathlib import Path
 PRELUDE = """
 #include <array>
 #include <vector>
+#include <weft/npy.hpp>
 #include <weft/weft.hpp>
 using namespace weft;
 using namespace weft::literals;
@@ -41,6 +42,7 @@ MISUSES = [
     ("auto q = eval<qasymm8>(row * 2);", "Quantization"),
     ("auto v = flip(row, axis<1>);", "axis"),
     ("auto v = row.slice(all, new_axis, all);", "each axis"),
+    ('auto t = load_npy<bfloat16>("x.npy");', "NumPy has no"),
     ("Tensor<long double> t;", "elements"),
     ("Tensor<float, 7> t;", "rank"),
     ("image(3) = 0;", "index"),

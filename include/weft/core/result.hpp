@@ -49,6 +49,7 @@ class [[nodiscard]] Result {
 class Error : public std::runtime_error {
  public:
   explicit Error(const Result& result);
+  WEFT_INLINE Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   Error(const Error&) = default;
   Error& operator=(const Error&) = default;
   ~Error() override;
