@@ -115,9 +115,10 @@ class Fir {
 
   template <class Taps>
   WEFT_INLINE static std::ptrdiff_t count_of(const Taps& taps) {
-    const std::ptrdiff_t count = shape_of(taps).size();
-    if (count == 0) detail::refuse("a Fir needs at least one tap");
-    return count;
+    Shape<rank_v<const Taps&>> shape;
+    detail::raise_unless_ok(detail::shape_to_assign(taps, shape));
+    if (shape.size() == 0) detail::refuse("a Fir needs at least one tap");
+    return shape.size();
   }
 
   template <class Taps>

@@ -90,7 +90,8 @@ class Iir {
  private:
   template <class Sections>
   WEFT_INLINE static std::ptrdiff_t count_of(const Sections& sections) {
-    const auto shape = shape_of(sections);
+    Shape<rank_v<const Sections&>> shape;
+    detail::raise_unless_ok(detail::shape_to_assign(sections, shape));
     if (shape[0] < 1 || shape[shape.rank() - 1] != 6) {
       detail::refuse("an Iir needs one or more sections of 6 values, not the shape %s", detail::extents_of(shape));
     }
