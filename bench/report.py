@@ -15,6 +15,7 @@ GROUPS = {
     "core": "Core workloads",
     "everyday": "Everyday expressions",
     "layout": "Layouts",
+    "streams": "Streams",
     "threads": "Threads",
     "dispatch": "One binary for many CPUs",
 }
@@ -28,6 +29,7 @@ CONTENDERS = {
     "eigen": "Eigen",
     "loop": "-O3 loop",
     "opencv": "OpenCV",
+    "liquid": "liquid-dsp",
 }
 NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
