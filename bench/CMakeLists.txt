@@ -14,7 +14,8 @@ target_link_libraries(weft_bench PRIVATE benchmark::benchmark)
 target_compile_definitions(weft_bench PRIVATE
   BENCH_BUILD="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${WEFT_BENCH_ARCH}")
 
-weft_add_contender(weft_bench weft SOURCES core/weft.cpp everyday/weft.cpp layout/weft.cpp threads/weft.cpp
+weft_add_contender(weft_bench weft SOURCES core/weft.cpp everyday/weft.cpp layout/weft.cpp streams/weft.cpp
+  threads/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_plain SOURCES core/weft.cpp OPTIONS -O2 ${arch} -DBENCH_PLAIN LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_parallel SOURCES threads/weft.cpp
@@ -36,7 +37,7 @@ if(x86_64)
   # GCC 12 takes the undefined vectors in its own AVX-512 headers for uninitialised variables.
   list(APPEND peer_options -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
-weft_add_contender(weft_bench loop SOURCES ${loops} threads/loop.cpp OPTIONS ${peer_options})
+weft_add_contender(weft_bench loop SOURCES ${loops} streams/loop.cpp threads/loop.cpp OPTIONS ${peer_options})
 weft_add_contender(weft_bench hand SOURCES core/avx512.cpp core/neon.cpp OPTIONS ${peer_options})
 weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp OPTIONS ${peer_options} LIBRARIES Eigen3::Eigen)
 
@@ -51,3 +52,8 @@ target_include_directories(weft_bench_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR
 add_executable(weft_bench_maths maths.cpp)
 target_compile_options(weft_bench_maths PRIVATE -O2 ${arch})
 target_link_libraries(weft_bench_maths PRIVATE weft::weft benchmark::benchmark sleef)
+
+find_path(LIQUID_INCLUDE_DIR liquid/liquid.h REQUIRED)
+find_library(LIQUID_LIBRARY liquid REQUIRED)
+weft_add_contender(weft_bench liquid SOURCES streams/liquid.cpp OPTIONS -O2 LIBRARIES ${LIQUID_LIBRARY})
+target_include_directories(weft_bench_liquid SYSTEM PRIVATE ${LIQUID_INCLUDE_DIR})

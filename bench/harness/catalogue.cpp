@@ -58,7 +58,8 @@ const std::vector<Group> groups = {
       {"mirror", U8},
       {"transpose_u8", U8},
       {"add_transposed", F32}}},
-    // Sizes are the lengths of blocks, which liquid-dsp needs to be multiples of the decimation. It adds in its own order.
+    // Sizes are the lengths of blocks, which liquid-dsp needs to be multiples of the decimation. It adds in its own
+    // order.
     {"streams",
      {"weft", "liquid"},
      {{"147", 147, 256}, {"4704", 4704, 8}},

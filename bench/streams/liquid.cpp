@@ -22,10 +22,10 @@ iirfilt_rrrf cascade_of(Index count) {
   return iirfilt_rrrf_create_sos(b.data(), a.data(), static_cast<unsigned>(count));
 }
 
-#define LIQUID_KERNEL(name, T, kind, down, made)                                                     \
-  KERNEL(name) {                                                                                     \
-    static const kind filter = made;                                                                 \
-    kind##_reset(filter);                                                                            \
+#define LIQUID_KERNEL(name, T, kind, down, made)                                                           \
+  KERNEL(name) {                                                                                           \
+    static const kind filter = made;                                                                       \
+    kind##_reset(filter);                                                                                  \
     stream<T>(args, 1, down, [](T* in, unsigned n, T* out) { kind##_execute_block(filter, in, n, out); }); \
   }
 
