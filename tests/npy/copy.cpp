@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
   add<float>(copies, "float32");
   add<double>(copies, "float64");
   add<std::complex<float>>(copies, "complex64");
+  add<std::complex<double>>(copies, "complex128");
   try {
     for (int i = 3; i + 1 < argc; i += 2) copies.at(std::string(argv[1]) + " " + argv[2])(argv[i], argv[i + 1]);
   } catch (const weft::Error& error) {
