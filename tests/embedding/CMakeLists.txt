@@ -14,6 +14,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   target_compile_options(weft_interop_tests PRIVATE -O0 -UNDEBUG)
   add_test(NAME interop COMMAND weft_interop_tests)
   set_tests_properties(interop PROPERTIES LABELS interop)
+  add_subdirectory(migrating)
 endif()
 
 add_library(weft_realtime_harness OBJECT EXCLUDE_FROM_ALL realtime/test.cpp realtime/usage.cpp)

@@ -1,0 +1,29 @@
+"""compare_numpy.py PROGRAM: gives numpy.cpp its operands, and compares each result with that of NumPy's spelling."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+random = np.random.default_rng(1)
+operands = {
+    "a": random.integers(-128, 128, (10, 37), np.int16),
+    "b": random.choice(np.array([-7, -2, 1, 3, 100], np.int16), (10, 37)),
+    "u": random.integers(0, 256, 300, np.uint8),
+    "x": (random.integers(-40, 40, 37) / 4).astype(np.float32),
+    "taps": np.array([1, -2, 5], np.float32),
+}
+
+with tempfile.TemporaryDirectory() as folder:
+    for name, array in operands.items():
+        np.save(Path(folder, name), array)
+    spellings = subprocess.run(sys.argv[1:], cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+    wrong = [
+        spelling
+        for number, spelling in enumerate(spellings)
+        if not np.array_equal(np.load(Path(folder, f"{number}.npy")), eval(spelling, {"np": np, **operands}))
+    ]
+print(f"{len(spellings)} rows; these differ: {wrong}")
+sys.exit(bool(wrong) or not spellings)

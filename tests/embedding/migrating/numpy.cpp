@@ -1,0 +1,50 @@
+// Saves weft's result for each row as 0.npy, 1.npy, ..., and prints NumPy's spelling for compare_numpy.py.
+#include <cstdint>
+#include <iostream>
+#include <string>
+#include <weft/npy.hpp>
+#include <weft/weft.hpp>
+
+using namespace weft;
+
+namespace {
+
+int rows = 0;
+
+void row(const char* in_numpy, const auto& in_weft) {
+  save_npy(std::to_string(rows++) + ".npy", in_weft);
+  std::cout << in_numpy << '\n';
+}
+
+}  // namespace
+
+int main() {
+  const auto a = load_npy<std::int16_t, 2>("a.npy");
+  const auto b = load_npy<std::int16_t, 2>("b.npy");
+  const auto u = load_npy<std::uint8_t>("u.npy");
+  const auto x = load_npy<float>("x.npy");
+  const auto taps = load_npy<float>("taps.npy");
+  const auto [h, w] = a.shape();
+
+  row("np.zeros(a.shape, np.uint8)", Tensor<std::uint8_t, 2>(h, w));
+  row("a[1:9, ::2]", a.slice(range(1, 9), range(0, w, 2)));
+  row("a[5]", a.slice(5));
+  row("a[-1]", a.slice(from_end(1)));
+  row("a[1:-1, -3:]", a.slice(range(1, from_end(1)), range(from_end(3), from_end(0))));
+  row("a[:, None]", a.slice(all, new_axis));
+  row("a[:, ::-1]", flip(a, axis<1>));
+  row("a.T", a.permute(1, 0));
+  row("u + u", cast<std::uint8_t>(u + u, wrap));
+  row("x.astype(np.int16)", eval<std::int16_t>(cast<std::int16_t>(x, wrap)));
+  row("a // b", divide(a, b, down));
+  row("a % b", a - b * divide(a, b, down));
+  row("np.round(x)", round(x, nearest_even));
+  row("np.where(a > b, np.clip(a, 0, 9), np.minimum(a, b))", select(a > b, clamp(a, 0, 9), min(a, b)));
+  row("a.max(axis=1, keepdims=True)", reduce_max(a, axis<1>));
+  row("x + np.arange(37)", x + index<0>());
+  row("np.take(x, a, mode='clip')", lookup(x, a));
+  row("np.correlate(x, taps, 'valid')", correlate(x, taps));
+  row("np.pad(x, (2, 3), 'edge')", pad(x, 2, 3, replicate));
+  row("np.pad(x, (2, 36), 'reflect')", pad(x, 2, 36, reflect));
+  row("np.repeat(a, 2, axis=0)", repeat(a, 2, axis<0>));
+}
