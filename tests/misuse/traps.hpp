@@ -17,16 +17,20 @@ void deprecated(const Floats& x, const Tensor<int>& n, const Tensor<bool>& flags
   Tensor<qasymm8> f = q;
 }
 
-auto left(Floats t) { return max(t, 0); }                 // expected-warning {{stack memory}}
-auto right(const Floats t) { return 2 * t; }              // expected-warning {{stack memory}}
-auto both(Floats t, const Floats& u) { return u + t; }    // expected-warning {{stack memory}}
-auto unary(Floats t) { return abs(t); }                   // expected-warning {{stack memory}}
-auto whole(Floats t) { return view(t); }                  // expected-warning {{stack memory}}
-auto part(Floats t) { return t.slice(range(0, 1)); }      // expected-warning {{stack memory}}
-auto mirrored(Floats t) { return flip(t, axis<0>); }      // expected-warning {{stack memory}}
-auto stored(Tensor<qasymm8> q) { return codes(q); }       // expected-warning {{stack memory}}
-auto of_vector(std::vector<float> v) { return view(v); }  // expected-warning {{stack memory}}
-View<float> converted(Floats t) { return t; }             // expected-warning {{stack memory}}
+auto left(Floats t) { return max(t, 0); }                  // expected-warning {{stack memory}}
+auto right(const Floats t) { return 2 * t; }               // expected-warning {{stack memory}}
+auto both(Floats t, const Floats& u) { return u + t; }     // expected-warning {{stack memory}}
+auto unary(Floats t) { return abs(t); }                    // expected-warning {{stack memory}}
+auto clamped(Floats t) { return clamp(t, 0, 6); }          // expected-warning {{stack memory}}
+auto truncated(Floats t) { return cast<int>(t); }          // expected-warning {{stack memory}}
+auto rounded(Floats t) { return cast<int>(t, down); }      // expected-warning {{stack memory}}
+auto split(Tensor<float, 2> t) { return channels<2>(t); }  // expected-warning {{stack memory}}
+auto whole(Floats t) { return view(t); }                   // expected-warning {{stack memory}}
+auto part(Floats t) { return t.slice(range(0, 1)); }       // expected-warning {{stack memory}}
+auto mirrored(Floats t) { return flip(t, axis<0>); }       // expected-warning {{stack memory}}
+auto stored(Tensor<qasymm8> q) { return codes(q); }        // expected-warning {{stack memory}}
+auto of_vector(std::vector<float> v) { return view(v); }   // expected-warning {{stack memory}}
+View<float> converted(Floats t) { return t; }              // expected-warning {{stack memory}}
 
 // A function that says which parameter it borrows passes the warning on.
 auto relu(const Floats& x WEFT_LIFETIMEBOUND) { return max(x, 0); }

@@ -133,5 +133,15 @@ WEFT_FUSED auto cast(X&& x, R rounding) {
   return cast<T>(static_cast<X&&>(x), saturate, rounding);
 }
 
+template <class T, detail::NamedTensor X, Overflow O = std::remove_const_t<decltype(saturate)>,
+          Rounding R = std::remove_const_t<decltype(to_zero)>>
+WEFT_FUSED auto cast(X&& tensor WEFT_LIFETIMEBOUND, O overflow = {}, R rounding = {}) {
+  return detail::expression(detail::cast_node<T>(detail::node_of(tensor), overflow, rounding));
+}
+template <class T, detail::NamedTensor X, Rounding R>
+WEFT_FUSED auto cast(X&& tensor WEFT_LIFETIMEBOUND, R rounding) {
+  return cast<T>(tensor, saturate, rounding);
+}
+
 }  // namespace WEFT_ISA
 }  // namespace weft

@@ -66,6 +66,11 @@ WEFT_FUSED auto clamp(X&& x, Low&& low, High&& high) {
   return extreme<Min>(extreme<Max>(node_of(static_cast<X&&>(x)), node_of(static_cast<Low&&>(low))).node,
                       node_of(static_cast<High&&>(high)));
 }
+template <class X, class Low, class High>
+  requires detail::Operands<X, Low, High> && detail::NamedTensor<X>
+WEFT_FUSED auto clamp(X&& tensor WEFT_LIFETIMEBOUND, Low&& low, High&& high) {
+  return clamp(detail::expression(detail::node_of(tensor)), static_cast<Low&&>(low), static_cast<High&&>(high));
+}
 
 // Without these, the standard library's would win for const operands of one type.
 template <Expression E>

@@ -61,5 +61,9 @@ WEFT_INLINE auto channels(Source&& source) {
   static_assert(Count >= 2 && Count <= 4, "weft: channels splits 2, 3 or 4 channels; use slice for other counts");
   return detail::channels_of(view(static_cast<Source&&>(source)), std::make_integer_sequence<int, Count>());
 }
+template <int Count, detail::NamedTensor Source>
+WEFT_INLINE auto channels(Source&& tensor WEFT_LIFETIMEBOUND) {
+  return weft::channels<Count>(view(tensor));
+}
 
 }  // namespace weft
