@@ -1,7 +1,7 @@
 weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
   casts.cpp complex.cpp functions.cpp quantization.cpp reference.cpp
   idioms.cpp integers.cpp masks.cpp scalars.cpp wide.cpp
-  elements.cpp generators.cpp shifts.cpp)
+  elements.cpp generators.cpp plain_scalars.cpp shifts.cpp)
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp tensors.cpp
   filters.cpp reductions.cpp sources.cpp windows.cpp)

@@ -106,6 +106,19 @@ consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /
   }
 }
 
+template <class T>
+concept MaskTerm = std::same_as<typename T::Value, bool> && !T::uniform;
+
+// A product with a mask keeps the other factor or clears it.
+template <class L, class T, class A, class B>
+  requires(MaskTerm<A> || MaskTerm<B>)
+consteval auto integer_rule(Multiply /*op*/, Into<L> /*target*/, T /*term*/, A /*a*/, B /*b*/) {
+  using W = simd::MaskLane<ModularLane<L, T>>;
+  using Plan = Call<W, And, MaskFor<W, std::conditional_t<MaskTerm<A>, A, B>>,
+                    Wrapped<W, std::conditional_t<MaskTerm<A>, B, A>>>;
+  return finish<Into<L>, T, Plan>();
+}
+
 // Sums
 
 // a0 b0 a1 b1 ...: a pack that holds two lanes for each element.
@@ -181,12 +194,21 @@ struct AllOf {
   static constexpr Interval range = values_of<L>;
 };
 
+// So small that an operand which saturates int16 still saturates a byte with it added.
+inline constexpr Interval small_offsets = {-0x7f00, 0x7f00};
+template <class T>
+concept SmallOffset = within(T::range, small_offsets);
+
 // Saturates in a lane that holds the operands and the target, if that is narrower than the exact result's.
 template <class Primitive, class L, class T, class A, class B>
 consteval auto saturate_early() {
   using H = LaneFor<A, B, AllOf<L>>;
-  if constexpr (sizeof(H) < sizeof(LaneFor<T>)) {
+  if constexpr (sizeof(H) < sizeof(LaneFor<T>) && (sizeof(L) > 1 || sizeof(H) <= 2 || !SmallOffset<B>)) {
     return finish<Into<L, true>, AllOf<H>, Call<H, Primitive, Wrapped<H, A>, Wrapped<H, B>>>();
+  } else if constexpr (sizeof(L) == 1 && sizeof(LaneFor<T>) > 2 && SmallOffset<B>) {
+    return finish<Into<L, true>, AllOf<i16>, Call<i16, Primitive, Saturated<i16, A>, Wrapped<i16, B>>>();
+  } else if constexpr (sizeof(L) == 1 && sizeof(LaneFor<T>) > 2 && SmallOffset<A>) {
+    return finish<Into<L, true>, AllOf<i16>, Call<i16, Primitive, Wrapped<i16, A>, Saturated<i16, B>>>();
   } else {
     return finish<Into<L, true>, T, Natural<T>>();
   }

@@ -61,6 +61,10 @@ struct Reorder<Base, Branch<Condition, Then, Else>>
     : IfAll<Branch<Condition, Reordered<Base, Then>, Reordered<Base, Else>>, Reordered<Base, Then>,
             Reordered<Base, Else>> {};
 
+template <int Base, class Tag, class Definition, class Body>
+struct Reorder<Base, Share<Tag, Definition, Body>>
+    : IfAll<Share<Tag, Definition, Reordered<Base, Body>>, Reordered<Base, Body>> {};
+
 template <class Primitive>
 inline constexpr bool is_blocked = false;
 template <int Base, class Primitive>

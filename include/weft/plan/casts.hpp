@@ -141,11 +141,6 @@ template <class X>
 concept ScaledInteger = Is<X, Multiply> && Multiplier<X>::uniform && Is<Multiplicand<X>, Promote> &&
                         Exact<typename Multiplicand<X>::First::Value>;
 
-template <class X>
-struct Shrunk {
-  static constexpr Interval range = hull(X::range, Interval{0, 0});
-};
-
 template <class To, ConvertPolicy Overflows, class L, class T, class X, class Policy>
 consteval auto integer_rule(RoundTo<To, Overflows> /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Policy /*policy*/) {
   using General = RoundedTo<To, Overflows, Policy, Floating<X>>;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <weft/expr/lookup.hpp>
-#include <weft/plan/bind.hpp>
 #include <weft/plan/casts.hpp>
+#include <weft/plan/short_lets.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 

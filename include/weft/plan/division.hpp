@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/plan/masks.hpp>
+#include <weft/plan/offsets.hpp>
 #include <weft/plan/shifts.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -64,6 +65,59 @@ class DivideByScalar {
   simd::ShiftCount<U, Divisor::known> shift_;
   simd::Reg<U> multiplier_, increment_, size_;
   simd::Reg<SignedOf<W>> negative_;
+};
+
+// The same toward zero, with a signed product: Granlund and Montgomery's "Division by invariant integers using
+// multiplication", figure 5.2.
+template <class S, class X, class Divisor>
+class TruncateByScalar : public OnPacks {
+  using V = simd::Reg<S>;
+
+ public:
+  static constexpr const char* idiom = "division by multiply and shift";
+  static constexpr int cost = 4;
+
+  WEFT_FUSED explicit TruncateByScalar(const Param* params) {
+    constexpr auto highest_dividend = static_cast<u64>(larger<Big>(X::range.high, 0));
+    const auto divisor = static_cast<i64>(Divisor::value(params));
+    const auto size = static_cast<u64>(larger<i64>(larger(divisor, -divisor), 1));
+    const int shift = 63 - __builtin_clzll((size - 1) | 1);
+    const u64 unit = u64{1} << (bits_of<S> - 1 + shift);
+    const u64 full = 2 * unit / size;
+    const u64 error = (full / 2 + 1) * size - unit;
+    // With one bit fewer the multiplier fits the lane, and is close enough for most divisors.
+    fits_ =
+        shift > 0 && error * highest_dividend < unit && error * static_cast<u64>(larger<Big>(-X::range.low, 0)) <= unit;
+    shift_ = simd::shift_count<S, Divisor::known>(fits_ && !simd::on_neon ? shift - 1 : shift);
+    multiplier_ = simd::splat(static_cast<S>((fits_ ? full / 2 : full) + 1));
+    negative_ = simd::splat(static_cast<S>(divisor < 0 ? -1 : 0));
+  }
+
+  template <int N>
+  WEFT_FUSED simd::Pack<S, N> apply(const simd::Pack<S, N>& x) const {
+    // NEON doubles the product. The multiplier is never the lowest value, so that does not saturate.
+    auto high = simd::map(
+        [this](V v) WEFT_FUSED_LAMBDA {
+          return simd::on_neon ? simd::multiply_fractions(v, multiplier_) : simd::multiply_high(v, multiplier_);
+        },
+        x);
+    if (!fits_) {
+      only_if_reached();
+      high = simd::map([](V v, V h) WEFT_FUSED_LAMBDA { return simd::add(v, simd::on_neon ? h >> 1 : h); }, x, high);
+    }
+    return simd::map(
+        [this](V v, V h) WEFT_FUSED_LAMBDA {
+          const V quotient =
+              NotNegative<X> ? h >> shift_ : simd::add(h >> shift_, (V)(simd::bits(v) >> (bits_of<S> - 1)));
+          return NotNegative<Divisor> ? quotient : simd::negate_where(negative_, quotient);
+        },
+        x, high);
+  }
+
+ private:
+  bool fits_;
+  simd::ShiftCount<S, Divisor::known> shift_;
+  V multiplier_, negative_;
 };
 
 // Rounds down, for divisors that are not 0.
@@ -142,10 +196,28 @@ template <class X, class D, class Policy>
 concept RoundsByOffset = mode_in<Policy> == Mode::Down && D::known && D::range.low > 0 &&
                          Offset<X>&& OffsetOf<X>::known&& OffsetOf<X>::range.low == D::range.low >> 1;
 
+// The same for a product of bytes, if plain scalars turn out to be those.
+template <class X, class D, class Policy>
+concept MayRoundByOffset =
+    mode_in<Policy> == Mode::Down && D::uniform && within(Interval{255, 255}, D::range) && Offset<X> &&
+    within(Interval{127, 127}, OffsetOf<X>::range) && WithoutOffset<X>::range.high >= 255 * 255;
+
+template <class X, class D>
+struct RoundsTo255ths {
+  WEFT_FUSED static bool holds(const Param* params) {
+    return ScalarIs<OffsetOf<X>, 127>::holds(params) && ScalarIs<D, 255>::holds(params);
+  }
+};
+
 template <class Target, class T, class X, class D, class Policy>
 consteval auto divide_in_general() {
   using W = typename LaneHolding<16, X, D, T>::type;
-  if constexpr (D::uniform && Integer<W>) {
+  using S = simd::MaskLane<W>;
+  constexpr bool truncates =
+      mode_in<Policy> == Mode::ToZero || (mode_in<Policy> == Mode::Down && NotNegative<X> && NotNegative<D>);
+  if constexpr (D::uniform && truncates && sizeof(W) <= 4 && Fits<X, S> && (simd::on_neon || !NotNegative<X>)) {
+    return finish<Target, T, Call<S, TruncateByScalar<S, X, D>, Wrapped<S, X>>>();
+  } else if constexpr (D::uniform && Integer<W>) {
     return finish<Target, T, Call<W, DivideByScalar<W, X, D, Policy>, Wrapped<W, X>>>();
   } else {
     return finish<Target, T, Call<W, DivideEach<W, Policy>, Wrapped<W, X>, Wrapped<W, D>>>();
@@ -171,6 +243,9 @@ consteval auto lower_quotient() {
     return use<ScaledDown<Target, T, X, DivisorIsPowerOfTwo<D>, Policy>>;
   } else if constexpr (RoundsByOffset<X, D, Policy> && gives_byte && D::range.low == 255) {
     return finish<Target, AllOf<u8>, ByteQuotient<WithoutOffset<X>>>();
+  } else if constexpr (MayRoundByOffset<X, D, Policy> && gives_byte) {
+    return use<Branch<RoundsTo255ths<X, D>, Finished<Target, AllOf<u8>, ByteQuotient<WithoutOffset<X>>>,
+                      typename decltype(divide_by_any<Target, T, X, D, Policy>())::type>>;
   } else if constexpr (D::uniform && Nearest<Policy> && gives_byte && within(Interval{255, 255}, D::range)) {
     using Idiom = Finished<Target, AllOf<u8>, ByteQuotient<X>>;
     using Any = typename decltype(divide_by_any<Target, T, X, D, Policy>())::type;

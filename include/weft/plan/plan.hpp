@@ -140,6 +140,9 @@ struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>.
 template <class L, class Primitive, class... Args>
 using Call = CallOf<L, Primitive, std::index_sequence_for<Args...>, Args...>;
 
+// Starts one side of a branch. Without it, GCC computes much of both sides before it tests which is wanted.
+WEFT_FUSED void only_if_reached() { asm volatile("" ::: "memory"); }
+
 // One of two plans, by a condition on the params. The branch stays in the loop, where it costs less than it would to
 // compile a loop for each combination.
 template <class Condition, class Then, class Else>
@@ -151,7 +154,11 @@ struct Branch {
 
   template <int N>
   WEFT_FUSED auto eval(const auto& at) const {
-    if (__builtin_expect_with_probability(taken, true, 0.6)) return then.template eval<N>(at);
+    if (__builtin_expect_with_probability(taken, true, 0.6)) {
+      only_if_reached();
+      return then.template eval<N>(at);
+    }
+    only_if_reached();
     return otherwise.template eval<N>(at);
   }
   void explain(Notes& notes) const { taken ? then.explain(notes) : otherwise.explain(notes); }

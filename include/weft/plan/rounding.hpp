@@ -183,11 +183,17 @@ struct MultiplyHigh {
   WEFT_FUSED static auto apply(auto a, auto b) { return simd::multiply_high(a, b); }
 };
 
-template <bool Up>
+template <Mode M>
 struct Average {
   static constexpr const char* idiom = "halving add";
 
-  WEFT_FUSED static auto apply(auto a, auto b) { return Up ? simd::average_up(a, b) : simd::average_down(a, b); }
+  template <class V>
+  WEFT_FUSED static V apply(V a, V b) {
+    if constexpr (M == Mode::NearestUp) return simd::average_up(a, b);
+    const V floor = simd::average_down(a, b);
+    if constexpr (M == Mode::Down) return floor;
+    return simd::add(floor, (a ^ b) & (V)(simd::bits(floor) >> (bits_of<simd::LaneOf<V>> - 1)));
+  }
 };
 
 template <class L, int Count, bool Rounded>
@@ -197,6 +203,47 @@ struct ShiftNarrow : OnPacks {
   WEFT_FUSED static auto apply(const auto& x) {
     return simd::map_pairs(WEFT_CALL((simd::shift_narrow<Count, Rounded>), simd::As<L>{}), x);
   }
+};
+
+// The instruction holds its count, so a count that is known only at run time picks among them inside the loop.
+template <class L, class W, class X, class By, class Policy>
+class ShiftNarrowByAny : public OnPacks {
+  static constexpr bool rounded = mode_in<Policy> == Mode::NearestUp;
+
+ public:
+  static constexpr const char* idiom = ShiftNarrow<L, 1, rounded>::idiom;
+  static constexpr int cost = 2;
+
+  WEFT_FUSED explicit ShiftNarrowByAny(const Param* params) : count_(By::count(params)), general_(params) {}
+
+  template <int N>
+  WEFT_FUSED simd::Pack<L, N> apply(const simd::Pack<W, N>& x) const {
+#define WEFT_COUNT(count) \
+  case count:             \
+    return by<count>(x);
+#define WEFT_FOUR_COUNTS(after) WEFT_COUNT(after + 1) WEFT_COUNT(after + 2) WEFT_COUNT(after + 3) WEFT_COUNT(after + 4)
+    if (count_ < 1 || count_ > bits_of<L>) [[unlikely]]
+      return simd::saturate<L>(general_.apply(x));
+    switch (count_) {
+      WEFT_FOUR_COUNTS(0)
+      WEFT_FOUR_COUNTS(4) WEFT_FOUR_COUNTS(8) WEFT_FOUR_COUNTS(12) default : __builtin_unreachable();
+    }
+#undef WEFT_FOUR_COUNTS
+#undef WEFT_COUNT
+  }
+
+ private:
+  template <int Count, int N>
+  WEFT_FUSED static simd::Pack<L, N> by(const simd::Pack<W, N>& x) {
+    if constexpr (Count > bits_of<L>) {
+      __builtin_unreachable();
+    } else {
+      return ShiftNarrow<L, Count, rounded>::apply(x);
+    }
+  }
+
+  int count_;
+  RoundingShift<W, X, By, Policy> general_;
 };
 
 }  // namespace weft::detail::inline WEFT_ISA

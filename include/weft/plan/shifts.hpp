@@ -104,37 +104,40 @@ consteval auto general_shift() {
       simd::on_neon && Integer<W> && sizeof(L) < sizeof(W) && (Target::saturates || Fits<Result, L>);
   if constexpr (By::known && By::most == 0) {
     return use<Lowered<Target, X>>;
-  } else if constexpr (narrows && By::known && DownOrUp<Policy> && 2 * By::most <= bits_of<W>) {
+  } else if constexpr (narrows && DownOrUp<Policy> && (By::known ? 2 * By::most <= bits_of<W> : sizeof(W) <= 4)) {
     using Half = std::conditional_t<2 * sizeof(L) == sizeof(W) && (is_signed<W> || !is_signed<L>), L, Narrower<W>>;
-    using Plan = Call<Half, ShiftNarrow<Half, By::most, mode_in<Policy> == Mode::NearestUp>, Natural<X>>;
-    return finish<Into<L, true>, std::conditional_t<Fits<Result, Half>, Result, AllOf<Half>>, Plan>();
+    using Shift = std::conditional_t<By::known, ShiftNarrow<Half, By::most, mode_in<Policy> == Mode::NearestUp>,
+                                     ShiftNarrowByAny<Half, W, X, By, Policy>>;
+    return finish<Into<L, true>, std::conditional_t<Fits<Result, Half>, Result, AllOf<Half>>,
+                  Call<Half, Shift, Natural<X>>>();
   } else {
     return finish<Target, Result, Call<W, RoundingShift<W, X, By, Policy>, Natural<X>>>();
   }
 }
 
-// What is left of a count once the low half of a product of 16-bit lanes has gone.
-template <class By>
+// What is left of a count once the low half of a product of H has gone.
+template <class By, class H>
 struct CountPastLowHalf {
   static constexpr bool known = By::known;
-  static constexpr int most = smaller(larger(By::most - 16, 0), 14);
+  static constexpr int most = smaller(larger(By::most - bits_of<H>, 0), bits_of<H> - 2);
 
-  WEFT_FUSED static int count(const Param* params) { return smaller(larger(By::count(params) - 16, 0), most); }
+  WEFT_FUSED static int count(const Param* params) { return smaller(larger(By::count(params) - bits_of<H>, 0), most); }
 };
-template <class X>
+template <class X, class H>
 struct HighHalf {
-  static constexpr Interval range = {X::range.low >> 16, X::range.high >> 16};
+  static constexpr Interval range = {X::range.low >> bits_of<H>, X::range.high >> bits_of<H>};
 };
 
-// x86 has the high half of a 16-bit product on its own.
+// The high half of a product spares the wide lane. For 16 bits, only x86 has it on its own.
 template <class Target, class X, class By, class Policy, class General>
 consteval auto high_product_or() {
-  if constexpr (simd::on_x86 && DownOrUp<Policy> && sizeof(FactorLane<X>) == 2 && sizeof(LaneFor<X>) == 4) {
-    using H = FactorLane<X>;
+  using H = FactorLane<X>;
+  if constexpr (DownOrUp<Policy> && 2 * sizeof(H) == sizeof(LaneFor<X>) &&
+                (sizeof(H) == 4 || (sizeof(H) == 2 && simd::on_x86))) {
     using High = Call<H, MultiplyHigh, Wrapped<H, typename X::First>, Wrapped<H, typename X::Second>>;
-    using Plan = Call<H, RoundingShift<H, HighHalf<X>, CountPastLowHalf<By>, Policy>, High>;
-    constexpr int least = mode_in<Policy> == Mode::Down ? 16 : 17;
-    return use<WhenCount<By, least, 30, Finished<Target, AllOf<H>, Plan>, General>>;
+    using Plan = Call<H, RoundingShift<H, HighHalf<X, H>, CountPastLowHalf<By, H>, Policy>, High>;
+    constexpr int least = bits_of<H> + (mode_in<Policy> == Mode::Down ? 0 : 1);
+    return use<WhenCount<By, least, 2 * bits_of<H> - 2, Finished<Target, AllOf<H>, Plan>, General>>;
   } else {
     return use<General>;
   }
@@ -152,7 +155,8 @@ consteval auto fraction_product_or() {
   if constexpr (exact || (Target::saturates && within(values_of<typename Target::Lane>, values_of<H>))) {
     constexpr int room = headroom<H>(A::range);
     using Plan = Call<H, FractionMultiply<H, A, By, Policy, room == 0>, Wrapped<H, A>, Wrapped<H, B>>;
-    return use<WhenCount<By, bits_of<H> - 1 - room, bits_of<H> - 1, Finished<Target, AllOf<H>, Plan>, General>>;
+    return use<
+        WhenCount<By, larger(bits_of<H> - 1 - room, 1), bits_of<H> - 1, Finished<Target, AllOf<H>, Plan>, General>>;
   } else {
     return use<General>;
   }
@@ -181,14 +185,13 @@ struct ShiftFromBelow {
 // The idioms for the counts that have one, and the General plan for the others.
 template <class Target, class Result, class X, class By, class Policy, class General>
 consteval auto shift_idiom_or() {
-  if constexpr (WideningSum<X> && DownOrUp<Policy>) {
-    using H = LaneFor<typename X::First, typename X::Second>;
-    using Plan = Call<H, Average<mode_in<Policy> == Mode::NearestUp>, Wrapped<H, typename X::First>,
-                      Wrapped<H, typename X::Second>>;
-    return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;
-  } else if constexpr (JustOverInt32<X> && DownOrUp<Policy>) {
+  if constexpr (JustOverInt32<X> && DownOrUp<Policy>) {
     using Plan = Call<i32, ShiftFromBelow<By, mode_in<Policy> == Mode::NearestUp>, Wrapped<i32, X>>;
     return use<WhenCount<By, 1, 16, Finished<Target, AllOf<i32>, Plan>, General>>;
+  } else if constexpr (WideningSum<X> && (DownOrUp<Policy> || mode_in<Policy> == Mode::ToZero)) {
+    using H = LaneFor<typename X::First, typename X::Second>;
+    using Plan = Call<H, Average<mode_in<Policy>>, Wrapped<H, typename X::First>, Wrapped<H, typename X::Second>>;
+    return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;
   } else if constexpr (Is<X, Multiply>) {
     using Other = typename decltype(high_product_or<Target, X, By, Policy, General>())::type;
     if constexpr (WideningProduct<X>) {
@@ -214,7 +217,7 @@ using OffsetOf = std::conditional_t<X::Second::uniform, typename X::Second, type
 template <class X>
 using WithoutOffset = std::conditional_t<X::Second::uniform, typename X::First, typename X::Second>;
 
-// The count if the scalar is half of the divisor, and otherwise one that no idiom takes.
+// The count if the scalar is half of the divisor, and otherwise 0, which no idiom for rounding takes.
 template <class Scalar, class By>
 struct CountIfOffsetIsHalf {
   static constexpr bool known = false;
@@ -222,9 +225,26 @@ struct CountIfOffsetIsHalf {
 
   WEFT_FUSED static int count(const Param* params) {
     const int count = By::count(params);
-    return count >= 1 && count <= 62 && Big(+Scalar::value(params)) == i64{1} << (count - 1) ? count : -1;
+    return count >= 1 && count <= 62 && Big(+Scalar::value(params)) == i64{1} << (count - 1) ? count : 0;
   }
 };
+
+template <class X>
+struct Shrunk {
+  static constexpr Interval range = hull(X::range, Interval{0, 0});
+};
+
+// Rounding needs no lane for the sum, which may be a wider one.
+template <class Target, class X, class By, class General>
+consteval auto rounding_shift_or() {
+  using Rest = WithoutOffset<X>;
+  if constexpr (sizeof(LaneFor<Rest>) < sizeof(LaneFor<X>)) {
+    using Plan = typename decltype(general_shift<Target, Shrunk<Rest>, Rest, By, PolicyOf<Mode::NearestUp>>())::type;
+    return use<WhenCount<By, 1, longest_shift, Plan, General>>;
+  } else {
+    return use<General>;
+  }
+}
 
 // Adding half and rounding down is rounding with ties up.
 template <class Target, class Result, class X, class By, class Policy>
@@ -240,8 +260,9 @@ consteval auto scale_down() {
         return use<Shifted<Target, Result, X, By, Policy>>;
       }
     } else {
-      return shift_idiom_or<Target, Result, Rest, CountIfOffsetIsHalf<Half, By>, Up,
-                            Shifted<Target, Result, X, By, Policy>>();
+      using IfHalf = CountIfOffsetIsHalf<Half, By>;
+      using General = decltype(rounding_shift_or<Target, X, IfHalf, Shifted<Target, Result, X, By, Policy>>());
+      return shift_idiom_or<Target, Result, Rest, IfHalf, Up, typename General::type>();
     }
   } else {
     return use<Shifted<Target, Result, X, By, Policy>>;
@@ -277,10 +298,18 @@ struct ShiftAllLeft {
   simd::Reg<W> kept;
 };
 
+template <class By>
+struct TwoToThe {
+  WEFT_FUSED static unsigned value(const Param* params) { return 1U << smaller(By::count(params), 16); }
+};
+
 template <class L, class T, class X, class Count>
 consteval auto integer_rule(ShiftLeft /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Count /*count*/) {
   using W = ModularLane<L, T>;
-  if constexpr (Count::uniform) {
+  if constexpr (Count::uniform && !Count::known && sizeof(W) == 2) {
+    // One instruction for any count.
+    return finish<Into<L>, T, Call<W, Multiply, Wrapped<W, X>, Splat<W, TwoToThe<CountIs<Count>>>>>();
+  } else if constexpr (Count::uniform) {
     return finish<Into<L>, T, Call<W, ShiftAllLeft<W, CountIs<Count>>, Wrapped<W, X>>>();
   } else {
     return finish<Into<L>, T, Call<W, ShiftEach<true>, Wrapped<W, X>, EachCount<W, Count>>>();

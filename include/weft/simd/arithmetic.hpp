@@ -173,12 +173,35 @@ WEFT_FUSED V shift_right_rounded(V a, int count) {
   return add(a >> count, (V)(bits(a) << 1 >> count & 1));
 }
 
+// x86 shifts no bytes. It shifts pairs of them, and clears the bits that crossed over.
+class ByteShift {
+ public:
+  WEFT_FUSED explicit ByteShift(int count)
+      : count_(count), kept_(splat(static_cast<u8>(0xff >> count))), sign_(splat(static_cast<u8>(0x80 >> count))) {}
+
+  template <class V>
+  WEFT_FUSED friend V operator<<(V x, const ByteShift& by) {
+    return (V)(as<u16>(bits(x) & by.kept_) << by.count_);
+  }
+  template <class V>
+  WEFT_FUSED friend V operator>>(V x, const ByteShift& by) {
+    const Reg<u8> moved = as<u8>(as<u16>(x) >> by.count_) & by.kept_;
+    return (V)(is_signed<LaneOf<V>> ? (moved ^ by.sign_) - by.sign_ : moved);
+  }
+
+ private:
+  int count_;
+  Reg<u8> kept_, sign_;
+};
+
 // One count for every lane of T. Intel shifts faster by a register of counts than by one that is known only at run
 // time.
 template <class T, bool Known>
 WEFT_FUSED auto shift_count(int count) {
   constexpr bool has_instruction = sizeof(T) <= 8 && register_bytes * sizeof(T) >= 128;
-  if constexpr (on_x86 && !Known && has_instruction && (register_bytes == 64 || sizeof(T) == 4)) {
+  if constexpr (on_x86 && !Known && sizeof(T) == 1) {
+    return ByteShift(count);
+  } else if constexpr (on_x86 && !Known && has_instruction && (register_bytes == 64 || sizeof(T) == 4)) {
     return opaque(splat(static_cast<BitsLane<T>>(count)));
   } else {
     return count;

@@ -27,9 +27,7 @@ WEFT_FUSED bool any_set(const Pack<T, N>& masks) {
   Reg<T> all = masks[0];
   WEFT_UNROLL
   for (int i = 1; i < Pack<T, N>::count; ++i) all |= masks[i];
-  u64 found = 0;
-  for (int i = 0; i < width<u64>; ++i) found |= as<u64>(all)[i];
-  return found != 0;
+  return any_lane(all);
 }
 
 // Where a number is neither zero nor of a moderate size.

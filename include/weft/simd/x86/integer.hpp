@@ -58,11 +58,28 @@ WEFT_FUSED Reg<i16> multiply_fractions_rounded(Reg<i16> a, Reg<i16> b) {
 }
 #endif
 
-WEFT_FUSED Reg<u32> multiply_high(Reg<u32> a, Reg<u32> b) {
-  const Reg<u64> even = multiply_low_halves(as<u64>(a), as<u64>(b));
-  const Reg<u64> odd = multiply_low_halves(as<u64>(a) >> 32, as<u64>(b) >> 32);
-  return as<u32>(even >> 32 | (odd & 0xffffffff00000000U));
+#define WEFT_MULTIPLY_HIGH(T)                                                                             \
+  WEFT_FUSED Reg<T> multiply_high(Reg<T> a, Reg<T> b) {                                                   \
+    const auto even = multiply_low_halves(as<Wider<T>>(a), as<Wider<T>>(b));                              \
+    const auto odd = multiply_low_halves(as<Wider<T>>(as<u64>(a) >> 32), as<Wider<T>>(as<u64>(b) >> 32)); \
+    return high_halves<T>(as<u64>(even), as<u64>(odd));                                                   \
+  }
+
+template <class T>
+WEFT_FUSED Reg<T> high_halves(Reg<u64> even, Reg<u64> odd) {
+#ifdef __SSE4_1__
+  return shuffle(as<T>(even >> 32), as<T>(odd), [](int i) { return i + i % 2 * width<T>; });
+#else
+  return as<T>(even >> 32 | (odd & 0xffffffff00000000U));
+#endif
 }
+
+WEFT_MULTIPLY_HIGH(u32)
+#ifdef __SSE4_1__
+WEFT_MULTIPLY_HIGH(i32)
+#endif
+
+#undef WEFT_MULTIPLY_HIGH
 
 #define WEFT_PACK(T, W, intrinsic)                                                                                  \
   WEFT_FUSED Reg<T> pack_in_blocks(As<T>, Reg<W> a, Reg<W> b) { return as<T>(WEFT_MM(intrinsic)(raw(a), raw(b))); } \
