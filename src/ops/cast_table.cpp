@@ -48,8 +48,8 @@ Result WEFT_DISPATCH(run_cast, (const CastJob& job) noexcept, (job)) {
   });
   PairPass pair(job.out, job.x);
   pair.pass.register_bytes = simd::register_bytes;
-  adopt(pair.pass, *variant, variant->uses);
-  return run(pair.pass, {.writes = true, .may_allocate = false, .window = &job.window, .executor = nullptr});
+  adopt(pair.pass, *variant);
+  return run(pair.pass, {.window = &job.window});
 }
 
 }  // namespace weft::detail

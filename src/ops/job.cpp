@@ -1,7 +1,7 @@
 #include "job.hpp"
 
 #include <algorithm>
-#include <weft/eval/runtime.hpp>
+#include <weft/runtime/request.hpp>
 
 namespace weft::detail {
 namespace {
@@ -61,11 +61,14 @@ Port port_of(const FullRankRef& tensor) {
 
 PairPass::PairPass(const FullRankRef& out, const FullRankRef& input) noexcept
     : ports{port_of(out), port_of(input)}, pass{} {
+  pass.kind = &pass_kind;
   pass.ports = ports;
-  pass.outputs = pass.inputs = 1;
-  pass.rank = max_rank;
-  pass.has_rows = true;
-  pass.shape = extents_of(out.shape);
+  pass.operands = ports + 1;
+  pass.outputs = pass.operand_count = 1;
+  pass.has_destinations = true;
+  pass.shape.rank = max_rank;
+  // Its user sets the kernel.
+  pass.choose = [](Pass& /*chosen*/) { return true; };
 }
 
 Result check_dimensions(const ops::Dimensions& shape) noexcept {
@@ -102,8 +105,8 @@ Result check_destination(const ops::TensorRef& out, const Window* window) noexce
 // validate() will not do: it predicts `=`, which may make a temporary.
 Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept {
   if (out.data == nullptr || input.data == nullptr) return {};
-  const PairPass pair(out, input);
-  return run(pair.pass, {.writes = false, .may_allocate = false, .window = nullptr, .executor = nullptr});
+  PairPass pair(out, input);
+  return run(pair.pass, {.writes = false});
 }
 
 Extents extents_of(const ops::Dimensions& dimensions) noexcept {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <weft/core/job.hpp>
 #include <weft/ops.hpp>
+#include <weft/runtime/pass.hpp>
 #include <weft/tensor/view.hpp>
 
 namespace weft::detail {

@@ -29,22 +29,20 @@ template <class To, class From>
 inline constexpr ConvertRoutines::Convert conversion =
     convert_plane<To, std::conditional_t<(sizeof(To) > sizeof(From)), From, Modular<From>>>;
 
-template <class T>
-void count_up(std::byte* to, Index length, Index first, Index step) {
+inline void count_up(std::byte* to, Index length, Index first, Index step) {
   Index i = 0;
-  if constexpr (!std::same_as<T, Big>) {
-    Reg<T> values = simd::tabulate<T>([](int lane) { return lane; }) * static_cast<T>(step) + static_cast<T>(first);
-    const auto advance = static_cast<T>(step * lanes<T>);
-    for (; i + lanes<T> <= length; i += lanes<T>, values += advance) put(to + i * size_of<T>, values);
-  }
-  for (; i < length; ++i) put(to + i * size_of<T>, static_cast<T>(first + i * step));
+  Reg<u32> values =
+      simd::tabulate<u32>([](int lane) { return lane; }) * static_cast<u32>(step) + static_cast<u32>(first);
+  const auto advance = static_cast<u32>(step * lanes<u32>);
+  for (; i + lanes<u32> <= length; i += lanes<u32>, values += advance) put(to + i * size_of<u32>, values);
+  for (; i < length; ++i) put(to + i * size_of<u32>, static_cast<u32>(first + i * step));
 }
 
 template <class... From>
 consteval ConvertRoutines conversions_from() {
   return {{{conversion<u8, From>, conversion<u16, From>, conversion<u32, From>, conversion<u64, From>,
             conversion<Big, From>}...},
-          {count_up<u8>, count_up<u16>, count_up<u32>, count_up<u64>, count_up<Big>}};
+          count_up};
 }
 
 inline constexpr ConvertRoutines convert_routines = conversions_from<u8, i8, u16, i16, u32, i32, u64, i64, Big>();

@@ -113,20 +113,6 @@ inline void copy_plane(const Plane& to, const Plane& from, Index length, Index r
   copy_item_by_item(moved(to, done, 0), moved(from, done, 0), length - done, rows, bytes);
 }
 
-template <bool Masked = simd::has_masked_moves>
-void copy_short(std::byte* to, const std::byte* from, Index bytes, Index padded) {
-  if constexpr (Masked) {
-    for (Index i = 0; i < larger(bytes, padded); i += register_bytes) {
-      const u64 mask = simd::first_bytes(larger<Index>(bytes - i, 0));
-      const Reg<u8> piece = simd::load_masked(from + smaller(i, bytes), mask);
-      padded > bytes ? put(to + i, piece) : simd::store_masked(to + i, piece, mask);
-    }
-  } else {
-    for (Index i = bytes & -Index{register_bytes}; i < padded; i += register_bytes) put(to + i, Reg<u8>{});
-    __builtin_memcpy(to, from, static_cast<std::size_t>(bytes));
-  }
-}
-
 inline void stream(std::byte* to, const std::byte* from, Index bytes) {
   constexpr Index line = 64;
   Index i = smaller(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line));
@@ -140,7 +126,7 @@ inline void stream(std::byte* to, const std::byte* from, Index bytes) {
 
 inline void fence() { simd::fence_streaming_stores(); }
 
-inline constexpr CopyRoutines copy_routines = {copy_plane, copy_short<>, simd::has_streaming_stores ? stream : nullptr,
+inline constexpr CopyRoutines copy_routines = {copy_plane, simd::has_streaming_stores ? stream : nullptr,
                                                simd::has_streaming_stores ? fence : nullptr};
 
 }  // namespace weft::detail::inline WEFT_ISA::vector_routines

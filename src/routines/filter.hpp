@@ -1,21 +1,22 @@
-// Routines that apply a filter's taps. Each keeps several registers of sums while it runs through the taps.
+// Filters whose sums have the samples' lane, or 16 bits for bytes. Several registers of sums take one term after
+// another.
 #pragma once
 
 #include <weft/simd/blocks.hpp>
+#include <weft/simd/floating.hpp>
 
-#include "../cpu.hpp"
-#include "rows.hpp"
+#include "filter_terms.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
 // For rows shorter than a register.
-template <class Sum, class Sample>
+template <class Sum, class Sample, class Tap = Sample>
 void filter_each(Filter filter, std::byte* to, const std::byte* from, Index length) {
   const auto* const taps = static_cast<const std::byte*>(filter.taps);
   for (Index i = 0; i < length; ++i) {
     const auto product = [&](int k) WEFT_FUSED_LAMBDA {
       const auto sample = static_cast<Sum>(get<Sample>(from + i * size_of<Sample> + filter.offsets[k]));
-      const auto tap = static_cast<Sum>(get<Sample>(taps + k * size_of<Sample>));
+      const auto tap = static_cast<Sum>(get<Tap>(taps + k * size_of<Tap>));
       if constexpr (Real<Sum>) {
         return simd::opaque(sample * tap);
       } else {
@@ -29,53 +30,115 @@ void filter_each(Filter filter, std::byte* to, const std::byte* from, Index leng
   }
 }
 
-// load(address) and store(address, sums) move one register.
-template <class T, int N, class Load, class Store>
-WEFT_FUSED void filter_registers(const Filter& filter, std::byte* to, const std::byte* from, const Load& load,
-                                 const Store& store) {
-  const auto* const taps = static_cast<const std::byte*>(filter.taps);
-  const auto product = [&](Index k, int n) WEFT_FUSED_LAMBDA {
-    return simd::multiply(load(from + filter.offsets[k] + n * register_bytes),
-                          simd::splat(get<T>(taps + k * size_of<T>)));
-  };
-  Reg<T> sums[N];
-  WEFT_UNROLL
-  for (int n = 0; n < N; ++n) sums[n] = product(0, n);
-  if (filter.continues) {
-    WEFT_UNROLL
-    for (int n = 0; n < N; ++n) sums[n] = load(to + n * register_bytes) + sums[n];
-  }
-  for (Index k = 1; k < filter.count; ++k) {
-    WEFT_UNROLL
-    for (int n = 0; n < N; ++n) sums[n] += product(k, n);
-  }
-  WEFT_UNROLL
-  for (int n = 0; n < N; ++n) store(to + n * register_bytes, sums[n]);
-}
+// The sums of N results, in lanes of T.
+template <class T, class Sample, int N>
+class FilterSums {
+  using Values = simd::Pack<T, N>;
 
-template <class T>
-void filter_same_lane(const Filter& given, const Plane& to, const Plane& from, Index length, Index rows) {
-  const Filter filter = given;
-  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
-    // Only x86 multiplies 64-bit lanes faster than single elements.
-    if constexpr (std::same_as<T, Big> || (std::same_as<T, u64> && !simd::on_x86)) {
-      filter_each<T, T>(filter, out, in, length);
-    } else if (length >= lanes<T>) {
-      cover_totals<8, lanes<T>, size_of<T>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
-        filter_registers<T, n>(
-            filter, out + i * size_of<T>, in + i * size_of<T>,
-            [](const std::byte* at) WEFT_FUSED_LAMBDA { return get<Reg<T>>(at); },
-            [](std::byte* at, Reg<T> sums) WEFT_FUSED_LAMBDA { put(at, sums); });
-      });
-    } else if constexpr (simd::has_masked_moves) {
-      const u64 mask = simd::first_bytes(length * size_of<T>);
-      filter_registers<T, 1>(
-          filter, out, in,
-          [mask](const std::byte* at) WEFT_FUSED_LAMBDA { return simd::as<T>(simd::load_masked(at, mask)); },
-          [mask](std::byte* at, Reg<T> sums) WEFT_FUSED_LAMBDA { simd::store_masked(at, simd::as<u8>(sums), mask); });
+ public:
+  WEFT_FUSED FilterSums(const std::byte* from, const Values& start) : sums(start), from_(from) {}
+
+  WEFT_FUSED void add_first(const Term<T>& term) {
+    if (term.form == Form::Sum && Integer<T>) {
+      sums = each(plus, at(term.a), at(term.b));
+    } else if (term.form == Form::Difference && Integer<T>) {
+      sums = each(minus, at(term.a), at(term.b));
     } else {
-      filter_each<T, T>(filter, out, in, length);
+      sums = term.form == Form::Add ? at(term.a) : times(at(term.a), term);
     }
+  }
+
+  WEFT_FUSED void add(const Term<T>& term) {
+    switch (term.form) {
+      case Form::Add:
+        return take(plus, at(term.a));
+      case Form::Subtract:
+        return take(minus, at(term.a));
+      case Form::Multiple:
+        return take(plus, times(at(term.a), term));
+      default:
+        return add_special(term);
+    }
+  }
+
+  Values sums;
+
+ private:
+  static constexpr auto plus = [](auto a, auto b) WEFT_FUSED_LAMBDA { return a + b; };
+  static constexpr auto minus = [](auto a, auto b) WEFT_FUSED_LAMBDA { return a - b; };
+
+  WEFT_FUSED void add_special(const Term<T>& term) {
+    if constexpr (Real<T>) {
+      // The product is exact, so fusing it changes nothing.
+      if constexpr (fuses_exact_products) {
+        sums = each([&](auto sum, auto x)
+                        WEFT_FUSED_LAMBDA { return simd::fused_multiply_add(x, simd::splat(term.weight), sum); },
+                    sums, at(term.a));
+      }
+    } else if (term.form == Form::Sum) {
+      take(plus, each(plus, at(term.a), at(term.b)));
+    } else if (term.form == Form::Difference) {
+      take(plus, each(minus, at(term.a), at(term.b)));
+    } else if constexpr (multiplies_bytes<Sample>) {
+      const auto weight = simd::repeated<N>(simd::splat(static_cast<Sample>(term.b)));
+      const auto products = [&]() WEFT_FUSED_LAMBDA {
+        return simd::as<T>(simd::map_halves(WEFT_CALL(simd::multiply_wide_low), WEFT_CALL(simd::multiply_wide_high),
+                                            simd::load<Sample, N>(from_ + term.a), weight));
+      };
+      term.form == Form::ByteMultiple ? take(plus, products()) : take(minus, products());
+    } else if (term.form == Form::MultipleOfSum) {
+      take(plus, times(each(plus, at(term.a), at(term.b)), term));
+    } else if (term.form == Form::MultipleOfDifference) {
+      take(plus, times(each(minus, at(term.a), at(term.b)), term));
+    } else if constexpr (simd::on_neon) {
+      take(plus, each([&](auto a, auto b) WEFT_FUSED_LAMBDA { return (a + b) << simd::splat(term.weight); }, at(term.a),
+                      at(term.b)));
+    }
+  }
+
+  WEFT_FUSED static Values each(const auto& function, const auto&... packs) { return simd::map(function, packs...); }
+  WEFT_FUSED void take(const auto& function, const Values& values) { sums = each(function, sums, values); }
+  [[nodiscard]] WEFT_FUSED Values at(Index offset) const {
+    return simd::load_as<T, N>(reinterpret_cast<const Sample*>(from_ + offset));
+  }
+  WEFT_FUSED static Values times(const Values& values, const Term<T>& term) {
+    return each([&](auto x) WEFT_FUSED_LAMBDA { return simd::multiply(x, simd::splat(term.weight)); }, values);
+  }
+
+  const std::byte* from_;
+};
+
+template <class T, class Sample>
+void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  using Tap = std::conditional_t<sizeof(Sample) == 1, i16, T>;
+  // Only x86 multiplies 64-bit lanes faster than single elements.
+  constexpr bool vectors = !std::same_as<T, Big> && (!std::same_as<T, u64> || simd::on_x86);
+  if constexpr (vectors) {
+    if (length >= lanes<Sample>) {
+      Term<T> terms[most_taps];
+      const Term<T>* const end = list_terms<T, Sample, Tap>(filter, terms);
+      const bool continues = filter.continues;
+      // Any other first term starts from zeros.
+      const bool starts = !continues && end != terms && (Real<T> || terms[0].form <= Form::Difference);
+      constexpr int most = (simd::on_neon && Integer<T> ? 16 : 8) * sizeof(Sample) / sizeof(T);
+      return for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+        cover_totals<most, lanes<Sample>, size_of<T>>(out, length, continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+          constexpr int count = n * simd::width<Sample>;
+          FilterSums<T, Sample, count> sums(in + i * size_of<Sample>, simd::Pack<T, count>{});
+          const Term<T>* term = terms;
+          if (starts) {
+            sums.add_first(*term++);
+          } else if (continues) {
+            sums.sums = simd::load<T, count>(out + i * size_of<T>);
+          }
+          for (; term != end; ++term) sums.add(*term);
+          simd::store(out + i * size_of<T>, sums.sums);
+        });
+      });
+    }
+  }
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    filter_each<T, Sample, Tap>(filter, out, in, length);
   });
 }
 
@@ -84,186 +147,91 @@ consteval FilterRoutines::Apply filter_routine() {
   if constexpr (sizeof(T) == 1) {
     return nullptr;
   } else {
-    return filter_same_lane<Modular<T>>;
+    return filter_by_terms<Modular<T>, Modular<T>>;
   }
 }
 
-// The ways from one register of int16 samples to two of sums. Each adds `taps` taps a call, and may keep its sums in
-// an order of its own until `ordered`.
-struct Sums {
-  Reg<i32> first, second;
-};
-
-struct OneTap {
-  static constexpr int taps = 1;
-  WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* /*b*/, const i16* tap) {
-    return {simd::add(sums.first, simd::multiply_wide_low(get<Reg<i16>>(a), simd::splat(*tap))),
-            simd::add(sums.second, simd::multiply_wide_high(get<Reg<i16>>(a), simd::splat(*tap)))};
-  }
-  WEFT_FUSED static Sums ordered(Sums sums) { return sums; }
-};
-
-WEFT_FUSED Reg<i16> repeated_pair(u32 pair) { return simd::as<i16>(simd::splat(pair)); }
-WEFT_FUSED Reg<i32> add_products(Reg<i32> sums, Reg<i16> samples, u32 pair) {
-  return simd::add(sums, simd::multiply_add_pairs(samples, repeated_pair(pair)));
-}
-
-// Any two taps, whose samples are zipped into pairs within each 16 bytes.
-struct DistantTaps {
-  static constexpr int taps = 2;
-  WEFT_FUSED static Sums add_zipped(Sums sums, Reg<i16> a, Reg<i16> b, u32 pair) {
-    return {add_products(sums.first, simd::as<i16>(simd::zip_in_blocks<0>(a, b)), pair),
-            add_products(sums.second, simd::as<i16>(simd::zip_in_blocks<1>(a, b)), pair)};
-  }
-  WEFT_FUSED static Sums add(Sums sums, const std::byte* a, const std::byte* b, const i16* tap) {
-    return add_zipped(sums, get<Reg<i16>>(a), get<Reg<i16>>(b), get<u32>(tap));
-  }
-  WEFT_FUSED static Sums add_last(Sums sums, const std::byte* a, u32 tap) {
-    return add_zipped(sums, get<Reg<i16>>(a), Reg<i16>{}, tap);
-  }
-  WEFT_FUSED static Sums ordered(Sums sums) {
-    constexpr int count = simd::width<i32>;
-    return {simd::shuffle(sums.first, sums.second, [](int i) { return i / 8 * 4 + i % 4 + i / 4 % 2 * count; }),
-            simd::shuffle(sums.first, sums.second,
-                          [](int i) { return (i + count) / 8 * 4 + i % 4 + (i + count) / 4 % 2 * count; })};
-  }
-};
-
-template <class Method, int N>
-WEFT_FUSED void add_taps(Method /*method*/, Sums (&sums)[N], const Filter& filter, const std::byte* from) {
-  const auto* const taps = static_cast<const i16*>(filter.taps);
-  Index k = 0;
-  for (; k + Method::taps <= filter.count; k += Method::taps) {
-    const std::byte* const a = from + filter.offsets[k];
-    const std::byte* const b = from + filter.offsets[k + Method::taps - 1];
-    WEFT_UNROLL
-    for (int n = 0; n < N; ++n)
-      sums[n] = Method::add(sums[n], a + n * register_bytes, b + n * register_bytes, taps + k);
-  }
-  if constexpr (Method::taps == 2) {
-    if (k < filter.count) {
-      const std::byte* const a = from + filter.offsets[k];
-      WEFT_UNROLL
-      for (int n = 0; n < N; ++n)
-        sums[n] = Method::add_last(sums[n], a + n * register_bytes, static_cast<u16>(taps[k]));
-    }
-  }
-}
-
-// The samples of two or more adjacent taps already lie in pairs. One load serves the even results with taps k and k +
-// 1, and the odd results with taps k - 1 and k.
-template <bool Vnni>
-struct AdjacentTaps {
-  WEFT_FUSED static Reg<i32> add(Reg<i32> sums, Reg<i16> samples, u32 pair) {
-    if constexpr (Vnni) return simd::accumulate_pairs_by_vnni(sums, samples, repeated_pair(pair));
-    return add_products(sums, samples, pair);
-  }
-  WEFT_FUSED static Sums ordered(Sums sums) {
-    return {simd::zip_low(sums.first, sums.second), simd::zip_high(sums.first, sums.second)};
-  }
-};
-
-template <bool Vnni, int N>
-WEFT_FUSED void add_taps(AdjacentTaps<Vnni> method, Sums (&sums)[N], const Filter& filter, const std::byte* from) {
-  const auto* const taps = static_cast<const i16*>(filter.taps);
-  const auto take = [&](Index k, auto even, u32 odd) WEFT_FUSED_LAMBDA {
-    WEFT_UNROLL
-    for (int n = 0; n < N; ++n) {
-      const auto samples =
-          simd::opaque(get<Reg<i16>>(from + filter.offsets[0] + k * size_of<i16> + n * register_bytes));
-      if constexpr (Integer<decltype(even)>) sums[n].first = method.add(sums[n].first, samples, even);
-      sums[n].second = method.add(sums[n].second, samples, odd);
-    }
+// x86 multiplies two unsigned bytes by two signed ones and adds the products, in one instruction. That saturates, so
+// each pair of taps must be small.
+template <class Sample>
+bool filter_byte_pairs(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  struct Pair {
+    Index a, b;
+    u32 weights;  // twice, as x86 broadcasts 32 bits fastest
   };
-  const Index last = filter.count - 1;
-  take(0, get<u32>(taps), get<u32>(taps) << 16);
-  for (Index k = 2; k < last; k += 2) take(k, get<u32>(taps + k), get<u32>(taps + k - 1));
-  const u32 last_tap = static_cast<u16>(taps[last]);
-  last % 2 == 0 ? take(last, last_tap, get<u32>(taps + last - 1)) : take(last, nullptr, last_tap << 16);
-}
-
-template <class Method, int N>
-WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::byte* from) {
-  Sums sums[N];
-  WEFT_UNROLL
-  for (int n = 0; n < N; ++n) sums[n] = Sums{};
-  add_taps(Method{}, sums, filter, from);
-  WEFT_UNROLL
-  for (int n = 0; n < N; ++n) sums[n] = Method::ordered(sums[n]);
-  if (filter.continues) {
-    WEFT_UNROLL
-    for (int n = 0; n < N; ++n) {
-      sums[n] = {simd::add(sums[n].first, get<Reg<i32>>(to + 2 * n * register_bytes)),
-                 simd::add(sums[n].second, get<Reg<i32>>(to + (2 * n + 1) * register_bytes))};
-    }
+  Pair pairs[most_taps / 2];
+  Pair* end = pairs;
+  int waiting = 0;
+  for (int k = 0; k < filter.count; ++k) {
+    const int tap = get<i16>(static_cast<const i16*>(filter.taps) + k);
+    if (tap == 0) continue;
+    if (tap < lowest<i8> || tap > highest<i8> || tap + waiting < -128 || tap + waiting > 128) return false;
+    if (waiting == 0) *end++ = {filter.offsets[k], 0, 0};
+    end[-1].b = filter.offsets[k];
+    end[-1].weights |= static_cast<u8>(tap) * (waiting == 0 ? 0x00010001U : 0x01000100U);
+    waiting = waiting == 0 ? tap : 0;
   }
-  WEFT_UNROLL
-  for (int n = 0; n < N; ++n) {
-    put(to + 2 * n * register_bytes, sums[n].first);
-    put(to + (2 * n + 1) * register_bytes, sums[n].second);
-  }
-}
-
-template <class Method>
-void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length, Index rows) {
+  if (end == pairs || filter.continues || length < lanes<Sample>) return false;
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
-    if (length < lanes<i16>) return filter_each<u32, i16>(filter, out, in, length);
-    constexpr int most = simd::on_neon ? 8 : 4;
-    cover_totals<most, lanes<i16>, size_of<i32>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
-      widen_registers<Method, n>(filter, out + i * size_of<i32>, in + i * size_of<i16>);
+    cover_totals<4, lanes<Sample>, size_of<i16>>(out, length, false, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+      constexpr int count = n * simd::width<Sample>;
+      const auto products = [&](const Pair& pair) WEFT_FUSED_LAMBDA {
+        const auto bytes = [&](Index offset) WEFT_FUSED_LAMBDA {
+          return simd::map(WEFT_CALL(simd::opaque), simd::load<Sample, count>(in + i + offset));
+        };
+        const auto weights = simd::as<i8>(simd::splat(pair.weights));
+        return simd::map(
+            [&](auto x)
+                WEFT_FUSED_LAMBDA { return simd::bits(simd::multiply_add_byte_pairs(simd::as<Sample>(x), weights)); },
+            simd::zip_in_blocks(bytes(pair.a), bytes(pair.b)));
+      };
+      auto sums = products(pairs[0]);
+      for (const Pair* pair = pairs + 1; pair != end; ++pair)
+        sums = simd::map(WEFT_CALL(simd::add), sums, products(*pair));
+      simd::store(out + i * size_of<i16>, simd::blocks_in_order(sums));
     });
   });
+  return true;
 }
 
-[[gnu::noinline]] inline void filter_widening(const Filter& filter, const Plane& to, const Plane& from, Index length,
-                                              Index rows) {
-  if constexpr (simd::on_x86) {
-    int adjacent = 1;
-    while (adjacent < filter.count && filter.offsets[adjacent] == filter.offsets[0] + adjacent * size_of<i16>)
-      ++adjacent;
-    if (adjacent < larger(filter.count, 2)) return widen_rows<DistantTaps>(filter, to, from, length, rows);
-    constexpr bool wide = register_bytes == 64;
-    (wide && cpu_has_vnni() ? widen_rows<AdjacentTaps<wide>> : widen_rows<AdjacentTaps<false>>)(filter, to, from,
-                                                                                                length, rows);
-  } else {
-    widen_rows<OneTap>(filter, to, from, length, rows);
+template <class Sample>
+void filter_bytes(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  if constexpr (simd::has_blocks && std::same_as<Sample, u8>) {
+    if (filter_byte_pairs<Sample>(filter, to, from, length, rows)) return;
   }
+  filter_by_terms<u16, Sample>(filter, to, from, length, rows);
 }
 
-// The taps' high and low bytes make two filters whose sums fit 32 bits, and those beat one with 64-bit products.
-inline void filter_widening_twice(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows) {
-  static_assert(most_taps * 255 * 32768 <= highest<i32>);
-  i16 high_taps[most_taps];
-  i16 low_taps[most_taps];
-  for (int k = 0; k < filter.count; ++k) {
-    const i16 tap = static_cast<const i16*>(filter.taps)[k];
-    high_taps[k] = static_cast<i16>(tap >> 8);
-    low_taps[k] = static_cast<i16>(tap & 0xff);
-  }
-  constexpr Index piece = 256;
-  constexpr int unit = simd::width<i32>;
-  alignas(Reg<i32>) i32 high[piece];
-  alignas(Reg<i32>) i32 low[piece];
-  for (Index row = 0; row < rows; ++row) {
-    for (Index first = 0; first < length; first += piece) {
-      const Index count = smaller(piece, length - first);
-      const Plane samples{from.data + row * from.row_bytes + first * size_of<i16>, 0, 0};
-      filter_widening({high_taps, filter.offsets, filter.count, false}, {reinterpret_cast<std::byte*>(high), 0, 0},
-                      samples, count, 1);
-      filter_widening({low_taps, filter.offsets, filter.count, false}, {reinterpret_cast<std::byte*>(low), 0, 0},
-                      samples, count, 1);
-      std::byte* out = to.data + row * to.row_bytes + first * size_of<i64>;
-      Index i = 0;
-      for (; i + unit <= count; i += unit, out += unit * size_of<i64>) {
-        const auto before = filter.continues ? simd::load<u64, unit>(out) : simd::Pack<u64, unit>{};
-        simd::store(out, simd::map([](auto sum, auto a, auto b) WEFT_FUSED_LAMBDA { return sum + (a << 8) + b; },
-                                   before, simd::load_as<u64, unit>(high + i), simd::load_as<u64, unit>(low + i)));
-      }
-      for (; i < count; ++i, out += size_of<i64>) {
-        put(out, (filter.continues ? get<u64>(out) : 0) + static_cast<u64>(i64{high[i]} * 256 + low[i]));
-      }
+// Each product is (ac - bd) + (ad + bc)i: the samples times (c, c), plus the samples with parts swapped times (-d, d).
+inline void filter_complex(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  const auto* const taps = static_cast<const float*>(filter.taps);
+  const auto sum_of = [&]<int N>(Count<N> /*floats*/, std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    const auto products = [&](Index k) WEFT_FUSED_LAMBDA {
+      const auto real = simd::splat(get<float>(taps + 2 * k));
+      const auto imaginary = simd::as<float>(simd::bits(simd::splat(get<float>(taps + 2 * k + 1))) ^
+                                             simd::tabulate<u32>([](int i) { return i % 2 == 0 ? 1U << 31 : 0; }));
+      return simd::map(
+          [&](Reg<float> x) WEFT_FUSED_LAMBDA {
+            return simd::multiply(x, real) +
+                   simd::multiply(simd::shuffle(x, x, [](int i) { return i ^ 1; }), imaginary);
+          },
+          simd::load<float, N>(in + filter.offsets[k]));
+    };
+    auto sums = products(0);
+    if (filter.continues) sums = simd::map(WEFT_CALL(simd::add), simd::load<float, N>(out), sums);
+    for (Index k = 1; k < filter.count; ++k) sums = simd::map(WEFT_CALL(simd::add), sums, products(k));
+    simd::store(out, sums);
+  };
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    if (length < lanes<float>) {
+      for (Index i = 0; i < length * size_of<float>; i += size_of<c32>) sum_of(Count<2>{}, out + i, in + i);
+      return;
     }
-  }
+    cover_totals<4, lanes<float>, size_of<float>>(
+        out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+          sum_of(Count<n * simd::width<float>>{}, out + i * size_of<float>, in + i * size_of<float>);
+        });
+  });
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::vector_routines

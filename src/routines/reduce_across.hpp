@@ -13,7 +13,11 @@ WEFT_FUSED void fold_each_column(const Columns& columns, const Combine& combine)
     const auto column = [&](int n) WEFT_FUSED_LAMBDA { return smaller(first + n, columns.length - 1); };
     Total totals[together];
     WEFT_UNROLL
-    for (int n = 0; n < together; ++n) totals[n] = get<Total>(columns.totals + column(n) * size_of<Total>);
+    for (int n = 0; n < together; ++n) {
+      totals[n] = columns.first_row > 0 ? get<Total>(columns.totals + column(n) * size_of<Total>)
+                  : Combine::from_zero  ? Total(0)
+                                        : static_cast<Total>(get<T>(columns.values + column(n) * size_of<T>));
+    }
     for (Index row = 0; row < columns.rows; ++row) {
       const std::byte* const values = columns.values + row * columns.row_bytes;
       WEFT_UNROLL
@@ -31,22 +35,30 @@ void fold_columns(const Columns& given) {
   const Columns columns = given;
   if constexpr (!std::same_as<T, Big>) {
     if (columns.length >= lanes<T>) {
+      const bool fresh = columns.first_row == 0;
       const auto fold = [&](auto n, Index i) WEFT_FUSED_LAMBDA {
         constexpr int count = n * simd::width<T>;
-        auto totals = simd::load<Total, count>(columns.totals + i * size_of<Total>);
-        for (Index row = 0; row < columns.rows; ++row) {
-          const auto* const values = reinterpret_cast<const T*>(columns.values + row * columns.row_bytes) + i;
-          totals = simd::map(Combine{}, totals, simd::load_as<Total, count>(values));
-        }
+        const auto values = [&](Index row) WEFT_FUSED_LAMBDA {
+          return simd::load_as<Total, count>(reinterpret_cast<const T*>(columns.values + row * columns.row_bytes) + i);
+        };
+        const bool from_first = fresh && !Combine::from_zero;
+        auto totals = from_first ? values(0)
+                      : fresh    ? simd::repeated<count>(Reg<Total>{})
+                                 : simd::load<Total, count>(columns.totals + i * size_of<Total>);
+        for (Index row = from_first ? 1 : 0; row < columns.rows; ++row)
+          totals = simd::map(Combine{}, totals, values(row));
         simd::store(columns.totals + i * size_of<Total>, totals);
       };
-      return cover_totals<Real<T> ? 4 : 2, lanes<T>, size_of<Total>>(columns.totals, columns.length, true, fold);
+      constexpr int most = 8 * sizeof(T) / sizeof(Total);
+      return cover_totals<most, lanes<T>, size_of<Total>>(columns.totals, columns.length, !fresh, fold);
     }
   }
   fold_each_column<Total, T>(columns, Combine{});
 }
 
 struct Add {
+  static constexpr bool from_zero = true;
+
   template <class T>
   WEFT_FUSED auto operator()(T a, T b) const {
     return a + b;
@@ -55,6 +67,8 @@ struct Add {
 
 template <bool Max>
 struct Extreme {
+  static constexpr bool from_zero = false;
+
   template <class T>
   WEFT_FUSED T operator()(T a, T b) const {
     return extreme_of<Max>(a, b);
@@ -68,6 +82,10 @@ void argmax_columns(const Columns& given) {
   const Columns columns = given;
   const auto value_at = [&](Index row, Index i)
                             WEFT_FUSED_LAMBDA { return columns.values + row * columns.row_bytes + i * size_of<T>; };
+  if (columns.first_row == 0) {
+    __builtin_memcpy(columns.totals, columns.values, static_cast<std::size_t>(columns.length) * sizeof(T));
+    __builtin_memset(columns.positions, 0, static_cast<std::size_t>(columns.length) * sizeof(T));
+  }
   if (columns.length >= lanes<T>) {
     return cover(columns.length, lanes<T>, [&](Index i) WEFT_FUSED_LAMBDA {
       auto best = get<Reg<T>>(columns.totals + i * size_of<T>);

@@ -1,27 +1,11 @@
 // Routines that reduce a run of adjacent values to one.
 #pragma once
 
+#include <weft/simd/fold.hpp>
+
 #include "extremes.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
-
-// Combines all lanes, halving their count each round.
-template <int Distance, class V, class Combine>
-WEFT_FUSED auto fold_lanes(V a, const Combine& combine) {
-  if constexpr (Distance == 0) {
-    return a[0];
-  } else {
-    // The widest lanes that keep the elements whole shuffle most cheaply.
-    constexpr int bytes = Distance * static_cast<int>(sizeof(a[0]));
-    if constexpr (bytes >= 4) {
-      const auto words = simd::as<u32>(a);
-      a = combine(a, (V)simd::shuffle(words, words, [](int i) { return i ^ (bytes / 4); }));
-    } else {
-      a = combine(a, (V)(simd::as<u32>(a) >> 8 * bytes));
-    }
-    return fold_lanes<Distance / 2>(a, combine);
-  }
-}
 
 // Lanes that add up the values of a register of T without soon overflowing.
 template <class T>
@@ -45,7 +29,7 @@ WEFT_FUSED i64 total_of(V sums) {
   if constexpr (sizeof(T) < 8) {
     return total_of(simd::add_pairs(Reg<Wider<T>>{}, sums));
   } else {
-    return static_cast<i64>(fold_lanes<simd::width<T> / 2>(sums, [](V a, V b) WEFT_FUSED_LAMBDA { return a + b; }));
+    return static_cast<i64>(simd::fold_lanes(sums, [](V a, V b) WEFT_FUSED_LAMBDA { return a + b; }));
   }
 }
 
@@ -111,7 +95,7 @@ void find_extreme(const std::byte* values, Index count, std::byte* result) {
         best = pick(best, pick(pick(at(i), at(i + lanes<T>)), pick(at(i + 2 * lanes<T>), at(i + 3 * lanes<T>))));
       }
       for (; i + lanes<T> < count; i += lanes<T>) best = pick(best, at(i));
-      return put<T>(result, fold_lanes<simd::width<T> / 2>(best, pick));
+      return put<T>(result, simd::fold_lanes(best, pick));
     }
   }
   T best = get<T>(values);
@@ -131,7 +115,7 @@ Index find_value(const std::byte* values, Index count, const std::byte* value) {
       return simd::as<u64>(simd::equal(some, simd::splat(wanted)));
     };
     const auto any = [](Reg<u64> found) WEFT_FUSED_LAMBDA {
-      return fold_lanes<simd::width<u64> / 2>(found, [](auto a, auto b) WEFT_FUSED_LAMBDA { return a | b; }) != 0;
+      return simd::fold_lanes(found, [](auto a, auto b) WEFT_FUSED_LAMBDA { return a | b; }) != 0;
     };
     for (; i + 4 * lanes<T> <= count; i += 4 * lanes<T>) {
       if (any(matches(i) | matches(i + lanes<T>) | matches(i + 2 * lanes<T>) | matches(i + 3 * lanes<T>))) break;
@@ -143,7 +127,7 @@ Index find_value(const std::byte* values, Index count, const std::byte* value) {
       using Number = UnsignedOf<T>;
       const auto numbers = simd::tabulate<Number>([](int lane) { return lane; }) | ~simd::as<Number>(matches(i));
       const auto least = [](auto a, auto b) WEFT_FUSED_LAMBDA { return simd::minimum(a, b); };
-      return i + static_cast<Index>(smaller<Number>(fold_lanes<simd::width<T> / 2>(numbers, least), lanes<T> - 1));
+      return i + static_cast<Index>(smaller<Number>(simd::fold_lanes(numbers, least), lanes<T> - 1));
     }
   }
   for (; i + 1 < count; ++i) {
@@ -193,17 +177,8 @@ void add_to_partials(double* partials, const std::byte* values, Index count, boo
   for (; i < count; ++i) partials[i] += get<T>(values + i * size_of<T>);
 }
 
-WEFT_FUSED void fold_to_pair(simd::Pack<double, partial_sums> sums, double* pair) {
-  WEFT_UNROLL
-  for (int half = sums.count / 2; half > 0; half /= 2) {
-    WEFT_UNROLL
-    for (int k = 0; k < half; ++k) sums.reg[k] += sums.reg[k + half];
-  }
-  Reg<double> last = sums.reg[0];
-  if constexpr (lanes<double> > 4)
-    last += simd::shuffle(last, last, [](int i) { return (i ^ 4) % simd::width<double>; });
-  if constexpr (lanes<double> > 2)
-    last += simd::shuffle(last, last, [](int i) { return (i ^ 2) % simd::width<double>; });
+WEFT_FUSED void fold_to_pair(const simd::Pack<double, partial_sums>& sums, double* pair) {
+  const Reg<double> last = simd::fold_to_pair(sums);
   pair[0] = last[0];
   pair[1] = last[1];
 }

@@ -4,7 +4,7 @@
 
 #include "convert.hpp"
 #include "copy.hpp"
-#include "filter.hpp"
+#include "filter_widening.hpp"
 #include "reduce_across.hpp"
 #include "reduce_along.hpp"
 
@@ -21,7 +21,11 @@ consteval Routines table_for() {
   using namespace vector_routines;
   return {copy_routines,
           convert_routines,
-          {{filter_routine<T>()...}, filter_widening, filter_widening_twice},
+          {{filter_routine<T>()...},
+           {filter_bytes<u8>, filter_bytes<i8>},
+           filter_widening,
+           filter_widening_twice,
+           filter_complex},
           {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals}};
 }
 

@@ -2,16 +2,12 @@
 #pragma once
 
 #include <cstddef>
-#include <weft/core/interval.hpp>
+#include <weft/runtime/pass.hpp>
+#include <weft/runtime/reduction.hpp>
 
 namespace weft::detail {
 
-// Rows of items. Distances are in bytes, and may be negative or zero.
-struct Plane {
-  std::byte* data;
-  Index step;
-  Index row_bytes;
-};
+using Plane = Cursor;
 
 // Arrays of routines are indexed by LaneType, or by the logarithm of an integer's size in bytes.
 inline constexpr int lane_types = static_cast<int>(LaneType::Other);
@@ -20,8 +16,6 @@ inline constexpr int integer_sizes = 4;
 struct CopyRoutines {
   // Items have any size and alignment. Reads only between the first and last item, and writes only items.
   void (*copy)(const Plane& to, const Plane& from, Index length, Index rows, Index item_bytes);
-  // Copies a few bytes. If `padded` is more, zeros follow up to it, or up to the end of that cache line of `to`.
-  void (*copy_short)(std::byte* to, const std::byte* from, Index bytes, Index padded);
   // Stores past the cache; `fence` must follow. Both are null where that gains nothing.
   void (*stream)(std::byte* to, const std::byte* from, Index bytes);
   void (*fence)();
@@ -31,15 +25,15 @@ struct ConvertRoutines {
   using Convert = void (*)(const Plane& to, const Plane& from, Index length, Index rows);
   // Integers, modulo the size of the result: [from's lane][to's size, with Big last].
   Convert convert[static_cast<int>(LaneType::Wide) + 1][integer_sizes + 1];
-  // to[i] = first + i * step, by size with Big last.
-  void (*count[integer_sizes + 1])(std::byte* to, Index length, Index first, Index step);
+  // to[i] = first + i * step, as int32.
+  void (*count)(std::byte* to, Index length, Index first, Index step);
 };
 
-inline constexpr Index most_taps = 256;
+inline constexpr Index most_taps = 128;
 
 // to[i] = from[i + offsets[0]] * taps[0] + from[i + offsets[1]] * taps[1] + ..., for each row of adjacent elements.
 struct Filter {
-  const void* taps;      // of the samples' type
+  const void* taps;      // of the samples' type, unless the routine says otherwise
   const Index* offsets;  // in bytes
   int count;             // at most most_taps
   bool continues;        // from the values in `to`
@@ -48,11 +42,11 @@ struct Filter {
 struct FilterRoutines {
   using Apply = void (*)(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows);
   Apply same_lane[lane_types];
+  Apply from_bytes[2];   // uint8 or int8 samples and int16 taps into 16 bits
   Apply widening;        // int16 samples into 32 bits
   Apply widening_twice;  // ... into 64
+  Apply complex_taps;    // over the parts of complex samples
 };
-
-inline constexpr int partial_sums = 32;
 
 // Folds row after row into `length` adjacent totals.
 struct Columns {
@@ -62,7 +56,7 @@ struct Columns {
   Index length;
   Index row_bytes;
   Index rows;
-  Index first_row;
+  Index first_row;  // 0 to start afresh, whatever the totals hold
 };
 
 struct ReduceRoutines {
@@ -104,5 +98,8 @@ struct Routines {
 extern const Routines routines_baseline;
 extern const Routines routines_avx2;
 extern const Routines routines_avx512;
+
+// For the widest registers that this CPU has, and at least those that the caller was compiled for.
+const Routines& routines_for(int register_bytes) noexcept;
 
 }  // namespace weft::detail

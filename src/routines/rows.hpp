@@ -55,8 +55,13 @@ WEFT_FUSED void cover_totals(std::byte* totals, Index length, bool updates, cons
   std::byte saved[static_cast<std::size_t>(Unit * TotalBytes)] = {};
   if (restores) __builtin_memcpy(saved, totals + last * TotalBytes, sizeof saved);
   Index i = 0;
-  for (; i + Most * Unit <= length; i += Most * Unit) visit(Count<Most>{}, i);
+  // Computing a few units twice costs less than taking the rest one by one.
+  const Index overlapping = !updates && Most >= 4 && length >= Most * Unit ? Most / 2 * Unit - 1 : 0;
+  for (; i + Most * Unit <= length + overlapping; i += Most * Unit)
+    visit(Count<Most>{}, smaller(i, length - Most * Unit));
   if constexpr (Most >= 4) {
+    if (!updates && length >= Most / 2 * Unit && length - i > Unit && length - i < Most / 2 * Unit)
+      i = length - Most / 2 * Unit;
     if (i + Most / 2 * Unit <= length) {
       visit(Count<Most / 2>{}, i);
       i += Most / 2 * Unit;

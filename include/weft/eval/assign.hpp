@@ -1,6 +1,7 @@
 // The forms of assignment.
 #pragma once
 
+#include <weft/core/scratch.hpp>
 #include <weft/eval/evaluate.hpp>
 
 namespace weft {
@@ -38,13 +39,15 @@ WEFT_FUSED void assign(D&& destination, X&& values) {
 
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED void assign(D&& destination, X&& values, const Window& window) {
-  detail::raise_unless_ok(detail::carry_out(destination, static_cast<X&&>(values), {true, false, &window, nullptr}));
+  detail::raise_unless_ok(
+      detail::carry_out(destination, static_cast<X&&>(values), {.may_allocate = true, .window = &window}));
 }
 
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED void assign(D&& destination, X&& values, detail::OwnPool /*parallel*/) {
   const detail::Executor pool = {nullptr, nullptr};
-  detail::raise_unless_ok(detail::carry_out(destination, static_cast<X&&>(values), {true, true, nullptr, &pool}));
+  detail::raise_unless_ok(
+      detail::carry_out(destination, static_cast<X&&>(values), {.may_allocate = true, .executor = &pool}));
 }
 
 template <detail::Destinations D, detail::Values X, std::invocable<int, const detail::Task&> Executor>
@@ -54,26 +57,28 @@ WEFT_FUSED void assign(D&& destination, X&& values, Executor&& executor) {
                                      (*static_cast<decltype(call)*>(self))(count, {task, context});
                                    },
                                    &call};
-  detail::raise_unless_ok(detail::carry_out(destination, static_cast<X&&>(values), {true, true, nullptr, &erased}));
+  detail::raise_unless_ok(
+      detail::carry_out(destination, static_cast<X&&>(values), {.may_allocate = true, .executor = &erased}));
 }
 
 template <detail::Destinations D, detail::Values X>
-WEFT_FUSED Result try_assign(D&& destination, X&& values) noexcept {
+WEFT_FUSED Result try_assign(D&& destination, X&& values, Scratch scratch = {}) noexcept {
   return detail::with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
     auto root = detail::root_of(static_cast<X&&>(values), each...);
     if (detail::run_dense<detail::ToDestinations<sizeof...(each)>>(root)) return Result();
-    return detail::evaluate_to(root, {true, false, nullptr, nullptr}, each...);
+    return detail::evaluate_to(root, {.scratch = scratch.data(), .scratch_bytes = scratch.size()}, each...);
   });
 }
 
 template <detail::Destinations D, detail::Values X>
-WEFT_FUSED Result try_assign(D&& destination, X&& values, const Window& window) noexcept {
-  return detail::carry_out(destination, static_cast<X&&>(values), {true, false, &window, nullptr});
+WEFT_FUSED Result try_assign(D&& destination, X&& values, const Window& window, Scratch scratch = {}) noexcept {
+  return detail::carry_out(destination, static_cast<X&&>(values),
+                           {.window = &window, .scratch = scratch.data(), .scratch_bytes = scratch.size()});
 }
 
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED Result validate(D&& destination, X&& values) noexcept {
-  return detail::carry_out(destination, static_cast<X&&>(values), {false, true, nullptr, nullptr});
+  return detail::carry_out(destination, static_cast<X&&>(values), {.writes = false, .may_allocate = true});
 }
 
 }  // namespace WEFT_ISA

@@ -1,9 +1,9 @@
 // The short way to a kernel, inlined at each assignment: rows of adjacent elements, apart or in place.
 #pragma once
 
-#include <weft/eval/runtime.hpp>
-#include <weft/eval/variants.hpp>
 #include <weft/eval/walk.hpp>
+#include <weft/kernel/variants.hpp>
+#include <weft/runtime/request.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -11,7 +11,7 @@ namespace weft::detail::inline WEFT_ISA {
 template <class Node, class Purpose>
 class DenseWalker : public Walker {
   static constexpr int rank = Node::needs.rank;
-  static constexpr int outputs = Purpose::outputs;
+  static constexpr int outputs = Purpose::outputs - Purpose::unlisted_outputs;
   static constexpr bool takes_broadcasts = kernel_takes_broadcasts(rank > 1, Node::needs.ports - outputs);
 
  public:
@@ -24,8 +24,8 @@ class DenseWalker : public Walker {
     const int leader = leaders.at[port_];
     const int channels = leader < 0 ? 1 : Count;
     const Index bytes = channels * Index{sizeof(T)};
-    Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(node.data)) - (leader < 0 ? 0 : K * sizeof(T)), 0,
-                     false};
+    Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(node.data)) - (leader < 0 ? 0 : K * sizeof(T)), bytes,
+                     0};
     if constexpr (Rank == rank) {
       if (port_ == 0) begin(node.shape);
     }
@@ -45,11 +45,19 @@ class DenseWalker : public Walker {
 
   template <class T>
   WEFT_FUSED void table(const Leaf<T, 1>& entries) {
-    const Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(entries.data)), 0, false};
+    const Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(entries.data)), 0, 0};
     keep_apart(cursor, static_cast<u64>(entries.shape[0]) * sizeof(T), 0);
     ++port_;
   }
 
+  WEFT_FUSED void position(int axis) {
+    const bool along_row = axis == -1 || axis == rank - 1;
+    require(port_ > 0 && rank <= 2 && (along_row ? length_ : rows_) <= Index{1} << 31);
+    merges_ = rank == 1;
+    cursors_[port_++] = {reinterpret_cast<std::byte*>(position_zero), along_row ? 1 : 0, along_row ? 0 : 1};
+  }
+
+  [[nodiscard]] WEFT_FUSED Extents shape() const { return extents_of(shape_); }
   [[nodiscard]] WEFT_FUSED bool fits() const { return fits_ && fault == nullptr; }
   [[nodiscard]] WEFT_FUSED Index rows() const { return merges_ ? 1 : rows_; }
   [[nodiscard]] WEFT_FUSED Index length() const { return merges_ ? shape_.size() : length_; }
@@ -62,7 +70,8 @@ class DenseWalker : public Walker {
   static constexpr Leaders leaders = [] {
     using Groups = std::conditional_t<interleaved, SharedChannels<Node, Purpose>, SeparateChannels>;
     Leaders table = {};
-    for (int port = 0; port < Node::needs.ports; ++port) table.at[port] = Groups::leader(port);
+    constexpr int first = Purpose::unlisted_outputs;
+    for (int port = 0; port < Node::needs.ports; ++port) table.at[port] = Groups::leader(first + port) - first;
     return table;
   }();
 
@@ -98,22 +107,22 @@ class DenseWalker : public Walker {
       require(input || rows_ == 1 || pitch >= length_ * channels);
       cursor.row_bytes = pitch * Index{sizeof(T)};
     }
-    cursor.broadcast = takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1;
-    require(cursor.broadcast || (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels));
+    if (takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1) cursor.step = 0;
+    require(cursor.step == 0 || (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels));
   }
 
   WEFT_FUSED void place(const Cursor& cursor, Index bytes, int channels) {
     cursors_[port_].data = cursor.data;
     if constexpr (rank > 1) {
       cursors_[port_].row_bytes = cursor.row_bytes;
-      cursors_[port_].broadcast = cursor.broadcast;
+      cursors_[port_].step = cursor.step;
     }
-    const u64 row = static_cast<u64>(cursor.broadcast ? 0 : length_) * static_cast<u64>(bytes);
+    const u64 row = static_cast<u64>(length_) * static_cast<u64>(cursor.step);
     if constexpr (rank == 2) merges_ = merges_ && static_cast<u64>(cursor.row_bytes) == row;
     const u64 span = static_cast<u64>(rows_ - 1) * static_cast<u64>(cursor.row_bytes) +
-                     (cursor.broadcast ? static_cast<u64>(bytes) : row);
+                     (cursor.step == 0 ? static_cast<u64>(bytes) : row);
     const bool input = port_ >= outputs;
-    keep_apart(cursor, span, input && !cursor.broadcast && channels == output_channels_ ? bytes : 0);
+    keep_apart(cursor, span, input && cursor.step != 0 && channels == output_channels_ ? bytes : 0);
     if (!input) {
       output_bytes_[port_] = bytes;
       output_spans_[port_] = span;
@@ -147,27 +156,50 @@ class DenseWalker : public Walker {
   int output_channels_ = 1;
 };
 
-// False, with nothing done, if the job is not of that kind or has an error. `extra` is the param before the first.
+// A plain copy. False, with nothing done, if it broadcasts along its rows or has many short ones.
+template <int Rank>
+WEFT_FUSED bool copy_rows(const Cursor* cursors, Index bytes, Index rows) {
+  if (Rank > 1 && (cursors[1].step == 0 || (rows > 8 && bytes < 256))) return false;
+  for (Index y = 0; y < rows && bytes > 0; ++y) {
+    __builtin_memmove(cursors[0].data + (Rank > 1 ? y * cursors[0].row_bytes : 0),
+                      cursors[1].data + (Rank > 1 ? y * cursors[1].row_bytes : 0), static_cast<std::size_t>(bytes));
+  }
+  return true;
+}
+
+// False, with nothing done, if the job is not of that kind or has an error. `total` is the output of a purpose that
+// has no destination, and `count` gets the number of elements.
 template <class Purpose, class Node>
-WEFT_FUSED bool run_dense(const Node& root, Param extra = 0) {
+WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count = nullptr) {
   if constexpr (Node::needs.sources > 0) {
     return false;
   } else {
     using Visitor = DenseWalker<Node, Purpose>;
     using Kernels = Variants<Node, Purpose, Visitor::interleaved>;
-    Cursor cursors[Node::needs.ports];
+    constexpr int first = Purpose::unlisted_outputs;
+    Cursor cursors[first + Node::needs.ports];
     Param params[Node::needs.params + 1];
-    if constexpr (Purpose::outputs == 0) params[0] = extra;
-    Visitor visitor(params + 1, cursors);
+    if constexpr (first > 0) cursors[0] = {static_cast<std::byte*>(total), 0, 0};
+    Visitor visitor(params, cursors + first);
     walk(root, visitor);
-    const int tier = visitor.fits() ? Kernels::choose({params + 1, nullptr}) : Kernels::count;
+    const Extents shape = visitor.shape();
+    const Facts facts = {params, nullptr, Node::needs.positions > 0 ? &shape : nullptr};
+    const int tier = visitor.fits() ? Kernels::choose(facts) : Kernels::count;
     if (__builtin_expect(tier == Kernels::count, false)) return false;
     const Variant& variant = Kernels::at(tier);
+    if (variant.kernel == nullptr) {
+      if constexpr (first > 0 || Node::needs.ports != 2) return false;
+      return copy_rows<Node::needs.rank>(cursors, visitor.length() * variant.uses[0].bytes, visitor.rows());
+    }
+    if constexpr (requires { Purpose::takes_one_row; }) {
+      if (visitor.rows() > 1 || visitor.length() < variant.step) return false;
+      *count = visitor.length();
+    }
     const bool too_short =
         visitor.length() < (simd::has_masked_moves && visitor.rows() == 1 ? 1 : variant.shortest_row);
     const bool streams = simd::on_x86 && visitor.bytes_written() >= streaming_bytes;
-    if (__builtin_expect(variant.kernel == nullptr || too_short || streams, false)) return false;
-    variant.kernel(cursors, params + 1, visitor.length(), visitor.rows());
+    if (__builtin_expect(too_short || streams, false)) return false;
+    variant.kernel(cursors, params, visitor.length(), visitor.rows());
     return true;
   }
 }

@@ -1,30 +1,11 @@
 // From a destination and a source to the root of a tree, and the checks that their types allow.
 #pragma once
 
-#include <weft/eval/store.hpp>
 #include <weft/expr/complex_sources.hpp>
 #include <weft/expr/per_channel.hpp>
-#include <weft/plan/complex_integers.hpp>
-#include <weft/plan/linspace.hpp>
-#include <weft/plan/noise.hpp>
+#include <weft/kernel/store.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
-
-// For elements whose size no lane has.
-template <class Layout, std::size_t At, int Elements>
-  requires(Layout::uses[At].bytes == 3 || Layout::uses[At].bytes == 16)
-struct Copies<Layout, At, Elements, true> {
-  static constexpr std::size_t size = Layout::uses[At].bytes;
-
-  WEFT_FUSED void fill(Row<Layout>& row, const Cursor& cursor, Index y) {
-    if (row.moves[At] != 0) return;
-    for (std::size_t i = 0; i < Elements; ++i)
-      __builtin_memcpy(bytes + i * size, cursor.data + y * cursor.row_bytes, size);
-    row.start[At] = bytes;
-  }
-
-  alignas(simd::register_bytes) std::byte bytes[Elements * size];
-};
 
 template <class D>
 inline constexpr bool is_per_channel = false;

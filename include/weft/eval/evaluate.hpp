@@ -2,17 +2,11 @@
 #pragma once
 
 #include <weft/eval/dense.hpp>
+#include <weft/eval/describe.hpp>
 #include <weft/eval/destination.hpp>
-#include <weft/eval/prepare.hpp>
+#include <weft/eval/shared_parts.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
-
-// A destination that is to take the result's shape, or nothing.
-struct Unsized {
-  void* tensor = nullptr;
-  // Allocates for the port's shape, and points the port there.
-  void (*allocate)(void* tensor, Port& port) = nullptr;
-};
 
 template <class T, int Rank>
 void allocate_for(void* tensor, Port& port) {
@@ -32,64 +26,30 @@ WEFT_FUSED Unsized unsized(Tensor<T, Rank>& tensor) {
   return TensorAccess::sized(tensor) ? Unsized{} : Unsized{&tensor, allocate_for<T, Rank>};
 }
 
-// Gives unsized outputs the shape of a sized one, or else of the inputs. Then measures the pass.
-[[gnu::noinline]] inline Result measure_growing(Pass& pass, const Unsized* outputs, bool& grows) {
-  int sized = -1;
-  for (int i = 0; i < pass.outputs; ++i) {
-    if (outputs[i].tensor == nullptr) sized = i;
-    grows = grows || outputs[i].tensor != nullptr;
+// Calls use(pass) with a tree's description, in which costly parts that a reduction shares are stages of their own.
+template <class Purpose, class Node>
+WEFT_FUSED Result with_description(const Node& node, const auto& use) {
+  if constexpr (HasSharedParts<Node>) {
+    auto staged = with_shared_parts_staged(node);
+    return Description<Purpose, decltype(staged)>(staged).then(use);
+  } else {
+    return Description<Purpose, Node>(node).then(use);
   }
-  if (!grows) return measure(pass);
-  Pass inputs = pass;
-  inputs.ports += pass.outputs;
-  inputs.outputs = 0;
-  if (Result result = measure(inputs); !result.ok()) return result;
-  for (int i = 0; i < pass.outputs; ++i) {
-    if (outputs[i].tensor == nullptr) continue;
-    for (int k = 0; k < pass.rank; ++k)
-      pass.ports[i].shape[k] = sized < 0 ? inputs.shape.length[k] : pass.ports[sized].shape[k];
-  }
-  return measure(pass);
 }
-
-[[gnu::noinline]] inline Result run_growing(Pass& pass, const Request& request, const Unsized* outputs) {
-  if (!request.writes) return {};
-  for (int i = 0; i < pass.outputs; ++i) {
-    if (outputs[i].tensor != nullptr) outputs[i].allocate(outputs[i].tensor, pass.ports[i]);
-  }
-  return run(pass, request);
-}
-
-// An assignment that is ready to run, if `result` is ok.
-template <class Root, int Outputs>
-struct Assignment {
-  using Purpose = ToDestinations<Outputs>;
-
-  WEFT_FUSED Assignment(const Root& root, const Unsized* outputs) : result(describe<Purpose>(root, pass, arena)) {
-    if (result.ok()) result = measure_growing(pass, outputs, grows);
-    if (result.ok()) result = choose_kernel<Purpose, Root>(pass, choice);
-  }
-
-  ArenaFor<Root> arena;
-  Pass pass;
-  Choice choice;
-  bool grows = false;
-  Result result;
-};
 
 template <int Outputs, class Root>
-[[gnu::noinline]] Result evaluate(const Root& root, const Request& request, const Unsized* outputs) {
-  Assignment<Root, Outputs> assignment(root, outputs);
-  if (!assignment.result.ok()) return assignment.result;
-  return assignment.grows ? run_growing(assignment.pass, request, outputs) : run(assignment.pass, request);
+[[gnu::noinline]] Result evaluate(const Root& root, const Request& request) {
+  return with_description<ToDestinations<Outputs>>(root,
+                                                   [&](Pass& pass) WEFT_FUSED_LAMBDA { return run(pass, request); });
 }
 
 // Only a request that may allocate sizes a Tensor.
 template <class Root, class... D>
-WEFT_FUSED Result evaluate_to(const Root& root, const Request& request, D&... destinations) {
-  const Unsized outputs[] = {(request.may_allocate ? unsized(destinations) : Unsized{})...};
+WEFT_FUSED Result evaluate_to(const Root& root, Request request, D&... destinations) {
+  const Unsized outputs[] = {unsized(destinations)...};
+  if (request.may_allocate && request.window == nullptr && (is_tensor<D> || ...)) request.unsized = outputs;
   // A copy, so that the original need not exist in memory on the short way.
-  return evaluate<sizeof...(D)>(Root(root), request, outputs);
+  return evaluate<sizeof...(D)>(Root(root), request);
 }
 
 // Calls function(destinations...) for one destination or a tuple of them.
@@ -116,8 +76,17 @@ WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
   with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
     auto root = root_of(static_cast<Source&&>(source), each...);
     if (run_dense<ToDestinations<sizeof...(each)>>(root)) return;
-    raise_unless_ok(evaluate_to(root, {true, true, nullptr, nullptr}, each...));
+    raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each...));
   });
+}
+
+// As try_assign(dst, x, box) for a `dst` of shape `whole`, of which only the box exists: as `tile`, apart from all
+// else.
+template <class T, int Rank, class X>
+WEFT_FUSED Result try_read_window(const View<T, Rank>& tile, const X& x, const Shape<Rank>& whole, const Window& box) {
+  auto root = root_of(x, tile);
+  item<0>(item<0>(root.args).args).shape = whole;
+  return evaluate<1>(root, {.window = &box, .window_alone = true});
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

@@ -10,30 +10,31 @@ namespace detail::inline WEFT_ISA {
 template <int Outputs, class Root>
 std::string explanation(const Root& root, const Unsized* outputs) {
   using Purpose = ToDestinations<Outputs>;
-  Assignment<Root, Outputs> job(root, outputs);
-  if (!job.result.ok()) return "error: " + job.result.message() + "\n";
-  Notes notes;
-  using Interleaved = Variants<Root, Purpose, shares_channels<Root, Purpose>()>;
-  const auto explain = job.choice.interleaved ? Interleaved::explain : Variants<Root, Purpose, false>::explain;
-  const int step = explain(job.choice.tier, job.pass.params, notes);
-  for (int i = 0; job.grows && i < Outputs; ++i) {
-    Index stride = 1;
-    for (int k = job.pass.rank - 1; outputs[i].tensor != nullptr && k >= 0; --k) {
-      job.pass.ports[i].strides[k] = stride;
-      stride *= job.pass.ports[i].shape[k];
-    }
+  if constexpr (HasSharedParts<Root>) {
+    return explanation<Outputs>(with_shared_parts_staged(root), outputs);
+  } else {
+    std::string text;
+    const Result result = Description<Purpose, Root>(root).then([&](Pass& pass) {
+      const Result scheduled = explain_schedule(pass, {.may_allocate = true, .unsized = outputs}, text);
+      if (!scheduled.ok()) return scheduled;
+      Notes notes;
+      using Interleaved = Variants<Root, Purpose, shares_channels<Root, Purpose>()>;
+      const auto explain = pass.interleaved ? Interleaved::explain : Variants<Root, Purpose, false>::explain;
+      const int step = explain(pass.tier, pass.params, notes);
+      text = notes.text(simd::back_end, step, text);
+      return scheduled;
+    });
+    return result.ok() ? text : "error: " + result.message() + "\n";
   }
-  return notes.text(simd::back_end, step, describe_traversal(job.pass));
 }
 
 template <class Node>
 Result measure_shape(const Node& node, Shape<Node::needs.rank>& shape) noexcept {
-  ArenaFor<Node> arena;
-  Pass pass;
-  Result result = describe<ToTile>(node, pass, arena);
-  if (result.ok()) result = measure(pass);
-  for (int k = 0; result.ok() && k < pass.rank; ++k) shape[k] = pass.shape.length[k];
-  return result;
+  return Description<ToTile, Node, false>(node).then([&](Pass& pass) {
+    const Result result = find_shape(pass);
+    for (int k = 0; result.ok() && k < Node::needs.rank; ++k) shape[k] = pass.shape.length[k];
+    return result;
+  });
 }
 
 template <class Node>
@@ -58,6 +59,19 @@ std::string explain(D&& destination, X&& values) {
   return detail::with_destinations(destination, [&](auto&... each) {
     const detail::Unsized outputs[] = {detail::unsized(each)...};
     return detail::explanation<sizeof...(each)>(detail::root_of(static_cast<X&&>(values), each...), outputs);
+  });
+}
+
+// The Scratch with which try_assign takes no longer than `=`. Throws the errors that `=` would.
+template <detail::Destinations D, detail::Values X>
+std::size_t scratch_bytes(D&& destination, X&& values) {
+  return detail::with_destinations(destination, [&](auto&... each) {
+    const detail::Unsized outputs[] = {detail::unsized(each)...};
+    std::size_t bytes = 0;
+    detail::raise_unless_ok(detail::with_description<detail::ToDestinations<sizeof...(each)>>(
+        detail::root_of(static_cast<X&&>(values), each...),
+        [&](detail::Pass& pass) { return detail::find_scratch_bytes(pass, outputs, bytes); }));
+    return bytes;
   });
 }
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <weft/eval/inspect.hpp>
-#include <weft/eval/sum.hpp>
 #include <weft/expr/reduce.hpp>
+#include <weft/kernel/float_total.hpp>
+#include <weft/kernel/sum.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -47,20 +48,21 @@ WEFT_FUSED Result deliver(const Number& number, T& out) {
   return {};
 }
 
-// Integer sums have a kernel of their own. The library reduces all else from tiles.
+// Integer sums have a kernel of their own. Outside the dense path, the library reduces all else from tiles.
 template <Reduction R, class Node>
 inline constexpr bool sums_in_kernel = R == Reduction::Sum && Exact<typename Node::Value>;
 
 template <Reduction R, class Node, class T>
-[[gnu::noinline]] Result reduce_in_general(const Node& node, T& out) noexcept {
-  ArenaFor<Node> arena;
-  Pass pass;
+[[gnu::noinline]] Result reduce_in_general(const Node& node, T& out, bool may_allocate) {
   Number number = {};
-  // The spare param before the first, where a summing kernel looks for its total.
-  *arena.params = reinterpret_cast<std::uintptr_t>(&number.integer);
-  Result result = prepare<std::conditional_t<sums_in_kernel<R, Node>, ToTotal, ToTile>>(node, pass, arena);
-  if (result.ok())
-    result = sums_in_kernel<R, Node> ? run(pass, {true, false, nullptr, nullptr}) : reduce(pass, R, number);
+  const Result result = with_description<std::conditional_t<sums_in_kernel<R, Node>, ToTotal, ToTile>>(
+      node, [&](Pass& pass) WEFT_FUSED_LAMBDA {
+        if constexpr (!sums_in_kernel<R, Node>) return reduce(pass, R, may_allocate, number);
+        pass.ports[0].data = reinterpret_cast<std::byte*>(&number.integer);
+        pass.ports[0].bytes = sizeof number.integer;
+        pass.ports[0].lane = LaneType::Wide;
+        return run(pass, {.may_allocate = may_allocate});
+      });
   return result.ok() ? deliver(number, out) : result;
 }
 
@@ -68,8 +70,14 @@ template <Reduction R, class Node, class T>
 WEFT_FUSED bool reduce_dense(const Node& node, T& out) {
   if constexpr (sums_in_kernel<R, Node>) {
     Big total = 0;
-    if (!run_dense<ToTotal>(node, reinterpret_cast<std::uintptr_t>(&total)) || !holds<T>(total)) return false;
+    if (!run_dense<ToTotal>(node, &total) || !holds<T>(total)) return false;
     out = static_cast<T>(total);
+    return true;
+  } else if constexpr (R <= Reduction::Max && Real<typename Node::Value>) {
+    double total = 0;
+    Index count = 0;
+    if (!run_dense<ToFloatTotal<R == Reduction::Mean ? Reduction::Sum : R>>(node, &total, &count)) return false;
+    out = static_cast<T>(R == Reduction::Mean ? total / static_cast<double>(count) : total);
     return true;
   }
   return false;
@@ -78,7 +86,7 @@ WEFT_FUSED bool reduce_dense(const Node& node, T& out) {
 template <Reduction R, class X>
 WEFT_FUSED Result try_reduce(X&& x, ResultOf<R, X>& out) {
   auto node = reducible<R>(node_of(static_cast<X&&>(x)));
-  return reduce_dense<R>(node, out) ? Result() : reduce_in_general<R>(decltype(node)(node), out);
+  return reduce_dense<R>(node, out) ? Result() : reduce_in_general<R>(decltype(node)(node), out, false);
 }
 
 template <Reduction R, class X>
@@ -87,7 +95,7 @@ WEFT_FUSED auto reduce_or_raise(X&& x) {
   ResultOf<R, X> out = {};
   if (reduce_dense<R>(node, out)) return out;
   ResultOf<R, X> general = {};
-  raise_unless_ok(reduce_in_general<R>(decltype(node)(node), general));
+  raise_unless_ok(reduce_in_general<R>(decltype(node)(node), general, true));
   return general;
 }
 

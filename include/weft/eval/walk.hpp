@@ -14,10 +14,14 @@ struct Walker {
   const Fault* fault = nullptr;
 
   WEFT_FUSED void note(const Fault* found) { fault = fault != nullptr ? fault : found; }
+  // Equal values give equal params, so that equal passes can be recognised.
   template <class T>
   WEFT_FUSED void put(const T& value) {
-    __builtin_memcpy(param++, &value, sizeof value);
+    Param bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    *param++ = bits;
   }
+  WEFT_FUSED void position(int /*axis*/) {}
 };
 
 template <class T, int Rank, int Count, int K>
@@ -55,8 +59,8 @@ template <class Tag, class V, int Rank>
 WEFT_FUSED void walk(const Variable<Tag, V, Rank>& /*node*/, auto& /*visitor*/) {}
 
 template <int K>
-WEFT_FUSED void walk(const Position<K>& node, auto& visitor) {
-  visitor.source(node);
+WEFT_FUSED void walk(const Position<K>& /*node*/, auto& visitor) {
+  visitor.position(K);
 }
 
 template <class Settings, class V, class Operand>

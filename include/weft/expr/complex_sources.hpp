@@ -36,10 +36,10 @@ consteval auto result_type_of() {
 
 template <Reduction R, class Node, class T>
   requires TakenInParts<typename Node::Value>
-Result reduce_in_general(const Node& node, T& out) noexcept {
+Result reduce_in_general(const Node& node, T& out, bool may_allocate) {
   PartsOf<typename T::value_type> parts = {};
-  Result result = reduce_in_general<R>(part_of<0>(node), parts.part[0]);
-  if (result.ok()) result = reduce_in_general<R>(part_of<1>(node), parts.part[1]);
+  Result result = reduce_in_general<R>(part_of<0>(node), parts.part[0], may_allocate);
+  if (result.ok()) result = reduce_in_general<R>(part_of<1>(node), parts.part[1], may_allocate);
   if (result.ok()) __builtin_memcpy(static_cast<void*>(&out), &parts, sizeof parts);
   return result;
 }

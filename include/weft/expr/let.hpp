@@ -3,6 +3,7 @@
 
 #include <tuple>
 #include <weft/expr/expression.hpp>
+#include <weft/expr/rebuild.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -32,38 +33,17 @@ struct Substitute {
   template <class Node>
   WEFT_FUSED auto operator()(const Node& node) const {
     if constexpr (Beneath || Node::needs.sources > 0) {
-      return rebuilt(node);
+      return rebuilt(node, *this);
     } else {
       return node;
     }
   }
-
- private:
-  WEFT_FUSED auto rebuilt(const auto& node) const { return node; }
   template <class V, int Rank>
-  WEFT_FUSED auto rebuilt(const Variable<Tag, V, Rank>& /*variable*/) const {
+    requires Beneath
+  WEFT_FUSED auto operator()(const Variable<Tag, V, Rank>& /*variable*/) const {
     return shared;
   }
-  template <class Op, class V, class... Args>
-  WEFT_FUSED auto rebuilt(const Apply<Op, V, Args...>& node) const {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
-      return apply_node<Op, V>((*this)(item<I>(node.args))...);
-    }(std::index_sequence_for<Args...>());
-  }
-  template <class Node, class Extra>
-  WEFT_FUSED auto rebuilt(const With<Node, Extra>& node) const {
-    return With<decltype((*this)(node.node)), Extra>{(*this)(node.node), node.extra};
-  }
-  template <class Inner, class X, class Body>
-  WEFT_FUSED auto rebuilt(const Let<Inner, X, Body>& node) const {
-    return Let<Inner, decltype((*this)(node.shared)), decltype((*this)(node.body))>{(*this)(node.shared),
-                                                                                    (*this)(node.body)};
-  }
-  template <class Settings, class V, class X>
-  WEFT_FUSED auto rebuilt(const Sourced<Settings, V, X>& node) const {
-    auto operand = Substitute<Tag, Definition, true>{shared}(node.operand);
-    return Sourced<Settings, V, std::remove_const_t<decltype(operand)>>{node.settings, operand};
-  }
+  WEFT_FUSED auto operand(const auto& node) const { return Substitute<Tag, Definition, true>{shared}(node); }
 };
 
 template <class Function, class Definition>

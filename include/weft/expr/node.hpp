@@ -4,8 +4,8 @@
 #pragma once
 
 #include <utility>
-#include <weft/core/job.hpp>
 #include <weft/core/result.hpp>
+#include <weft/runtime/pass.hpp>
 #include <weft/tensor/buffer.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -28,6 +28,7 @@ struct Needs {
   int nested_ports = 0;
   int nested_params = 0;
   int sources = 0;
+  int positions = 0;
   int channels = 0;
   int rank = 0;
 
@@ -37,6 +38,7 @@ struct Needs {
             a.nested_ports + b.nested_ports,
             a.nested_params + b.nested_params,
             a.sources + b.sources,
+            a.positions + b.positions,
             a.channels + b.channels,
             larger(a.rank, b.rank)};
   }
@@ -173,7 +175,7 @@ struct Sourced {
 template <int K>
 struct Position {
   using Value = Whole;
-  static constexpr Needs needs = {.ports = 1, .sources = 1, .rank = K < 0 ? -K : K + 1};
+  static constexpr Needs needs = {.ports = 1, .positions = 1, .rank = K < 0 ? -K : K + 1};
 };
 
 // The value that the enclosing Let with the same Tag has computed.

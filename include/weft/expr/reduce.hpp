@@ -3,6 +3,7 @@
 
 #include <weft/expr/masks.hpp>
 #include <weft/expr/sources.hpp>
+#include <weft/runtime/reduction.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -18,11 +19,7 @@ struct Reducing {
   static constexpr Interval widest(Interval operand) { return over(operand, highest<Index>); }
   static constexpr Interval likely(Interval operand) { return over(operand, 4096); }
 
-  WEFT_FUSED void describe(Source& source) const {
-    source.kind = SourceKind::Reduce;
-    source.axis = axis;
-    source.reduction = R;
-  }
+  WEFT_FUSED void describe(Source& source) const { set_kind(source, reduce_kind, axis, R); }
 };
 
 // What a reduction takes of its operand.

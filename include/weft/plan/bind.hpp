@@ -73,14 +73,6 @@ struct BindSource {
   using type = Tile<AtPort, LaneFor<Assumed>, Bounds>;
 };
 
-struct PositionBounds {
-  static constexpr Interval widest = {0, highest<i32>};
-  static constexpr Interval likely = {0, 1 << 20};
-};
-
-template <int K, class C, int AtPort, int AtParam>
-struct Bind<Position<K>, C, AtPort, AtParam> : BindSource<PositionBounds, C, AtPort> {};
-
 template <class Settings, class Operand>
 struct SourceBounds {
   static constexpr Interval widest = Settings::widest(WidestTerm<Operand>::range);

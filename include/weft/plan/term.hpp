@@ -11,6 +11,7 @@ namespace weft::detail::inline WEFT_ISA {
 struct Facts {
   const Param* params;
   const Port* ports;
+  const Extents* shape = nullptr;  // for positions
 };
 
 // How a kernel reaches one port.

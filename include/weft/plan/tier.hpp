@@ -19,6 +19,7 @@ enum class Guess : u8 {
 struct Tier {
   int cap;  // a step that depends on scalars fits so many bits, unless it needs more even when they are small
   Guess guess;
+  bool unsigned_sums = false;  // a filter of bytes fills uint16, as a blur does
 };
 
 inline constexpr Tier widest_tier = {128, Guess::AnyOfCap};
@@ -29,10 +30,12 @@ consteval Tier tier_at(int rung, bool scaled) {
     case 0:
       return {16, Guess::SameLane};
     case 1:
-      return scaled ? Tier{32, Guess::SignedLane} : Tier{16, Guess::AnyOfCap};
+      return {16, Guess::SameLane, true};
     case 2:
-      return {scaled ? 32 : 0, Guess::AnyOfCap};
+      return scaled ? Tier{32, Guess::SignedLane} : Tier{16, Guess::AnyOfCap};
     case 3:
+      return {scaled ? 32 : 0, Guess::AnyOfCap};
+    case 4:
       return {64, Guess::AnyOfCap};
     default:
       return widest_tier;
@@ -107,6 +110,8 @@ using LaneFor = typename LaneHolding<8, T...>::type;
 
 // The values assumed of a source.
 consteval Interval source_guess(Tier tier, Interval widest, Interval likely) {
+  if (tier.unsigned_sums && lane_bits(likely) == 16 && likely.low < 0 && !fits_bits(widest, 32))
+    return interval_of(16, false);
   if (tier.guess == Guess::SameLane) return likely;
   const int bits = larger(tier.cap, lane_bits(likely));
   return lane_bits(widest) <= bits ? widest : interval_of(bits, true);

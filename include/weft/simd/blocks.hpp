@@ -40,6 +40,19 @@ WEFT_FUSED Pack<Wider<T>, N> zip_in_blocks(const Pack<T, N>& a, const Pack<T, N>
   return map_halves(WEFT_CALL(zip_in_blocks<0>), WEFT_CALL(zip_in_blocks<1>), a, b);
 }
 
+// Puts lanes that were widened once back in element order.
+template <class T, int N>
+WEFT_FUSED Pack<T, N> blocks_in_order(const Pack<T, N>& a) {
+  return generate<N>([&](int i) WEFT_FUSED_LAMBDA {
+    const auto low = as<u64>(a.reg[i / 2 * 2]);
+    const auto high = as<u64>(a.reg[i / 2 * 2 + 1]);
+    constexpr int count = width<u64>;
+    return as<T>(i % 2 == 0 ? shuffle(low, high, [](int k) { return k / 4 * 2 + k % 2 + k / 2 % 2 * count; })
+                            : shuffle(low, high,
+                                      [](int k) { return (k + count) / 4 * 2 + k % 2 + (k + count) / 2 % 2 * count; }));
+  });
+}
+
 template <class To, class From, int N>
 WEFT_FUSED Pack<To, N> widen_in_blocks(const Pack<From, N>& a) {
   if constexpr (sizeof(To) == sizeof(From)) {

@@ -25,11 +25,11 @@ consteval auto scanned_type() {
 // An integer whose types alone do not bound it to 64 bits.
 template <class X>
 Result check_fits_64_bits(const X& x) {
-  ArenaFor<NodeOf<const X&>> arena;
-  Pass pass;
-  const Result result = prepare<ToTile>(node_of(x), pass, arena);
-  if (!result.ok() || within(pass.range, values_of<i64>)) return result;
-  return failure(ErrorCode::TooWide, "a scanned integer may not fit 64 bits; cast it to a narrower type");
+  return Description<ToTile, NodeOf<const X&>>(node_of(x)).then([](Pass& pass) {
+    const Result result = run(pass, {.writes = false});
+    if (!result.ok() || within(pass.range, values_of<i64>)) return result;
+    return failure(ErrorCode::TooWide, "a scanned integer may not fit 64 bits; cast it to a narrower type");
+  });
 }
 
 // The raw elements of the next state.
@@ -83,20 +83,10 @@ WEFT_FUSED Index row_pitch(const View<T, Rank>& rows) {
 
 template <class T, int Rank, class X>
 Result read_box(const View<T, Rank>& tile, const X& x, const Shape<Rank>& whole, const ScanBox<Rank>& box) {
-  Strides<Rank> strides = dense_strides(whole);
-  for (int k = 0; k < Rank; ++k) strides[k] *= tile.strides()[Rank - 1];
-  for (Index row = 0; row < box.rows(); ++row) {
-    Shape<Rank> begin = box.begin;
-    if constexpr (Rank > 1) begin[Rank - 2] += row;
-    std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(tile.data() + row);
-    for (int k = 0; k < Rank; ++k) origin -= static_cast<std::uintptr_t>(begin[k] * strides[k]) * sizeof(T);
-    const Window window = [&]<int... K>(std::integer_sequence<int, K...>) {
-      return Window(range(begin[K], begin[K] + (K == Rank - 1 ? box.steps() : 1))...);
-    }(simd::Upto<Rank>());
-    const Result result = try_assign(View<T, Rank>(reinterpret_cast<T*>(origin), whole, strides), x, window);
-    if (!result.ok()) return result;
-  }
-  return {};
+  const Window window = [&]<int... K>(std::integer_sequence<int, K...>) {
+    return Window(range(box.begin[K], box.begin[K] + tile.shape()[K])...);
+  }(simd::Upto<Rank>());
+  return try_read_window(tile, x, whole, window);
 }
 
 // Runs a recurrence over tiles. read(tile, box) brings in the values.

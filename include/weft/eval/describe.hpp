@@ -1,0 +1,205 @@
+// The general way to a kernel: describes a tree as passes and sources, on the stack, for the compiled part of the
+// library.
+#pragma once
+
+#include <weft/eval/walk.hpp>
+#include <weft/expr/sourced.hpp>
+#include <weft/kernel/variants.hpp>
+#include <weft/runtime/request.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// Whether two ports are channels of the very same pixels.
+inline bool same_pixels(const Port& a, const Port& b) {
+  bool same = a.channels > 1 && a.channels == b.channels && a.rank == b.rank &&
+              a.data - a.channel * a.bytes == b.data - b.channel * b.bytes;
+  for (int k = 0; same && k < a.rank; ++k) same = a.shape[k] == b.shape[k] && a.strides[k] == b.strides[k];
+  return same;
+}
+
+// `uses` lines up with the pass's ports.
+[[gnu::noinline]] inline void adopt(Pass& pass, const Variant& variant) {
+  pass.kernel = variant.kernel;
+  pass.step = variant.shortest_row;
+  pass.cost = variant.cost;
+  pass.lane = variant.lane;
+  for (int i = pass.has_destinations ? 0 : 1; i < pass.outputs + pass.operand_count; ++i) {
+    Port& port = pass.ports[i];
+    port.access = variant.uses[i].access;
+    if (port.source == nullptr) continue;
+    port.lane = variant.uses[i].lane;
+    port.bytes = variant.uses[i].bytes;
+  }
+}
+
+template <class Purpose, class Node, bool Interleaved>
+WEFT_FUSED bool try_variants(Pass& pass) {
+  using Kernels = Variants<Node, Purpose, Interleaved>;
+  if constexpr (Interleaved) {
+    for (int i = Purpose::unlisted_outputs; i < Purpose::unlisted_outputs + Node::needs.ports; ++i) {
+      const int leader = SharedChannels<Node, Purpose>::leader(i);
+      if (leader >= 0 && !same_pixels(pass.ports[i], pass.ports[leader])) return false;
+    }
+  }
+  pass.interleaved = Interleaved;
+  pass.tier = Kernels::choose({pass.params, pass.ports, &pass.shape});
+  if (pass.tier == Kernels::count) return false;
+  adopt(pass, Kernels::at(pass.tier));
+  return true;
+}
+
+template <class Purpose, class Node>
+bool choose_kernel(Pass& pass) {
+  if constexpr (std::same_as<Purpose, ToTile> && Exact<typename Node::Value>) {
+    measure_term<WidestTerm<Node>>({pass.params, pass.operands, &pass.shape}, pass.range);
+  }
+  if constexpr (shares_channels<Node, Purpose>()) {
+    if (try_variants<Purpose, Node, true>(pass)) return true;
+  }
+  return try_variants<Purpose, Node, false>(pass);
+}
+
+// Where the next port, param, source and pass go, and the first fault so far.
+struct Vacancies {
+  Port* ports;
+  Param* params;
+  Source* sources;
+  Pass* passes;
+  const Fault* fault;
+};
+
+template <class Purpose, bool WithKernels, class Node>
+Pass& describe_pass(const Node& node, Vacancies& next) noexcept;
+
+inline void describe_source_port(Port& port, Source& source) {
+  port.data = nullptr;
+  port.source = &source;
+  port.access = Access::Elements;
+  port.channels = 1;
+  port.channel = 0;
+}
+
+// Only shapes are wanted without kernels, so none is compiled.
+template <bool WithKernels>
+struct Describer : Walker {
+  Port* port;
+  Vacancies& next;
+
+  WEFT_FUSED void leaf(const auto& node) { describe_port(*port++, node); }
+  WEFT_FUSED void table(const auto& entries) {
+    describe_port(*port, entries);
+    port++->access = Access::Table;
+  }
+  WEFT_FUSED void position(int axis) {
+    *port++ = {.data = reinterpret_cast<std::byte*>(position_zero),
+               .source = nullptr,
+               .rank = 0,
+               .bytes = 1,
+               .lane = LaneType::S32,
+               .is_mask = false,
+               .access = Access::Position,
+               .channels = 1,
+               .channel = 0,
+               .axis = static_cast<i8>(axis),
+               .shape = {},
+               .strides = {}};
+  }
+  template <class Settings, class V, class Operand>
+  WEFT_FUSED void source(const Sourced<Settings, V, Operand>& node) {
+    describe_source_port(*port++, describe_source(node, next));
+  }
+
+ private:
+  template <class Settings, class V, class Operand>
+  [[gnu::noinline]] static Source& describe_source(const Sourced<Settings, V, Operand>& node,
+                                                   Vacancies& next) noexcept {
+    if constexpr (std::same_as<Settings, OwnStage>) {
+      return describe_pass<ToTile, WithKernels>(node.operand, next);
+    } else {
+      Source& source = *next.sources++;
+      source.operands = next.ports;
+      source.operand_count = requires { node.settings.table; } ? 2 : 1;
+      next.ports += source.operand_count;
+      node.settings.describe(source);
+      Describer describer{{nullptr}, source.operands, next};
+      describer.operand(node.operand);
+      if constexpr (requires { node.settings.table; }) describer.table(node.settings.table);
+      return source;
+    }
+  }
+
+  // What is memory or a source already needs no pass around it.
+  WEFT_FUSED void operand(const auto& node) {
+    describe_source_port(*port++, describe_pass<ToTile, WithKernels>(node, next));
+  }
+  template <class T, int Rank, int Count, int K>
+  WEFT_FUSED void operand(const Leaf<T, Rank, Count, K>& node) {
+    leaf(node);
+  }
+  template <class Settings, class V, class Operand>
+  WEFT_FUSED void operand(const Sourced<Settings, V, Operand>& node) {
+    source(node);
+  }
+  template <class Node>
+  WEFT_FUSED void operand(const With<Node, Buffer>& node) {
+    operand(node.node);
+  }
+};
+
+template <class Purpose, bool WithKernels, class Node>
+[[gnu::noinline]] Pass& describe_pass(const Node& node, Vacancies& next) noexcept {
+  constexpr int unlisted = Purpose::unlisted_outputs;
+  Pass& pass = *next.passes++;
+  pass.kind = &pass_kind;
+  pass.ports = next.ports;
+  pass.outputs = Purpose::outputs;
+  pass.has_destinations = unlisted == 0;
+  pass.operands = pass.ports + Purpose::outputs;
+  pass.operand_count = unlisted + Node::needs.ports - Purpose::outputs;
+  pass.params = next.params;
+  pass.param_count = Node::needs.params;
+  pass.shape.rank = Node::needs.rank;
+  pass.register_bytes = simd::register_bytes;
+  if constexpr (WithKernels) pass.choose = choose_kernel<Purpose, Node>;
+  if constexpr (unlisted > 0) {
+    pass.ports[0].rank = 0;
+    pass.ports[0].access = Purpose::output_access;
+  }
+  Describer<WithKernels> describer{{next.params}, next.ports + unlisted, next};
+  next.params += Node::needs.params;
+  next.ports += unlisted + Node::needs.ports;
+  walk(node, describer);
+  if (next.fault == nullptr) next.fault = describer.fault;
+  return pass;
+}
+
+// A tree, described. Each source may take a pass for its operand, a port for that and for its output, and one for a
+// table.
+template <class Purpose, class Node, bool WithKernels = true>
+class Description {
+  static constexpr Needs needs = Node::needs;
+
+ public:
+  WEFT_FUSED explicit Description(const Node& node) {
+    Vacancies next = {ports_, params_, sources_, passes_, nullptr};
+    describe_pass<Purpose, WithKernels>(node, next);
+    fault_ = next.fault;
+  }
+  Description(const Description&) = delete;
+  Description& operator=(const Description&) = delete;
+  ~Description() = default;
+
+  // Calls use(pass), unless a scalar is at fault.
+  WEFT_FUSED Result then(const auto& use) {
+    return fault_ == nullptr ? use(passes_[0]) : failure(fault_->code, fault_->text);
+  }
+
+ private:
+  Port ports_[needs.ports + needs.nested_ports + 3 * needs.sources + 1];
+  Param params_[needs.params + needs.nested_params + 1];
+  Source sources_[needs.sources + 1];
+  Pass passes_[needs.sources + 1];
+  const Fault* fault_;
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

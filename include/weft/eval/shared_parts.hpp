@@ -1,0 +1,79 @@
+// Makes a costly part of a kernel a stage of its own if a source reads a part of the same type, as in e / sum(e).
+// The schedule then compares the two, and computes them once if they are equal.
+#pragma once
+
+#include <weft/expr/rebuild.hpp>
+#include <weft/expr/sourced.hpp>
+#include <weft/plan/plan.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// What a node costs above its sources, whether a source beneath it reads a Part, and whether it holds a shared part.
+template <class Node>
+struct Subtree {
+  static constexpr int cost = 0;
+  template <class Part>
+  static constexpr bool feeds_a_source = false;
+  template <class Root>
+  static constexpr bool has_shared = false;
+};
+
+// Less than this, and computing it again is as quick as storing and loading it.
+inline constexpr int least_shared_cost = 8;
+
+template <class Node, class Root>
+concept SharedPart = Real<typename Node::Value> && Subtree<Node>::cost >= least_shared_cost &&
+                     Subtree<Root>::template feeds_a_source<Node>;
+
+template <int Cost, class... Each>
+struct Subtrees {
+  static constexpr int cost = (Cost + ... + Subtree<Each>::cost);
+  template <class Part>
+  static constexpr bool feeds_a_source = (Subtree<Each>::template feeds_a_source<Part> || ...);
+  template <class Root>
+  static constexpr bool has_shared = ((SharedPart<Each, Root> || Subtree<Each>::template has_shared<Root>) || ...);
+};
+template <class Op, class V, class... Args>
+struct Subtree<Apply<Op, V, Args...>> : Subtrees<cost_of<Op>, Args...> {};
+template <class Node, class Extra>
+struct Subtree<With<Node, Extra>> : Subtrees<0, Node> {};
+template <class Tag, class X, class Body>
+struct Subtree<Let<Tag, X, Body>> : Subtrees<0, X, Body> {};
+template <class Settings, class V, class Operand>
+struct Subtree<Sourced<Settings, V, Operand>> {
+  static constexpr int cost = 0;
+  template <class Part>
+  static constexpr bool feeds_a_source = std::same_as<Part, Operand> || Subtree<Operand>::template feeds_a_source<Part>;
+  template <class Root>
+  static constexpr bool has_shared = Subtree<Operand>::template has_shared<Root>;
+};
+
+template <class Root>
+concept HasSharedParts = Root::needs.sources > 0 && Subtree<Root>::template has_shared<Root>;
+
+template <class Root>
+struct StageSharedParts {
+  template <class Node>
+  WEFT_FUSED auto operator()(const Node& node) const {
+    if constexpr (SharedPart<Node, Root>) {
+      return Sourced<OwnStage, typename Node::Value, decltype(operand(node))>{{}, operand(node)};
+    } else {
+      return operand(node);
+    }
+  }
+  template <class Node>
+  WEFT_FUSED auto operand(const Node& node) const {
+    if constexpr (Subtree<Node>::template has_shared<Root>) {
+      return rebuilt(node, *this);
+    } else {
+      return node;
+    }
+  }
+};
+
+template <class Root>
+WEFT_FUSED auto with_shared_parts_staged(const Root& root) {
+  return StageSharedParts<Root>().operand(root);
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,42 @@
+// What the nodes of all sources share.
+#pragma once
+
+#include <weft/expr/arithmetic.hpp>
+#include <weft/runtime/sources.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// A source's settings have describe(), which names its kind to the library, and may hold a `table` that it reads. For
+// integers they also give the widest range that the result may have, and a likely one, from the operand's.
+struct KeepsRange {
+  static constexpr Interval widest(Interval operand) { return operand; }
+  static constexpr Interval likely(Interval operand) { return operand; }
+};
+
+// The settings of an element-wise expression that is computed apart from its reader.
+struct OwnStage : KeepsRange {};
+
+template <class V, class Settings, class Node>
+WEFT_FUSED Sourced<Settings, V, Node> sourced(const Settings& settings, const Node& operand) {
+  return {settings, operand};
+}
+
+template <class T, int Rank, int Count, int K>
+WEFT_FUSED void describe_port(Port& port, const Leaf<T, Rank, Count, K>& leaf) {
+  port.data = reinterpret_cast<std::byte*>(const_cast<T*>(leaf.data));
+  port.source = nullptr;
+  port.rank = Rank;
+  port.bytes = sizeof(T);
+  port.lane = lane_type_of<T>();
+  port.is_mask = std::same_as<T, bool>;
+  port.access = Access::Elements;
+  port.channels = leaf.adjacent ? Count : 1;
+  port.channel = leaf.adjacent ? K : 0;
+  WEFT_UNROLL
+  for (int k = 0; k < Rank; ++k) {
+    port.shape[k] = leaf.shape[k];
+    port.strides[k] = leaf.strides[k];
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,78 @@
+// Borders.
+#pragma once
+
+#include <weft/expr/sourced.hpp>
+
+namespace weft {
+
+inline constexpr std::integral_constant<detail::Border, detail::Border::Replicate> replicate;
+inline constexpr std::integral_constant<detail::Border, detail::Border::Reflect> reflect;
+inline constexpr std::integral_constant<detail::Border, detail::Border::Symmetric> symmetric;
+inline constexpr std::integral_constant<detail::Border, detail::Border::Periodic> periodic;
+
+namespace detail::inline WEFT_ISA {
+
+// Fill is a scalar's node, or the Fixed kind of border.
+template <class Fill>
+struct Padding : KeepsRange {
+  Index before, after;
+  Fill fill;
+  int axis;
+
+  static constexpr Interval widest(Interval operand) {
+    if constexpr (!Exact<typename Fill::Value>) {
+      return operand;
+    } else if constexpr (Fill::needs.params == 0) {
+      return hull(operand, Interval{+Fill::value, +Fill::value});
+    } else {
+      return hull(operand, values_of<decltype(Fill::value)>);
+    }
+  }
+
+  WEFT_FUSED void describe(Source& source) const {
+    PadSettings settings = {before, after, Border::Constant, {}};
+    if constexpr (std::same_as<typename Fill::Value, Border>) {
+      settings.border = fill.value;
+    } else if constexpr (Exact<typename Fill::Value>) {
+      settings.fill[0] = static_cast<u64>(fill.value);
+      settings.fill[1] = Big(+fill.value) < 0 ? 1 : 0;
+    } else if constexpr (Real<typename Fill::Value>) {
+      settings.fill[0] = __builtin_bit_cast(u64, static_cast<double>(fill.value));
+    } else {
+      const auto parts = __builtin_bit_cast(ComplexParts, fill.value);
+      settings.fill[0] = __builtin_bit_cast(u64, static_cast<double>(parts.real));
+      settings.fill[1] = __builtin_bit_cast(u64, static_cast<double>(parts.imaginary));
+    }
+    set_kind(source, pad_kind, axis, settings);
+  }
+};
+
+template <class T>
+concept NamedBorder = std::convertible_to<T, Border>;
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+template <Expression X, class Fill, int K = -1>
+  requires(detail::Scalar<Fill> || detail::NamedBorder<Fill>)
+WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Fill border,
+                    detail::Axis<K> /*axis*/ = {}) {
+  using namespace detail;
+  const auto padded = [&]<class V, class Node>(V /*value*/, const Node& fill) WEFT_FUSED_LAMBDA {
+    Padding<Node> settings{
+        {}, static_cast<Index>(before), static_cast<Index>(after), fill, axis_from_front<K, rank_v<X>>()};
+    return expression(sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x)))));
+  };
+  if constexpr (NamedBorder<Fill>) {
+    return padded(ValueOfOperand<X>{}, Fixed<Fill::value>{});
+  } else {
+    constexpr bool masks = std::same_as<ValueOfOperand<X>, bool> && std::same_as<Fill, bool>;
+    using V = std::conditional_t<masks, bool, Common<NodeOf<X>, NodeOf<Fill>>>;
+    constexpr bool real_fill = std::same_as<V, c32> && !std::same_as<ValueOfOperand<Fill>, c32>;
+    return padded(V{}, promoted<std::conditional_t<real_fill, float, V>>(node_of(border)));
+  }
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

@@ -1,0 +1,103 @@
+// The sinks that reduce one row of floats to the double at the first cursor.
+#pragma once
+
+#include <weft/kernel/store.hpp>
+#include <weft/runtime/reduction.hpp>
+#include <weft/simd/fold.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// Adds in the documented order.
+template <class Values>
+class FloatSumSink {
+  using T = typename Values::Lane;
+  using Partials = simd::Pack<double, partial_sums>;
+
+ public:
+  static constexpr Weight weight = Values::weight + weight_of<double>(2);
+  static constexpr Pace pace = {partial_sums, 0, false};
+
+  WEFT_FUSED explicit FloatSumSink(const Param* params) : values_(params) {}
+
+  template <Pace P, class Layout>
+  WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
+    const Partials zeros = simd::repeated<partial_sums>(simd::Reg<double>{});
+    double totals[partial_sums];
+    for (Index i = 0;;) {
+      Partials sums = zeros;
+      const bool first = i == 0;
+      const Index end = smaller(length, i + floats_between_flushes);
+      for (; i + partial_sums <= end; i += partial_sums) sums = plus(sums, values_at(row, i));
+      if (i < end) {
+        // The last step overlaps the one before. Its new values move to the front, and zeros follow them.
+        T rest[2 * partial_sums];
+        simd::store(rest, values_at(row, length - partial_sums));
+        simd::store(rest + partial_sums, simd::repeated<partial_sums>(simd::Reg<T>{}));
+        sums = plus(sums, simd::load<T, partial_sums>(rest + partial_sums - (end - i)));
+      }
+      if (!first) sums = plus(sums, simd::load<double, partial_sums>(totals));
+      if (end == length) {
+        const simd::Reg<double> pair = simd::fold_to_pair(sums);
+        *reinterpret_cast<double*>(row.start[0]) = pair[0] + pair[1];
+        return;
+      }
+      simd::store(totals, sums);
+    }
+  }
+
+ private:
+  template <class Layout>
+  WEFT_FUSED auto values_at(const Row<Layout>& row, Index i) const {
+    return values_.template eval<partial_sums>(Place<Layout>{row, i});
+  }
+  WEFT_FUSED static Partials plus(const Partials& sums, const auto& values) {
+    return simd::map(WEFT_CALL(simd::add), sums, simd::convert<double>(values));
+  }
+
+  Values values_;
+};
+
+template <class Op, class Values>
+class ExtremeSink {
+  using T = typename Values::Lane;
+  static constexpr int step = smaller(4 * simd::width<T>, partial_sums);
+
+ public:
+  static constexpr Weight weight = Values::weight + Weight{.cost = 2};
+  static constexpr Pace pace = {step, 0, false};
+
+  WEFT_FUSED explicit ExtremeSink(const Param* params) : values_(params) {}
+
+  template <Pace P, class Layout>
+  WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
+    // Taking a value twice changes nothing.
+    auto best = values_.template eval<step>(Place<Layout>{row, length - step});
+    for (Index i = 0; i < length - step; i += step) {
+      best = simd::map(WEFT_CALL(Op::apply), best, values_.template eval<step>(Place<Layout>{row, i}));
+    }
+    const T extreme = simd::fold_lanes(simd::fold_registers(best, WEFT_CALL(Op::apply)), WEFT_CALL(Op::apply));
+    *reinterpret_cast<double*>(row.start[0]) = static_cast<double>(extreme);
+  }
+
+ private:
+  Values values_;
+};
+
+// R is Sum, Min or Max. A long plan gains little from a sink of its own, and has none.
+template <Reduction R>
+struct ToFloatTotal {
+  static constexpr int outputs = 1;
+  static constexpr int unlisted_outputs = 1;
+  static constexpr bool takes_one_row = true;
+
+  template <class T>
+  struct For {
+    using Values = Floating<T>;
+    using Folding = std::conditional_t<R == Reduction::Sum, FloatSumSink<Values>,
+                                       ExtremeSink<std::conditional_t<R == Reduction::Min, Min, Max>, Values>>;
+    using Sink = std::conditional_t<(Values::weight.cost <= 12 && Values::weight.widest <= 8), Folding, void>;
+    using Lane = void;
+  };
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,55 @@
+// The loop nest that every expression shares. Its sink says what becomes of the values.
+#pragma once
+
+#include <weft/kernel/place.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// A row is taken in turns, then what is left in steps.
+struct Pace {
+  int step;
+  int turn;     // 0 for a kernel that only steps
+  bool masked;  // whether the last step may be a part of one
+};
+
+// A step fills a register of the narrowest lane, as long as the widest then takes at most four. A turn is as many
+// steps as keep the registers busy. A fallback is compiled small instead.
+consteval Pace pace_for(Weight weight, bool unrolled, bool fallback) {
+  if (weight.widest > 8) return {1, 0, false};
+  const int per_register = simd::register_bytes / weight.widest;
+  const int step = smaller(simd::register_bytes / weight.narrowest, (fallback ? 2 : 4) * per_register);
+  const int registers = weight.cost > (simd::on_neon ? 36 : 24) ? 1 : simd::on_neon && weight.cost <= 8 ? 8 : 4;
+  const int turn = larger(step, smaller(registers * per_register, 4 * step));
+  return {step, unrolled && weight.cost <= 60 ? turn : 0, simd::has_masked_moves};
+}
+
+// Keeps the compiler from giving each port a counter of its own, which a loop of a few steps would not repay.
+WEFT_FUSED Index unforeseen(Index position) {
+  asm("" : "+r"(position));
+  return position;
+}
+
+template <class Sink, class Layout, Pace P, std::size_t... At>
+WEFT_FUSED void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows,
+                         std::index_sequence<At...> /*ports*/) {
+  Row<Layout> row = {{(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...},
+                     {moves_of<Layout, At>(cursors[At])...}};
+  [[maybe_unused]] Slots<Copies<Layout, At, larger(P.turn, P.step)>...> copies;
+  const bool broadcasts = ((may_broadcast<Layout>(At) ? row.moves[At] : -1) & ...) == 0;
+  for (Index y = 0;;) {
+    if (broadcasts) (item<At>(copies).fill(row, cursors[At], y), ...);
+    sink.template take_row<P>(row, length);
+    if (!Layout::has_rows || ++y == rows) return;
+    ((row.start[At] +=
+      has_cursor<Layout>(At) ? cursors[At].row_bytes & (may_broadcast<Layout>(At) ? row.moves[At] : -1) : 0),
+     ...);
+  }
+}
+
+template <class Sink, class Layout, Pace P>
+[[gnu::noinline, gnu::flatten]] void kernel(const Cursor* cursors, const Param* params, Index length, Index rows) {
+  Sink sink(params);
+  run_rows<Sink, Layout, P>(sink, cursors, length, rows, std::make_index_sequence<Layout::ports>());
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

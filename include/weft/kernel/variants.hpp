@@ -1,0 +1,202 @@
+// The kernels that one expression compiles to, and the choice among them.
+#pragma once
+
+#include <weft/kernel/store.hpp>
+#include <weft/plan/bind.hpp>
+#include <weft/plan/complex_integers.hpp>
+#include <weft/plan/division.hpp>
+#include <weft/plan/linspace.hpp>
+#include <weft/plan/lookup.hpp>
+#include <weft/plan/noise.hpp>
+#include <weft/plan/quantized.hpp>
+#include <weft/plan/scalar_division.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+template <int Ports>
+struct PortUses {
+  PortUse at[Ports + 1];
+
+  constexpr const PortUse& operator[](int port) const { return at[port]; }
+};
+
+template <class T, int Ports>
+consteval PortUses<Ports> uses_in() {
+  PortUses<Ports> uses;
+  T::note(uses.at);
+  return uses;
+}
+
+// Guesses that channels of one type and count belong to the same pixels, which are then loaded once. Destinations are
+// stored together if they are all the channels of a pixel.
+template <class Node, class Purpose>
+class SharedChannels {
+  struct EachAlone {
+    static constexpr int leader(int port) { return port; }
+  };
+  static constexpr int first = Purpose::unlisted_outputs;
+  static constexpr auto uses =
+      uses_in<Bound<Node, Context<widest_tier, EachAlone>, first>, first + Node::needs.ports>();
+
+  static constexpr bool alike(int a, int b) {
+    return uses[a].lane == uses[b].lane && uses[a].channels == uses[b].channels;
+  }
+
+ public:
+  static constexpr int leader(int port) {
+    if (uses[port].channels == 1 || uses[port].lane == LaneType::C32) return -1;
+    if (port >= Purpose::outputs) {
+      int other = Purpose::outputs;
+      while (!alike(other, port)) ++other;
+      return other;
+    }
+    unsigned present = 0;
+    for (int other = 0; other < Purpose::outputs; ++other)
+      present |= alike(other, port) ? 1U << uses[other].channel : 1U << 4;
+    return uses[port].channels == Purpose::outputs && present + 1 == 1U << Purpose::outputs ? 0 : -1;
+  }
+};
+
+// The distinct terms of the tiers, up to the first that guesses nothing, or the first `Most`.
+template <class Node, class Groups, int First, int Most, int Rung = 0, bool Scaled = false, class... Found>
+consteval auto ladder() {
+  constexpr Tier tier = tier_at(Rung, Scaled);
+  if constexpr (tier.cap == 0 || (tier.unsigned_sums && Node::needs.sources == 0)) {
+    return ladder<Node, Groups, First, Most, Rung + 1, Scaled, Found...>();
+  } else {
+    using T = Bound<Node, Context<tier, Groups>, First>;
+    if constexpr (OneOf<T, Found...>) {
+      return ladder<Node, Groups, First, Most, Rung + 1, Scaled, Found...>();
+    } else if constexpr (!T::guesses || sizeof...(Found) + 1 == Most) {
+      return List<Found..., T>{};
+    } else {
+      return ladder<Node, Groups, First, Most, Rung + 1, T::scaled || Scaled, Found..., T>();
+    }
+  }
+}
+
+// How many tiers are worth compiling for speed.
+template <class Node>
+consteval int usual_tiers() {
+  if constexpr (Node::needs.sources > 0) {
+    using Signed = Bound<Node, Context<tier_at(0, false), SeparateChannels>>;
+    return std::same_as<Signed, Bound<Node, Context<tier_at(1, false), SeparateChannels>>> ? 2 : 3;
+  }
+  return 2;
+}
+
+struct Refuted {
+  WEFT_FUSED static bool verify(const Facts& /*facts*/) { return false; }
+};
+
+struct Variant {
+  Kernel kernel;
+  int step;
+  int shortest_row;  // that the kernel should be given, if rows can be packed together
+  int cost;
+  LaneType lane;
+  const PortUse* uses;
+};
+
+template <class T, int Ports, int Outputs, bool Rows>
+struct KernelLayout {
+  static constexpr int ports = Ports;
+  static constexpr int outputs = Outputs;
+  static constexpr bool has_rows = Rows;
+  static constexpr bool takes_broadcasts = kernel_takes_broadcasts(Rows, Ports - Outputs);
+  static constexpr PortUses<Ports> uses = uses_in<T, Ports>();
+};
+
+template <class Node, class Purpose, bool Interleaved, class Terms, class Indices>
+struct VariantsOf;
+template <class Node, class Purpose, bool Interleaved, class... T, int... Tiers>
+struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<int, Tiers...>> {
+  static constexpr int count = sizeof...(T);
+
+  // The first tier whose guesses hold, or `count`. For literal scalars the compiler works the first two out.
+  WEFT_FUSED static int choose(const Facts& facts) {
+    const int tier = first_between<0, 2>(facts);
+    if constexpr (count > 2) return tier < count ? tier : choose_later(facts);
+    return tier;
+  }
+
+  template <class Term, int Tier>
+  static consteval Pace pace() {
+    constexpr bool usual = Interleaved || Node::needs.channels == 0;
+    constexpr bool fallback = Tier > 0 && !Term::guesses;
+    using Sink = typename Purpose::template For<Term>::Sink;
+    if constexpr (requires { Sink::pace; }) return Sink::pace;
+    return pace_for(Sink::weight, usual && Tier < usual_tiers<Node>() && !fallback, fallback);
+  }
+
+  template <class Term, int Tier>
+  static consteval Variant variant() {
+    using Layout =
+        KernelLayout<Term, Purpose::unlisted_outputs + Node::needs.ports, Purpose::outputs, (Node::needs.rank > 1)>;
+    using Sink = typename Purpose::template For<Term>::Sink;
+    constexpr LaneType lane = lane_type_of<typename Purpose::template For<Term>::Lane>();
+    if constexpr (std::is_void_v<Sink>) {
+      return {nullptr, 0, 1, 1, lane, Layout::uses.at};
+    } else {
+      constexpr int cost = Sink::weight.cost * Sink::weight.widest * 64 / simd::register_bytes;
+      constexpr Pace chosen = pace<Term, Tier>();
+      constexpr int shortest_row = chosen.masked ? smaller(chosen.step, larger(chosen.step / 4, 8)) : chosen.step;
+      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, Layout::uses.at};
+    }
+  }
+
+  // Returns the step.
+  static int explain(int tier, const Param* params, Notes& notes) {
+    const auto note = [&]<class Chosen>(Chosen /*for*/) {
+      if constexpr (std::is_void_v<typename Chosen::Sink>) {
+        notes.add_lane(lane_type_of<typename Chosen::Lane>());
+      } else {
+        typename Chosen::Sink(params).explain(notes);
+      }
+    };
+    ((tier == Tiers ? note(typename Purpose::template For<T>{}) : void()), ...);
+    return at(tier).step;
+  }
+
+  WEFT_FUSED static const Variant& at(int tier) {
+    static constexpr Variant table[] = {variant<T, Tiers>()...};
+    return table[tier];
+  }
+
+ private:
+  template <int Begin, int End>
+  WEFT_FUSED static int first_between(const Facts& facts) {
+    int tier = count;
+    static_cast<void>(
+        ((std::conditional_t<(Tiers >= Begin && Tiers < End), T, Refuted>::verify(facts) && (tier = Tiers, true)) ||
+         ...));
+    return tier;
+  }
+  [[gnu::noinline]] static int choose_later(Facts facts) { return first_between<2, count>(facts); }
+};
+
+template <class... T>
+consteval int length_of(List<T...> /*list*/) {
+  return sizeof...(T);
+}
+
+// Interleaved variants exist for the usual tiers only.
+template <class Node, class Purpose, bool Interleaved>
+using LadderOf = decltype(ladder<Node, std::conditional_t<Interleaved, SharedChannels<Node, Purpose>, SeparateChannels>,
+                                 Purpose::unlisted_outputs, (Interleaved ? usual_tiers<Node>() : 8)>());
+
+template <class Node, class Purpose, bool Interleaved>
+using Variants = VariantsOf<Node, Purpose, Interleaved, LadderOf<Node, Purpose, Interleaved>,
+                            simd::Upto<length_of(LadderOf<Node, Purpose, Interleaved>{})>>;
+
+template <class Node, class Purpose>
+consteval bool shares_channels() {
+  if constexpr (Node::needs.channels > 0) {
+    for (int port = 0; port < Node::needs.ports; ++port) {
+      if (SharedChannels<Node, Purpose>::leader(Purpose::unlisted_outputs + port) >= 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace weft::detail::inline WEFT_ISA

@@ -1,0 +1,113 @@
+// An expression with its types erased: what the templates hand to the compiled part of the library.
+#pragma once
+
+#include <cstddef>
+#include <weft/core/interval.hpp>
+#include <weft/core/shape.hpp>
+
+namespace weft::detail {
+
+// The bytes of one scalar of an expression.
+using Param = u64;
+
+// Rows of items, as a kernel or a routine takes them. Distances are in bytes.
+struct Cursor {
+  std::byte* data;
+  Index step;       // from one item to the next
+  Index row_bytes;  // from one row to the next
+};
+
+// The fused loop of one expression. Cursors are in the order of the ports. Their items are adjacent, or with a step of
+// 0 one stands for its whole row. It touches max(length, step) elements of each row, so a shorter row must be staged.
+// An input may be the very same elements as an output.
+using Kernel = void (*)(const Cursor* cursors, const Param* params, Index length, Index rows);
+
+inline constexpr int max_step = 64;
+
+// Whether a kernel heeds a step of 0. With more inputs, that would take registers from the common case.
+WEFT_INLINE constexpr bool kernel_takes_broadcasts(bool has_rows, int inputs) { return has_rows && inputs <= 6; }
+
+enum class Access : u8 {
+  Elements,  // the cursor points at this port's elements
+  Pixels,    // ... at the whole pixels of which this port is one channel; they have adjacent channels
+  Shared,    // the kernel reaches this channel through another port's Pixels, and ignores the cursor
+  Table,     // read in any order, as a table or taps are; takes no part in broadcasting
+  Position,  // index<k>. The cursor's address is never read: it counts up from position_zero
+  Total      // one result for each row, or for all of them
+};
+
+inline constexpr Index position_zero = Index{1} << 32;
+// As the step of a Position's cursor: it points at int32 positions in memory after all.
+inline constexpr Index positions_in_memory = lowest<Index>;
+
+struct Source;
+
+// One operand or destination: memory, or a Source.
+struct Port {
+  std::byte* data;
+  Source* source;  // null for memory
+  int rank;
+  u8 bytes;  // of one element
+  LaneType lane;
+  bool is_mask;  // whether elements in memory are 0 or 1
+  Access access;
+  u8 channels;  // 1, or the count given to channels<>; the whole of each such pixel may be read
+  u8 channel;
+  i8 axis;                  // of a Position, as it was written
+  Index shape[max_rank];    // only `rank` entries are set, here and below
+  Index strides[max_rank];  // in elements
+};
+
+// The functions that make one kind of source what it is.
+struct SourceKind;
+
+// Values that are computed from operands, a box at a time.
+struct Source {
+  static constexpr int most_settings = 5;
+
+  const SourceKind* kind;
+  Port* operands;
+  int operand_count;
+  int axis;                       // that it works along, from the front of its first operand
+  Index settings[most_settings];  // the bytes of a struct that its kind defines, then zeros
+
+  // The schedule works these out.
+  Extents shape;
+  LaneType lane;
+  Interval range;  // of an integer result
+  int stage;       // its place in the schedule
+};
+
+// A source that is a kernel. The root of every job is one.
+struct Pass : Source {
+  Port* ports;  // the outputs, then the operands
+  int outputs;
+  bool has_destinations;  // if not, the only output is the runtime's to supply
+  const Param* params;
+  int param_count;
+  int register_bytes;  // of the caller's instruction set
+
+  // Once shapes and ranges are known, sets what follows, the lane and range, and each port's access and lane. False if
+  // no variant holds the values.
+  bool (*choose)(Pass& pass);
+
+  Kernel kernel;  // null if the values are those of the only operand
+  int step;       // at most max_step
+  int cost;       // roughly the vector instructions for 64 elements
+  int tier;
+  bool interleaved;
+};
+
+extern const SourceKind pass_kind;
+
+// For settings without padding, so that equal ones have equal bytes.
+template <class Settings>
+WEFT_INLINE void set_kind(Source& source, const SourceKind& kind, int axis, const Settings& settings) {
+  static_assert(std::has_unique_object_representations_v<Settings> && sizeof settings <= sizeof source.settings);
+  source.kind = &kind;
+  source.axis = axis;
+  __builtin_memset(source.settings, 0, sizeof source.settings);
+  __builtin_memcpy(source.settings, &settings, sizeof settings);
+}
+
+}  // namespace weft::detail

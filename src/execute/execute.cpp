@@ -1,0 +1,182 @@
+#include "execute.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <weft/tensor/buffer.hpp>
+
+#include "../schedule/layout.hpp"
+#include "../schedule/sweeps.hpp"
+#include "copy.hpp"
+#include "pass.hpp"
+#include "reducer.hpp"
+#include "threads.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+class Execution {
+ public:
+  explicit Execution(const Schedule& schedule)
+      : schedule_(schedule), pass_(*schedule.pass), routines_(routines_for(pass_.register_bytes)) {}
+
+  // Computes the whole stages, then calls finish().
+  template <class Finish>
+  Result after_whole_stages(const Finish& finish) {
+    if (schedule_.whole_bytes == 0) return finish();
+    Buffer allocated;
+    if (schedule_.whole_place == Place::Heap) {
+      allocated = Buffer(static_cast<std::size_t>(schedule_.whole_bytes));
+      whole_stages_ = allocated.data();
+      if (whole_stages_ == nullptr) {
+        return failure(ErrorCode::BadArgument, "there is not enough memory for %d bytes of intermediate results",
+                       schedule_.whole_bytes);
+      }
+    } else if (schedule_.whole_place == Place::Scratch) {
+      std::byte* const scratch = schedule_.request->scratch;
+      whole_stages_ = scratch + -reinterpret_cast<std::uintptr_t>(scratch) % cache_line;
+    } else {
+      whole_stages_ = WEFT_STACK_BYTES(schedule_.whole_bytes);
+    }
+    for (const Stage& stage : schedule_.stages) {
+      if (!stage.whole) continue;
+      const Box box = whole(*stage.source);
+      sweep_in_parts(stage, box, [&](Worker& worker, const Box& band) {
+        worker.compute(*stage.source, band, worker.whole_region(stage).within(box, band));
+        return true;
+      });
+    }
+    return finish();
+  }
+
+  Result store() const {
+    Region* const outputs = WEFT_STACK_ARRAY(Region, pass_.outputs);
+    const Request& request = *schedule_.request;
+    for (int i = 0; i < pass_.outputs; ++i) {
+      Port& port = pass_.ports[i];
+      if (request.unsized != nullptr && request.unsized[i].tensor != nullptr) {
+        request.unsized[i].allocate(request.unsized[i].tensor, port);
+      }
+      if (schedule_.route == Route::Nothing) continue;
+      outputs[i] = kernel_region(port, request.window_alone ? whole(port) : schedule_.box);
+    }
+    if (schedule_.route == Route::Temporary) return store_through_temporary(outputs);
+    if (schedule_.route == Route::ShiftedCopy) copy_shifted(outputs[0]);
+    if (schedule_.route == Route::Direct) store_to(outputs, schedule_.may_stream);
+    return {};
+  }
+
+  void fold(Reducer& reducer) const {
+    // Shorter runs are gathered first, which costs less than starting and ending a routine on each.
+    constexpr Index least_direct_run = 256;
+    const Order layout = schedule_.root().own.layout;
+    sweep_in_parts(schedule_.root(), schedule_.box, [&](Worker& worker, const Box& band) {
+      if (reducer.is_decided()) return true;
+      Region values;
+      if (!pass_.kind->find(worker, pass_, band, values) || !same_bytes(values.lane, pass_.lane) ||
+          run_length(values, band, layout) < std::min(least_direct_run, band.volume())) {
+        if (!worker.has_room(pass_, band, dense_bytes(band, layout, bytes_of(pass_.lane)))) return false;
+        values = worker.take(band, layout, pass_.lane, highest<Index>);
+        worker.compute(pass_, band, values);
+      }
+      const Index run = run_length(values, band, layout);
+      for_each_tile(band, plain_sweep(-1, band, layout, run).band, layout,
+                    [&](const Box& part) { reducer.add(values.within(band, part).data, part.volume()); });
+      return true;
+    });
+  }
+
+ private:
+  template <class Visitor>
+  [[gnu::noinline]] void sweep(const Stage& stage, const Box& box, const Visitor& visit) const {
+    Worker worker(schedule_, routines_, whole_stages_, WEFT_STACK_BYTES(schedule_.room),
+                  WEFT_STACK_ARRAY(Store*, schedule_.stages.size()));
+    const auto visit_band = [&](const Box& band) { return visit(worker, band); };
+    const bool folds = &stage == &schedule_.root() && schedule_.folding != Folding::None;
+    folds ? worker.sweep(stage.own, box, visit_band) : worker.sweep_with_replay(stage.own, box, visit_band);
+  }
+
+  template <class Visitor>
+  void sweep_in_parts(const Stage& stage, const Box& box, const Visitor& visit) const {
+    const Executor* const executor = schedule_.request->executor;
+    if (executor == nullptr || (stage.parts == 1 && executor->run == nullptr)) return sweep(stage, box, visit);
+    const auto sweep_part = [&](int index) {
+      const Box part = part_of(box, stage.own.layout, index, stage.parts);
+      if (part.volume() > 0) sweep(stage, part, visit);
+    };
+    run_in_parts(
+        *executor, stage.parts, [](const void* self, int index) { (*static_cast<decltype(&sweep_part)>(self))(index); },
+        &sweep_part);
+  }
+
+  void store_to(const Region* outputs, bool may_stream) const {
+    sweep_in_parts(schedule_.root(), schedule_.box, [&](Worker& worker, const Box& band) {
+      Region* const parts = WEFT_STACK_ARRAY(Region, pass_.outputs);
+      for (int i = 0; i < pass_.outputs; ++i) parts[i] = outputs[i].within(schedule_.box, band);
+      return run_pass(worker, pass_, band, parts, may_stream);
+    });
+  }
+
+  [[gnu::noinline]] Result store_through_temporary(const Region* outputs) const {
+    const Box& box = schedule_.box;
+    const Order order = memory_order(pass_.ports[0]);
+    Index bytes = 0;
+    for (int i = 0; i < pass_.outputs; ++i) bytes += dense_bytes(box, order, outputs[i].bytes);
+    const Buffer temporary(static_cast<std::size_t>(bytes));
+    if (temporary.data() == nullptr) {
+      return failure(ErrorCode::BadArgument, "there is not enough memory for a temporary of shape %s", pass_.shape);
+    }
+    Region* const copies = WEFT_STACK_ARRAY(Region, pass_.outputs);
+    std::byte* next = temporary.data();
+    for (int i = 0; i < pass_.outputs; ++i, next += bytes) {
+      copies[i] = dense(box.rank, lengths_of(box), order, outputs[i].lane, outputs[i].bytes, bytes);
+      copies[i].data = next;
+    }
+    store_to(copies, false);
+    for (int i = 0; i < pass_.outputs; ++i) {
+      if (outputs[i].bytes > 0) copy(Caller(routines_), outputs[i], copies[i], box);
+    }
+    return {};
+  }
+
+  // Starts from the end that the destination has moved toward, so that each element is read before it is overwritten.
+  [[gnu::noinline]] void copy_shifted(const Region& to) const {
+    const Index length = schedule_.box[0].length;
+    const Index shift = pass_.ports[0].data - pass_.operands[0].data;
+    const Index stride = magnitude(to.stride[0]);
+    std::byte* const lowest = to.data + std::min<Index>(to.stride[0], 0) * (length - 1);
+    if (stride <= to.bytes) {
+      std::memmove(lowest, lowest - shift, static_cast<std::size_t>(length * to.bytes));
+      return;
+    }
+    alignas(cache_line) std::byte buffer[8 << 10];
+    for (Index done = 0, count = 0; done < length; done += count) {
+      count = std::min(Index{sizeof buffer} / to.bytes, length - done);
+      std::byte* const first = lowest + (shift > 0 ? length - done - count : done) * stride;
+      routines_.copies.copy({buffer, to.bytes, 0}, {first - shift, stride, 0}, count, 1, to.bytes);
+      routines_.copies.copy({first, stride, 0}, {buffer, to.bytes, 0}, count, 1, to.bytes);
+    }
+  }
+
+  const Schedule& schedule_;
+  const Pass& pass_;
+  const Routines& routines_;
+  std::byte* whole_stages_ = nullptr;
+};
+
+}  // namespace
+
+Result execute(const Schedule& schedule) {
+  Execution execution(schedule);
+  return execution.after_whole_stages([&] { return execution.store(); });
+}
+
+Result execute(const Schedule& schedule, Reducer& reducer) {
+  Execution execution(schedule);
+  return execution.after_whole_stages([&] {
+    if (schedule.route != Route::Nothing) execution.fold(reducer);
+    return Result();
+  });
+}
+
+}  // namespace weft::detail::runtime

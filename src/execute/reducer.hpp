@@ -1,0 +1,61 @@
+// Reduces a sequence of values that arrives in runs.
+#pragma once
+
+#include "../geometry/region.hpp"
+#include "../routines/routines.hpp"
+
+namespace weft::detail::runtime {
+
+// Rounds once, whatever the magnitude.
+inline double to_double(const Big& total) {
+  if (total == Big(static_cast<i64>(total))) return static_cast<double>(static_cast<i64>(total));
+  const Big size = total < 0 ? -total : total;
+  if (size.high == 0) return static_cast<double>(total);
+  // The dropped bits lie far below the rounding position, where only their being zero matters.
+  const double rounded = static_cast<double>((size >> 64).low | (static_cast<u64>(size) != 0 ? 1 : 0)) * 0x1p64;
+  return total < 0 ? -rounded : rounded;
+}
+
+inline double mean_of(double total, Index count) { return total / static_cast<double>(count); }
+
+// Why there is no result for no values, or null if there is one.
+const char* refusal_of_nothing(Reduction reduction);
+
+class Reducer {
+ public:
+  Reducer(const Routines& routines, Reduction reduction, LaneType lane)
+      : routines_(routines.reductions),
+        along_(routines_.along[index_of(real_lane(lane))]),
+        reduction_(reduction),
+        lane_(lane) {}
+
+  // At least one adjacent value.
+  void add(const std::byte* values, Index count);
+
+  // Starts another sequence.
+  void restart() { count_ = 0; }
+
+  // Whether no further value could change the result.
+  [[nodiscard]] bool is_decided() const;
+
+  // Floats are not yet rounded to their lane. Ends the sequence.
+  Number result();
+
+ private:
+  void add_floats(const std::byte* values, Index count);
+  void flush_partials(bool first);
+  void add_extreme(const std::byte* values, Index count);
+  Number float_total();
+
+  const ReduceRoutines& routines_;
+  const ReduceRoutines::Along& along_;
+  const Reduction reduction_;
+  const LaneType lane_;
+  Index count_ = 0;  // of values; a complex one counts twice
+  Number value_;     // an integer total or the extreme so far
+  Index position_ = 0;
+  alignas(cache_line) double partials_[partial_sums];
+  alignas(cache_line) double totals_[partial_sums];
+};
+
+}  // namespace weft::detail::runtime

@@ -1,0 +1,162 @@
+// Boxes of positions.
+//
+// Broadcasting aligns shapes at their last axis, so the runtime counts axes from there, and calls them slots. A slot
+// then means the same in a pass and in its operands.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <weft/runtime/pass.hpp>
+
+// Scratch whose size depends on the expression, never on the data. It lasts until the function returns.
+#define WEFT_STACK_ARRAY(Type, count) \
+  static_cast<Type*>(__builtin_alloca(sizeof(Type) * static_cast<std::size_t>(count)))
+#define WEFT_STACK_BYTES(bytes) \
+  static_cast<std::byte*>(__builtin_alloca_with_align(static_cast<std::size_t>(bytes), 8 * cache_line))
+
+namespace weft::detail::runtime {
+
+inline constexpr Index cache_line = 64;
+
+constexpr Index magnitude(Index value) { return value < 0 ? -value : value; }
+constexpr Index divide_up(Index value, Index divisor) { return value / divisor + (value % divisor > 0 ? 1 : 0); }
+constexpr Index whole_lines(Index bytes) { return (bytes + cache_line - 1) & -cache_line; }
+
+// The positions begin, begin + step, ...; `length` of them. One position has a step of 1.
+struct Span {
+  Index begin;
+  Index length;
+  Index step;
+
+  [[nodiscard]] Index at(Index index) const { return begin + index * step; }
+  [[nodiscard]] Index last() const { return at(length - 1); }
+  // How many of its positions come before this one, which may lie outside it.
+  [[nodiscard]] Index count_below(Index position) const {
+    return std::clamp<Index>(step == 1 ? position - begin : divide_up(position - begin, step), 0, length);
+  }
+  [[nodiscard]] Span part(Index first, Index count) const { return {at(first), count, count == 1 ? 1 : step}; }
+  [[nodiscard]] bool holds(const Span& inner) const {
+    return inner.begin >= begin && inner.last() <= last() &&
+           (step == 1 || ((inner.begin - begin) % step == 0 && (inner.length == 1 || inner.step % step == 0)));
+  }
+  bool operator==(const Span&) const = default;
+};
+
+inline Span span_between(Index first, Index last) { return {first, last - first + 1, 1}; }
+
+// A span on each of `rank` slots. A rank of 0 stands for no box.
+struct Box {
+  int rank = 0;
+  Span spans[max_rank];
+
+  Span& operator[](int slot) { return spans[slot]; }
+  const Span& operator[](int slot) const { return spans[slot]; }
+
+  [[nodiscard]] Index volume() const {
+    Index product = 1;
+    for (int slot = 0; slot < rank; ++slot) product *= spans[slot].length;
+    return product;
+  }
+  [[nodiscard]] bool holds(const Box& inner) const {
+    for (int slot = 0; slot < rank; ++slot) {
+      if (!spans[slot].holds(inner[slot])) return false;
+    }
+    return rank > 0;
+  }
+  [[nodiscard]] Box with(int slot, Span span) const {
+    Box changed = *this;
+    changed[slot] = span;
+    return changed;
+  }
+};
+
+inline Box whole(int rank, const Index* shape) {
+  Box box;
+  box.rank = rank;
+  for (int slot = 0; slot < rank; ++slot) box[slot] = {0, shape[rank - 1 - slot], 1};
+  return box;
+}
+inline Box whole(const Port& port) { return whole(port.rank, port.shape); }
+inline Box whole(const Source& source) { return whole(source.shape.rank, source.shape.length); }
+
+// Slots, from the one that varies fastest. Those of a box come before the rest.
+struct Order {
+  i8 slots[max_rank] = {0, 1, 2, 3, 4, 5};
+
+  int operator[](int place) const { return slots[place]; }
+
+  // Moves one slot to a place, and keeps the order otherwise.
+  [[nodiscard]] Order with(int slot, int place) const {
+    Order moved;
+    for (int from = 0, to = 0; to < max_rank; ++to) {
+      if (to != place && slots[from] == slot) ++from;
+      moved.slots[to] = to == place ? static_cast<i8>(slot) : slots[from++];
+    }
+    return moved;
+  }
+};
+
+// A length on each slot.
+struct Lengths {
+  Index values[max_rank];
+
+  Index& operator[](int slot) { return values[slot]; }
+  Index operator[](int slot) const { return values[slot]; }
+};
+
+inline Lengths lengths_of(const Box& box) {
+  Lengths lengths = {{1, 1, 1, 1, 1, 1}};
+  for (int slot = 0; slot < box.rank; ++slot) lengths[slot] = box[slot].length;
+  return lengths;
+}
+
+// How many elements lie between two neighbours on a slot.
+inline Index elements_inside(const Box& box, Order order, int slot) {
+  Index elements = 1;
+  for (int place = 0; order[place] != slot; ++place) elements *= box[order[place]].length;
+  return elements;
+}
+
+// Calls visit(part) for the halves of a box, in the order of `layout`. A part for which that returns false, having
+// found no room, is halved again. A single element must be accepted.
+template <class Visitor>
+void for_each_half(const Box& box, Order layout, const Visitor& visit) {
+  int place = box.rank - 1;
+  while (box[layout[place]].length == 1) --place;
+  const int slot = layout[place];
+  Box part = box;
+  for (Index done = 0, most = divide_up(box[slot].length, 2); done < box[slot].length;) {
+    part[slot] = box[slot].part(done, std::min(most, box[slot].length - done));
+    if (visit(part)) {
+      done += part[slot].length;
+    } else if (part[slot].length > 1) {
+      most = divide_up(part[slot].length, 2);
+    } else {
+      for_each_half(part, layout, visit);
+      ++done;
+    }
+  }
+}
+
+// Calls visit(part) for each tile of a box, in `order`.
+template <class Visitor>
+void for_each_tile(const Box& box, const Lengths& tile, Order order, const Visitor& visit) {
+  Box part = box;
+  Lengths index = {};
+  const auto move_to = [&](int slot) {
+    part[slot] = box[slot].part(index[slot], std::min(tile[slot], box[slot].length - index[slot]));
+  };
+  for (int slot = 0; slot < box.rank; ++slot) move_to(slot);
+  for (int place = 0; place < box.rank;) {
+    visit(part);
+    for (place = 0; place < box.rank; ++place) {
+      const int slot = order[place];
+      index[slot] += part[slot].length;
+      if (index[slot] == box[slot].length) index[slot] = 0;
+      move_to(slot);
+      if (index[slot] != 0) break;
+    }
+  }
+}
+
+}  // namespace weft::detail::runtime

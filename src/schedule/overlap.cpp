@@ -1,0 +1,189 @@
+#include "overlap.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+#include "schedule.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// Decides whether a target is a sum of given strides, each taken from 0 to some number of times.
+class StrideSums {
+ public:
+  void add(Index stride, Index most) {
+    if (stride == 0 || most == 0) return;
+    int k = count_++;
+    for (; k > 0 && terms_[k - 1].stride > stride; --k) terms_[k] = terms_[k - 1];
+    terms_[k] = {stride, most, 0, 0};
+  }
+
+  // True also if the search runs out of patience.
+  bool may_reach(Index target) {
+    merge();
+    Index reach = 0;
+    Index divisor = 0;
+    for (int k = 0; k < count_; ++k) {
+      terms_[k].reach = reach += terms_[k].stride * terms_[k].most;
+      terms_[k].divisor = divisor = k == 0 ? 0 : std::gcd(divisor, terms_[k].stride);
+    }
+    return search(count_ - 1, target);
+  }
+
+ private:
+  struct Term {
+    Index stride;
+    Index most;
+    Index reach;    // the largest sum of this term and the smaller ones
+    Index divisor;  // of the same terms, but for the smallest
+  };
+
+  // A term whose stride a smaller one can make up only extends that one.
+  void merge() {
+    int kept = 0;
+    for (int k = 0; k < count_; ++k) {
+      const Term term = terms_[k];
+      Term* const host = std::find_if(terms_, terms_ + kept, [&term](const Term& smaller) {
+        return term.stride % smaller.stride == 0 && term.stride / smaller.stride <= smaller.most + 1;
+      });
+      if (host == terms_ + kept) {
+        terms_[kept++] = term;
+      } else {
+        host->most += term.stride / host->stride * term.most;
+      }
+    }
+    count_ = kept;
+  }
+
+  bool search(int k, Index target) {
+    if (k < 0) return target == 0;
+    const Term& term = terms_[k];
+    if (target < 0 || target > term.reach) return false;
+    if (k == 0) return target % term.stride == 0;
+    if (target % term.divisor > terms_[0].reach || target % std::gcd(term.divisor, terms_[0].stride) != 0) return false;
+    const Index least = std::max<Index>(divide_up(target - terms_[k - 1].reach, term.stride), 0);
+    for (Index times = std::min(term.most, target / term.stride); times >= least; --times) {
+      if (--patience_ < 0 || search(k - 1, target - times * term.stride)) return true;
+    }
+    return false;
+  }
+
+  Term terms_[2 * max_rank + 1];
+  int count_ = 0;
+  int patience_ = 1 << 14;
+};
+
+// From `begin` up to `end`.
+struct Addresses {
+  Index begin;
+  Index end;
+};
+
+Addresses addresses_of(const Port& port) {
+  const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(port.data));
+  Addresses span{address, address + port.bytes};
+  for (int k = 0; k < port.rank; ++k) {
+    if (port.shape[k] == 0) return {};
+    const Index reach = (port.shape[k] - 1) * port.strides[k] * port.bytes;
+    (reach < 0 ? span.begin : span.end) += reach;
+  }
+  return span;
+}
+
+bool meet(Addresses a, Addresses b) { return a.begin < b.end && b.begin < a.end; }
+
+// Counting up from a's lowest byte and down from b's highest, a shared byte makes the two counts fill the distance.
+bool share_a_byte(const Port& a, const Port& b) {
+  StrideSums sums;
+  sums.add(1, a.bytes + b.bytes - 2);
+  for (const Port* port : {&a, &b}) {
+    for (int k = 0; k < port->rank; ++k) {
+      if (port->shape[k] > 1) sums.add(magnitude(port->strides[k]) * port->bytes, port->shape[k] - 1);
+    }
+  }
+  return sums.may_reach(addresses_of(b).end - 1 - addresses_of(a).begin);
+}
+
+// Whether each axis steps over all that the later ones cover.
+bool is_row_major(const Port& port) {
+  Index reach = 0;
+  for (int k = port.rank - 1; k >= 0; --k) {
+    if (port.shape[k] == 1) continue;
+    if (magnitude(port.strides[k]) <= reach) return false;
+    reach += (port.shape[k] - 1) * magnitude(port.strides[k]);
+  }
+  return true;
+}
+
+bool overlaps_itself(const Port& port) {
+  if (is_row_major(port)) return false;
+  // Two indices meet if they first differ on some axis, and differences on the later axes make up for that.
+  for (int first = 0; first < port.rank; ++first) {
+    if (port.shape[first] == 1) continue;
+    StrideSums sums;
+    sums.add(magnitude(port.strides[first]), port.shape[first] - 2);
+    Index target = -magnitude(port.strides[first]);
+    for (int k = first + 1; k < port.rank; ++k) {
+      sums.add(magnitude(port.strides[k]), 2 * (port.shape[k] - 1));
+      target += magnitude(port.strides[k]) * (port.shape[k] - 1);
+    }
+    if (sums.may_reach(target)) return true;
+  }
+  return false;
+}
+
+bool same_layout(const Port& a, const Port& b) {
+  return a.bytes == b.bytes && std::ranges::equal(memory_of(a, whole(a)).stride, memory_of(b, whole(b)).stride);
+}
+
+// Notes an input that shares a byte with an output. One that is read element by element may be the output itself.
+void check_input(const Pass& pass, const Port& output, const Port& input, bool elementwise, Hazard& hazard) {
+  hazard.reads_an_output = true;
+  if ((elementwise && input.data == output.data && same_layout(output, input)) || !share_a_byte(output, input)) return;
+  const bool shifted = pass.kernel == nullptr && output.rank == 1 && elementwise && same_layout(output, input);
+  hazard = {shifted ? Conflict::ShiftedCopy : Conflict::Input, &output, &input, true};
+}
+
+}  // namespace
+
+Hazard find_hazard(const Pass& pass, std::span<const Stage> stages) {
+  Hazard hazard{};
+  for (const Port& output : outputs_of(pass)) {
+    // One that is still to be allocated.
+    if (output.data == nullptr) continue;
+    if (overlaps_itself(output)) return {Conflict::WithinOutput, &output, &output, true};
+    const Addresses written = addresses_of(output);
+    for (const Port* earlier = pass.ports; earlier != &output; ++earlier) {
+      if (earlier->data != nullptr && meet(written, addresses_of(*earlier)) && share_a_byte(output, *earlier))
+        return {Conflict::BetweenOutputs, earlier, &output, true};
+    }
+    for (const Stage& stage : stages) {
+      for (const Port& input : operands_of(*stage.source)) {
+        if (input.source != nullptr || input.access == Access::Position || !meet(written, addresses_of(input)))
+          continue;
+        check_input(pass, output, input, stage.source == &pass && input.access != Access::Table, hazard);
+      }
+    }
+  }
+  return hazard;
+}
+
+Result refusal_of(const Hazard& hazard) {
+  const Port& output = *hazard.output;
+  if (hazard.conflict == Conflict::WithinOutput) {
+    Extents strides{output.rank};
+    std::copy_n(output.strides, output.rank, strides.length);
+    return failure(ErrorCode::Overlap, "a destination of shape %s and strides %s overlaps itself", shape_of(output),
+                   strides);
+  }
+  if (hazard.conflict == Conflict::BetweenOutputs) {
+    return failure(ErrorCode::Overlap, "two destinations of shape %s overlap each other", shape_of(output));
+  }
+  return failure(ErrorCode::Overlap,
+                 "a destination of shape %s overlaps an input of shape %s, which needs a temporary; use = or assign "
+                 "with no window, or write to other memory",
+                 shape_of(output), shape_of(*hazard.other));
+}
+
+}  // namespace weft::detail::runtime

@@ -1,0 +1,32 @@
+// Whether the destinations of a pass share memory with each other or with what it reads.
+#pragma once
+
+#include <span>
+#include <weft/core/result.hpp>
+#include <weft/runtime/pass.hpp>
+
+namespace weft::detail::runtime {
+
+struct Stage;
+
+enum class Conflict : u8 {
+  None,         // or only the very same elements, in place
+  ShiftedCopy,  // a plain rank-1 copy, which is safe in one direction
+  Input,        // an input must be read before anything is written
+  WithinOutput,
+  BetweenOutputs
+};
+
+struct Hazard {
+  Conflict conflict;
+  const Port* output;
+  const Port* other;
+  bool reads_an_output;  // or memory among its elements, which brings it into the cache
+};
+
+// The pass is not empty. Layouts too intricate to decide quickly count as a conflict.
+Hazard find_hazard(const Pass& pass, std::span<const Stage> stages);
+
+Result refusal_of(const Hazard& hazard);
+
+}  // namespace weft::detail::runtime

@@ -1,0 +1,152 @@
+#include "schedule.hpp"
+
+#include <algorithm>
+#include <weft/eval/parallel.hpp>
+
+#include "shapes.hpp"
+#include "stages.hpp"
+#include "sweeps.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// In vector instructions: several times the cost of waking a thread.
+constexpr double least_work_of_part = 100e3;
+// The share of a job's work that may go to computing one stage again.
+constexpr double tolerated_waste = 0.15;
+// Whole stages may take so much of the arena: if the heap is the other choice, and if recomputing is.
+constexpr Index whole_bytes_before_heap = 16 << 10;
+constexpr Index most_whole_bytes_on_stack = 40 << 10;
+
+int count_parts(const Executor* executor, const Stage& stage, const Box& box) {
+  if (executor == nullptr) return 1;
+  const auto size = static_cast<double>(box.volume());
+  const double worthwhile = stage.work * size / static_cast<double>(size_of(*stage.source)) / least_work_of_part;
+  if (executor->run == nullptr && worthwhile < 2) return 1;
+  const int threads = pool_thread_count();
+  if (executor->run == nullptr && threads == 1) return 1;
+  // More parts than threads even out a thread that starts late.
+  const int parts =
+      worthwhile >= 16.0 * threads ? 4 * threads : static_cast<int>(std::min<double>(worthwhile, threads));
+  return static_cast<int>(std::min<double>(std::max(parts, 2), size));
+}
+
+Result choose_route(Schedule& schedule) {
+  const Pass& pass = *schedule.pass;
+  const Request& request = *schedule.request;
+  schedule.route = schedule.box.volume() == 0 ? Route::Nothing : Route::Direct;
+  if (!pass.has_destinations || request.window_alone || size_of(pass) == 0) return {};
+
+  // Judged on the whole destination, since other windows of it may be written before this one, or meanwhile.
+  const Hazard hazard = find_hazard(pass, schedule.stages);
+  const bool is_whole = schedule.box.volume() == size_of(pass);
+  const Conflict tolerated = request.may_allocate && request.window == nullptr ? Conflict::Input
+                             : is_whole                                        ? Conflict::ShiftedCopy
+                                                                               : Conflict::None;
+  if (hazard.conflict > tolerated) return refusal_of(hazard);
+  if (hazard.conflict == Conflict::ShiftedCopy) schedule.route = Route::ShiftedCopy;
+  if (hazard.conflict == Conflict::Input) schedule.route = Route::Temporary;
+  schedule.may_stream = !hazard.reads_an_output;
+  return {};
+}
+
+// The bytes of a stage in full, or more than any memory.
+Index whole_bytes_of(const Stage& stage) {
+  const Index bytes = bytes_of(stage.source->lane);
+  constexpr Index too_many = Index{1} << 56;
+  return size_of(*stage.source) > too_many / bytes ? too_many
+                                                   : dense_bytes(whole(*stage.source), stage.traits.order, bytes);
+}
+
+// Whether all stages together are so small that one band and no kept buffer will do.
+bool is_small(const Schedule& schedule) {
+  Index bytes = 0;
+  for (const Stage& stage : schedule.stages) {
+    const Index size = size_of(*stage.source);
+    if (stage.readers > 1 || size > arena_bytes) return false;
+    if (&stage != &schedule.root() || schedule.folding != Folding::None) bytes += size * bytes_of(stage.source->lane);
+  }
+  return bytes <= arena_bytes / 4;
+}
+
+// Makes whole the stage nearest the root that is computed too often. False if there is none, or no memory for any.
+bool make_a_stage_whole(Schedule& schedule) {
+  const Request& request = *schedule.request;
+  const double work =
+      schedule.root().work * static_cast<double>(schedule.box.volume()) / static_cast<double>(size_of(*schedule.pass));
+  for (auto stage = schedule.stages.rbegin() + 1; stage != schedule.stages.rend(); ++stage) {
+    const auto size = static_cast<double>(size_of(*stage->source));
+    stage->recomputed = !stage->whole && !stage->traits.is_view && !stage->in_memory && stage->computed > 1.2 * size &&
+                        (stage->computed / size - 1) * stage->work > tolerated_waste * work;
+    if (!stage->recomputed) continue;
+    const Index bytes = schedule.whole_bytes + whole_bytes_of(*stage);
+    const bool in_scratch = static_cast<std::size_t>(bytes + cache_line) <= request.scratch_bytes;
+    if (!request.may_allocate && !in_scratch && bytes > most_whole_bytes_on_stack) continue;
+
+    stage->whole = true;
+    stage->recomputed = false;
+    stage->whole_offset = schedule.whole_bytes;
+    stage->parts = count_parts(request.executor, *stage, whole(*stage->source));
+    schedule.whole_bytes = bytes;
+    schedule.whole_place = in_scratch                                                ? Place::Scratch
+                           : request.may_allocate && bytes > whole_bytes_before_heap ? Place::Heap
+                                                                                     : Place::Stack;
+    schedule.room =
+        std::max(arena_bytes - (schedule.whole_place == Place::Stack ? bytes : 0), 2 * schedule.root().reserve);
+    return true;
+  }
+  return false;
+}
+
+void plan(Schedule& schedule, const Tables& tables) {
+  schedule.whole_bytes = 0;
+  schedule.whole_place = Place::Stack;
+  if (schedule.route == Route::Nothing) return;
+  const Folding folding = schedule.folding;
+  Stage& root = schedule.stages.back();
+  root.parts = count_parts(schedule.request->executor, root, schedule.box);
+  const Order layout = folding == Folding::RowMajor ? Order() : root.traits.order;
+  schedule.room = std::max(arena_bytes, 2 * root.reserve);
+  if (schedule.stages.size() == 1) {
+    // A kernel over memory needs no buffer, unless its values are to be folded.
+    constexpr Index folded_bytes = 8 << 10;
+    schedule.room = folding == Folding::None ? 0 : folded_bytes + 2 * root.reserve;
+    const bool in_bands = folding != Folding::None && schedule.pass->kernel != nullptr;
+    root.own =
+        plain_sweep(0, schedule.box, layout, in_bands ? folded_bytes / bytes_of(root.source->lane) : highest<Index>);
+  } else if (is_small(schedule)) {
+    root.own = plain_sweep(schedule.pass->stage, schedule.box, layout, highest<Index>);
+  } else {
+    do plan_sweeps(schedule, tables);
+    while (make_a_stage_whole(schedule));
+  }
+}
+
+}  // namespace
+
+Result schedule(Pass& pass, const Request& request, const Tables& tables, Schedule& planned) {
+  planned.pass = &pass;
+  planned.request = &request;
+  planned.may_stream = false;
+  if (const Result result = find_shapes(pass, request.unsized); !result.ok()) return result;
+  planned.box = whole(pass);
+  if (request.window != nullptr) {
+    if (const Result result = narrow_to_window(pass.ports[0], *request.window, planned.box); !result.ok())
+      return result;
+  }
+  if (const Result result = list_stages(pass, tables.stages, planned.stages); !result.ok()) return result;
+  if (const Result result = choose_route(planned); !result.ok()) return result;
+  planned.folding = request.reduction == nullptr                ? Folding::None
+                    : is_ordered(*request.reduction, pass.lane) ? Folding::RowMajor
+                                                                : Folding::AnyOrder;
+  plan(planned, tables);
+  return {};
+}
+
+void reschedule(const Request& request, const Tables& tables, Schedule& planned) {
+  planned.request = &request;
+  for (Stage& stage : planned.stages) stage.whole = stage.recomputed = false;
+  plan(planned, tables);
+}
+
+}  // namespace weft::detail::runtime

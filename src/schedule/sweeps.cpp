@@ -1,0 +1,408 @@
+#include "sweeps.hpp"
+
+#include <algorithm>
+
+#include "needs.hpp"
+#include "stages.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// What a band's buffers should come to, so that they stay in the first-level cache.
+constexpr Index cached_bytes = 24 << 10;
+// Enough to repay the set-up of a band, and few enough that what one stage has read is still near for the next.
+constexpr Index most_band_elements = 16 << 10;
+// Fewer rows would spend too long moving the rows that they share, or transposing.
+constexpr Index least_sliding_rows = 4;
+constexpr Index least_transposed_rows = 16;
+constexpr Index least_row = 64;
+constexpr Index inner_sweep_bytes = 16 << 10;
+
+// The length of near-equal pieces of `whole`, none above `most`, and in whole vectors if they are long.
+Index even_piece(Index whole, Index most) {
+  if (most >= whole) return whole;
+  const Index unit = most >= 2 * max_step ? max_step : 1;
+  const Index pieces = divide_up(whole, most & -unit);
+  return (divide_up(whole, pieces) + unit - 1) & -unit;
+}
+
+Index volume_of(const Lengths& lengths) {
+  Index product = 1;
+  for (const Index length : lengths.values) product *= length;
+  return product;
+}
+
+// Grows a band from `seed`, slot by slot in order.
+Lengths grown(const Box& box, Order layout, Lengths seed, Index elements) {
+  for (int place = 0; place < box.rank; ++place) {
+    const int slot = layout[place];
+    const Index others = volume_of(seed) / seed[slot];
+    seed[slot] = even_piece(box[slot].length, std::max(seed[slot], elements / others));
+    if (seed[slot] < box[slot].length) break;
+  }
+  return seed;
+}
+
+constexpr Lengths single = {{1, 1, 1, 1, 1, 1}};
+
+// One box to be swept.
+struct Job {
+  int root;
+  Box box;
+  Order layout;
+  bool ordered;   // bands must follow the layout exactly
+  bool buffered;  // the root's values go to a buffer
+  Index room;
+  double repeats;  // how often it is swept
+  int transposed;  // the slot that is innermost in the destination, if that is another one; or -1
+};
+
+// What one stage does in a sweep.
+struct Share {
+  bool used;
+  bool kept;
+  Kept buffer;
+  Index bytes;    // of its buffer if it is kept, and else of the temporary that its reader makes
+  Index beneath;  // of the temporaries that last while it is computed
+  double computed;
+};
+
+// The outcome of one choice of band.
+struct Estimate {
+  Index kept_bytes = 0;
+  Index temporary_bytes = 0;
+  bool slides = false;
+  bool reuses = false;  // something is kept from band to band
+
+  [[nodiscard]] Index bytes() const { return kept_bytes + temporary_bytes; }
+};
+
+class Planner {
+ public:
+  Planner(std::span<Stage> stages, const Tables& tables, Box* boxes, Share* shares)
+      : stages_(stages),
+        spare_(tables.kept, tables.kept + tables.size),
+        first_(boxes),
+        second_(boxes + stages.size()),
+        shares_(shares) {}
+
+  Sweep plan(const Job& job) {
+    Estimate estimate;
+    Sweep sweep = best_sweep(job, estimate);
+    sweep.kept = list_kept(job);
+    for (int index = 0; index <= job.root; ++index) {
+      if (shares_[index].used) stage(index).computed += shares_[index].computed * job.repeats;
+    }
+    plan_inner_sweeps(job, job.room - estimate.kept_bytes);
+    return sweep;
+  }
+
+ private:
+  [[nodiscard]] Stage& stage(int index) const { return stages_[static_cast<std::size_t>(index)]; }
+
+  // Walks down the rows, unless another way computes much less.
+  Sweep best_sweep(const Job& job, Estimate& estimate) {
+    int rows = 0;
+    while (rows + 1 < job.box.rank && elements_inside(job.box, job.layout, job.layout[rows]) < 2 * least_row) ++rows;
+    while (rows > 0 && job.box[job.layout[rows]].length == 1) --rows;
+    Sweep best = fit(job, job.ordered ? -1 : job.layout[rows], estimate);
+    if (job.ordered) return best;
+
+    const auto is_cut = [&](int slot) { return best.band[slot] < job.box[slot].length; };
+    for (int place = 0; place < rows && !estimate.reuses; ++place) {
+      if (!is_cut(job.layout[place])) continue;
+      best = fit(job, -1, estimate);
+      break;
+    }
+    double least = excess_work(job);
+    if (least <= 0.1 * stage(job.root).work) return best;
+    int chosen = best.walk[0];
+    for (int slot = 0, tried = chosen; slot < job.box.rank; ++slot) {
+      if (slot == tried || job.box[slot].length == 1) continue;
+      fit(job, slot, estimate);
+      if (const double excess = excess_work(job); excess < 0.9 * least) {
+        least = excess;
+        chosen = slot;
+      }
+    }
+    return fit(job, chosen, estimate);
+  }
+
+  // The work beyond computing each stage once, if the whole root were swept in this way.
+  [[nodiscard]] double excess_work(const Job& job) const {
+    const auto boxes = static_cast<double>(size_of(*stage(job.root).source)) / static_cast<double>(job.box.volume());
+    double excess = 0;
+    for (int index = 0; index < job.root; ++index) {
+      if (!shares_[index].used) continue;
+      const double times = shares_[index].computed * boxes / static_cast<double>(size_of(*stage(index).source));
+      excess = std::max(excess, (times - 1) * stage(index).work);
+    }
+    return excess;
+  }
+
+  // So many elements of the root that the buffers of all stages stay in the cache.
+  [[nodiscard]] Index band_elements(const Job& job) const {
+    const auto size = static_cast<double>(size_of(*stage(job.root).source));
+    double bytes = 0.5;
+    for (int index = 0; index < job.root + (job.buffered ? 1 : 0); ++index) {
+      const Stage& each = stage(index);
+      if (each.traits.is_view || each.whole || (each.in_memory && each.readers == 1)) continue;
+      const double share = std::min(static_cast<double>(size_of(*each.source)) / size, 2.0);
+      bytes += share * static_cast<double>(bytes_of(each.source->lane));
+    }
+    const auto elements = static_cast<Index>(static_cast<double>(std::min(cached_bytes, job.room / 2)) / bytes);
+    return std::clamp<Index>(elements, 1, most_band_elements);
+  }
+
+  // The largest band whose buffers fit, for a walk along a slot, or with -1 in the order of the layout.
+  Sweep fit(const Job& job, int walk, Estimate& estimate) {
+    Lengths seed = single;
+    if (job.transposed >= 0) seed[job.transposed] = std::min(job.box[job.transposed].length, least_transposed_rows);
+    const Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
+    Sweep sweep = {job.root, preferred, job.layout, job.layout, {}};
+    const auto try_band = [&](Index most_each) {
+      int slot = walk;
+      for (int place = job.box.rank - 1; walk < 0 && place >= 0; --place) {
+        if (slot < 0 || sweep.band[job.layout[place]] < job.box[job.layout[place]].length) slot = job.layout[place];
+      }
+      sweep.walk = walk < 0 ? job.layout : job.layout.with(walk, 0);
+      estimate = assess(job, sweep.band, slot, most_each);
+    };
+    try_band(job.room);
+    Index least_rows = 1;
+    if (walk >= 0 && estimate.slides) {
+      least_rows = std::min(job.box[walk].length, least_sliding_rows);
+      if (sweep.band[walk] < least_rows) {
+        sweep.band[walk] = least_rows;
+        try_band(job.room);
+      }
+    }
+    // The rest is for the tape, for conversions, and for the least that each stage needs.
+    const Index limit = job.room - job.room / 8 - stage(job.root).reserve;
+    while (estimate.bytes() > limit) {
+      const double factor =
+          0.95 * static_cast<double>(std::max<Index>(limit, 1)) / static_cast<double>(estimate.bytes());
+      if (!shrink(job, sweep.band, walk, least_rows, factor)) {
+        sweep.band = preferred;
+        try_band(job.room / (2 * job.root + 2));
+        break;
+      }
+      try_band(job.room);
+    }
+    return sweep;
+  }
+
+  // Shrinks outer slots first. Rows come down to their least, then columns, and only then rows again.
+  static bool shrink(const Job& job, Lengths& band, int walk, Index least_rows, double factor) {
+    const auto reduce = [&](int slot, Index least) {
+      if (band[slot] <= least) return false;
+      const auto most = static_cast<Index>(static_cast<double>(band[slot]) * factor);
+      band[slot] = even_piece(job.box[slot].length, std::max(most, least));
+      return true;
+    };
+    for (int place = job.box.rank - 1; place >= 0; --place) {
+      const int slot = job.layout[place];
+      const Index least = divide_up(least_row, elements_inside(job.box, job.layout, slot));
+      if (reduce(slot, slot == walk ? std::max(least, least_rows) : least)) return true;
+    }
+    return walk >= 0 && walk != job.layout[0] && reduce(walk, 1);
+  }
+
+  // Follows two bands in a row through the stages, from the middle of the box, where borders cut nothing off.
+  Estimate assess(const Job& job, const Lengths& lengths, int walk, Index most_each) {
+    Box band = job.box;
+    double strips = 1;
+    for (int slot = 0; slot < band.rank; ++slot) {
+      const Index spare = band[slot].length - (slot == walk ? 2 : 1) * lengths[slot];
+      band[slot] = band[slot].part(std::max<Index>(spare, 0) / 2, lengths[slot]);
+      if (slot != walk) strips *= static_cast<double>(divide_up(job.box[slot].length, lengths[slot]));
+    }
+    const Span& along = job.box[walk];
+    const Index next = along.count_below(band[walk].last()) + 1;
+    const Index next_length = std::min(lengths[walk], along.length - next);
+    const double later_bands =
+        next_length == 0 ? 0 : static_cast<double>(along.length - lengths[walk]) / static_cast<double>(next_length);
+
+    for (int index = 0; index <= job.root; ++index) shares_[index].used = false;
+    propagate_needs(stages_, job.root, band, first_, [&](int index, const Box& box) {
+      const bool shared = stage(index).readers > 1 && index != job.root && !stage(index).traits.is_view;
+      shares_[index] = {true, shared, {index, -1, 0, lengths_of(box)}, 0, 0, static_cast<double>(box.volume())};
+      return true;
+    });
+    Estimate estimate;
+    if (next_length > 0) {
+      band[walk] = along.part(next, next_length);
+      propagate_needs(stages_, job.root, band, second_, [&](int index, Box& box) {
+        const bool computes = follow(index, index == job.root, box, later_bands < 3, most_each, estimate);
+        if (computes) shares_[index].computed += later_bands * static_cast<double>(box.volume());
+        return computes;
+      });
+    }
+    for (int index = 0; index <= job.root; ++index) {
+      if (shares_[index].used) add_bytes(job, index, most_each, estimate);
+      shares_[index].computed *= strips;
+    }
+    estimate.temporary_bytes += job.buffered ? shares_[job.root].bytes : 0;
+    return estimate;
+  }
+
+  [[nodiscard]] Index buffer_bytes(int index, const Lengths& lengths) const {
+    const Source& source = *stage(index).source;
+    Index bytes = 0;
+    dense(source.shape.rank, lengths, stage(index).traits.order, source.lane, bytes_of(source.lane), bytes);
+    return bytes;
+  }
+
+  // Decides from its second band whether a stage is kept, and narrows the box to what is then computed.
+  bool follow(int index, bool is_root, Box& box, bool near_an_end, Index most_each, Estimate& estimate) const {
+    Share& share = shares_[index];
+    if (!share.used) {
+      first_[index] = box;
+      share = {true, false, {index, -1, 0, lengths_of(box)}, 0, 0, 0};
+      return true;
+    }
+    for (int slot = 0; slot < box.rank; ++slot) {
+      Index& capacity = share.buffer.capacity[slot];
+      capacity = near_an_end ? std::max(capacity, box[slot].length) : box[slot].length;
+    }
+    const Slide slide = slide_between(first_[index], box);
+    if (is_root || stage(index).traits.is_view || slide.kind == Slide::Apart) return true;
+    if (buffer_bytes(index, share.buffer.capacity) > most_each) return true;
+    share.kept = estimate.reuses = true;
+    if (slide.kind == Slide::Held) return false;
+    estimate.slides = true;
+    box[slide.slot] = box[slide.slot].part(slide.shared, box[slide.slot].length - slide.shared);
+    share.buffer.slot = slide.slot;
+    share.buffer.advance = near_an_end ? share.buffer.capacity[slide.slot] - slide.shared : box[slide.slot].length;
+    return true;
+  }
+
+  // Operands come first.
+  void add_bytes(const Job& job, int index, Index most_each, Estimate& estimate) const {
+    Share& share = shares_[index];
+    const Stage& reader = stage(index);
+    const Source& source = *reader.source;
+    for (int slot = 0; slot < source.shape.rank && uneven_; ++slot) {
+      Index& capacity = share.buffer.capacity[slot];
+      if (capacity < source.shape.length[source.shape.rank - 1 - slot]) ++capacity;
+    }
+    share.bytes = reader.traits.is_view && reader.in_memory ? 0 : buffer_bytes(index, share.buffer.capacity);
+    share.kept = share.kept && share.bytes <= most_each;
+    if (share.kept) estimate.kept_bytes += share.bytes + bytes_for_each_kept;
+
+    Index operands = reader.traits.working_bytes;
+    Index deepest = 0;
+    for (const Port& port : operands_of(source)) {
+      if (port.source == nullptr || stage(port.source->stage).whole) continue;
+      const Share& operand = shares_[port.source->stage];
+      if (!operand.used) {
+        deepest = std::max(deepest, std::min(inner_sweep_bytes, job.room / 2));
+      } else if (!operand.kept) {
+        operands += reader.traits.passes_on ? 0 : operand.bytes;
+        deepest = std::max(deepest, operand.beneath);
+      }
+    }
+    share.beneath = operands + deepest;
+    estimate.temporary_bytes = std::max(estimate.temporary_bytes, share.beneath);
+  }
+
+  std::span<Kept> list_kept(const Job& job) {
+    std::size_t count = 0;
+    for (int index = 0; index < job.root && count < spare_.size(); ++index) {
+      if (shares_[index].used && shares_[index].kept) spare_[count++] = shares_[index].buffer;
+    }
+    const std::span<Kept> kept = spare_.first(count);
+    spare_ = spare_.subspan(count);
+    return kept;
+  }
+
+  void plan_inner_sweeps(const Job& outer, Index room) {
+    struct Inner {
+      int reader;
+      Job job;
+    };
+    const auto sweeps = [&](int index, Box& needed) {
+      const Source& source = *stage(index).source;
+      const Source* const operand = shares_[index].used ? source.operands[0].source : nullptr;
+      if (operand == nullptr || stage(operand->stage).whole) return Need::Nothing;
+      return source.kind->need(source, stage(index).traits, first_[index], 0, needed);
+    };
+    // Planning one overwrites the shares, so all are listed first.
+    Box needed;
+    int count = 0;
+    for (int index = 0; index <= outer.root; ++index) count += sweeps(index, needed) >= Need::Swept ? 1 : 0;
+    Inner* const inners = WEFT_STACK_ARRAY(Inner, count);
+    Inner* end = inners;
+    for (int index = 0; index <= outer.root && end != inners + count; ++index) {
+      const Need need = sweeps(index, needed);
+      if (need < Need::Swept) continue;
+      const Source& source = *stage(index).source;
+      const int root = source.operands[0].source->stage;
+      const bool ordered = need == Need::SweptInOrder;
+      const Order layout = ordered ? stage(root).traits.order.with(slot_of(source), 0) : stage(root).traits.order;
+      const double repeats = outer.repeats * shares_[index].computed / static_cast<double>(first_[index].volume());
+      const Index left = room - stage(index).traits.working_bytes - (index == outer.root ? 0 : shares_[index].bytes);
+      *end++ = {index, {root, needed, layout, ordered, true, std::max(left, room / 4), repeats, -1}};
+    }
+    for (const Inner& inner : std::span(inners, end)) {
+      if (inner.job.box.volume() == 0) continue;
+      stage(inner.reader).inner = plan(inner.job);
+      stage(inner.reader).has_inner = true;
+    }
+  }
+
+  std::span<Stage> stages_;
+  std::span<Kept> spare_;
+  Box* first_;  // each stage's need in the first of two bands
+  Box* second_;
+  Share* shares_;
+  const bool uneven_ = std::ranges::any_of(stages_, [](const Stage& each) { return each.traits.uneven; });
+};
+
+}  // namespace
+
+Sweep plain_sweep(int root, const Box& box, Order layout, Index elements) {
+  return {root, box.volume() <= elements ? lengths_of(box) : grown(box, layout, single, elements), layout, layout, {}};
+}
+
+Box part_of(const Box& box, Order layout, int part, int parts) {
+  if (parts == 1) return box;
+  const auto along = [&](int place) { return range(0, place < box.rank ? box[layout[place]].length : 1); };
+  const Window window = Window(along(5), along(4), along(3), along(2), along(1), along(0)).split(part, parts);
+  Box cut = box;
+  for (int place = 0; place < box.rank; ++place) {
+    const int k = max_rank - 1 - place;
+    cut[layout[place]] = box[layout[place]].part(window.begin(k), window.end(k) - window.begin(k));
+  }
+  if (window.size() == 0) cut[0].length = 0;
+  return cut;
+}
+
+void plan_sweeps(Schedule& schedule, const Tables& tables) {
+  const Folding folding = schedule.folding;
+  const auto count = static_cast<int>(schedule.stages.size());
+  Planner planner(schedule.stages, tables, WEFT_STACK_ARRAY(Box, 2 * count), WEFT_STACK_ARRAY(Share, count));
+  for (Stage& stage : schedule.stages) {
+    stage.computed = 0;
+    stage.has_inner = false;
+  }
+  for (int index = count - 1; index >= 0; --index) {
+    Stage& stage = schedule.stages[static_cast<std::size_t>(index)];
+    const bool is_root = index == count - 1;
+    if (!is_root && !stage.whole) continue;
+    const bool ordered = is_root && folding == Folding::RowMajor;
+    const Order layout = ordered ? Order() : stage.traits.order;
+    const Box box = is_root ? schedule.box : whole(*stage.source);
+    const Box part = part_of(box, layout, stage.parts / 2, stage.parts);
+    int transposed = -1;
+    if (is_root && schedule.pass->has_destinations) {
+      const int nearest = memory_order(schedule.pass->ports[0])[0];
+      if (nearest != layout[0]) transposed = nearest;
+    }
+    stage.own =
+        planner.plan({index, part.volume() == 0 ? box : part, layout, ordered, is_root && folding != Folding::None,
+                      schedule.room, static_cast<double>(stage.parts), transposed});
+  }
+}
+
+}  // namespace weft::detail::runtime
