@@ -50,18 +50,16 @@ POLYNOMIALS = [
                lambda f: (mp.log1p(f) - f) / f**2, lambda f: f**2 / mp.log1p(f)),
     Polynomial("log", "log((1 + s) / (1 - s)) = 2s + s^3 P(s^2)", {"double": 7}, (0, 0.02944),
                lambda z: (over_root(log_ratio)(z) - 2) / z, lambda z: z / 2),
-    Polynomial("long_log", "log((2 + s) / (2 - s)) = s + s^3 / 12 + s^5 P(s^2)", {"double": 7}, (0, 0.11776),
-               lambda z: (over_root(log_ratio)(z / 4) / 2 - 1 - z / 12) / z**2, lambda z: z**2 * 745),
-    Polynomial("log2_for_float", "log2((1 + s) / (1 - s)) = s P(s^2)", {"double": 5}, (0, 0.02944),
-               lambda z: over_root(log_ratio)(z) / mp.ln2, lambda z: 36 * mp.mpf(2)**-29),
-    Polynomial("exp2_for_float", "2^r = 1 + r P(r)", {"double": 6}, (-0.5, 0.5),
-               lambda r: (2**r - 1) / r, lambda r: r / 2**r * mp.mpf(2)**-29),
+    Polynomial("long_log", "log((2 + s) / (2 - s)) = s + s^3 / 12 + s^5 P(s^2)", {"float": 3, "double": 7}, (0, 0.11776),
+               lambda z: (over_root(log_ratio)(z / 4) / 2 - 1 - z / 12) / z**2, lambda z: z**2),
     Polynomial("sin", "sin r = r + r^3 P(r^2)", {"float": 3, "double": 6}, (0, 0.63),
                lambda z: (over_root(mp.sin)(z) - 1) / z, lambda z: z),
     Polynomial("cos", "cos r = 1 + r^2 P(r^2)", {"float": 3, "double": 6}, (0, 0.63),
                lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, lambda z: z),
     Polynomial("atan", "atan x = x + x^3 P(x^2)", {"float": 8, "double": 20}, (0, 1),
                lambda z: (over_root(mp.atan)(z) - 1) / z, lambda z: z / over_root(mp.atan)(z)),
+    Polynomial("tanh", "tanh x = x + x^3 P(x^2)", {"float": 5, "double": 11}, (0, 0.625**2),
+               lambda z: (over_root(mp.tanh)(z) - 1) / z, lambda z: z / over_root(mp.tanh)(z)),
     Polynomial("erf", "erf x = x + x P(x^2)", {"float": 7, "double": 12}, (0, 1),
                lambda z: over_root(mp.erf)(z) - 1, lambda z: 1 / over_root(mp.erf)(z)),
     erf_tail("log_erfc", "float", 7, 4),
@@ -108,7 +106,7 @@ def fitted(polynomial: Polynomial, kind: str) -> Iterator[Real]:
         yield first
         ys = [(y - first) / x for x, y in zip(xs, ys)]
         weights = [w * abs(x) for x, w in zip(xs, weights)]
-    print(f"{kind} {polynomial.name}: {float(error * 2**DIGITS[kind]):.3f}", file=sys.stderr)
+    print(f"{kind} {polynomial.name}: {float(error * 2**DIGITS[kind]):.2g}", file=sys.stderr)
 
 
 def parts(value: Real, count: int, kind: str) -> Iterator[Real]:

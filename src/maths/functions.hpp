@@ -3,6 +3,7 @@
 
 #include <weft/simd/maths.hpp>
 
+#include "emulated_multiply_add.hpp"
 #include "logarithm.hpp"
 #include "power.hpp"
 #include "sigmoids.hpp"
@@ -27,30 +28,30 @@ WEFT_FUSED V computed(V x, Second... y) {
   if constexpr (F == Atan2) return angle(x, y...);
   if constexpr (F == Hypot) return hypotenuse(x, y...);
   if constexpr (F == Pow) return power(x, y...);
-  if constexpr (F == LogarithmOfBase) return logarithm_of_base(x);
-  if constexpr (F == PowerFromLogarithm) return power_from_logarithm(x, y..., y...);
+  if constexpr (F == LogarithmOfBase) return logarithm_of_scalar_base(x);
+  if constexpr (F == PowerFromLogarithm) return power_from_logarithm(x, y...);
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd
 
-#define WEFT_INSTANTIATE_FOR(entry, V)              \
-  template V entry<Function::Exp>(V) noexcept;      \
-  template V entry<Function::Exp2>(V) noexcept;     \
-  template V entry<Function::Exp10>(V) noexcept;    \
-  template V entry<Function::Log>(V) noexcept;      \
-  template V entry<Function::Log2>(V) noexcept;     \
-  template V entry<Function::Log10>(V) noexcept;    \
-  template V entry<Function::Tanh>(V) noexcept;     \
-  template V entry<Function::Sigmoid>(V) noexcept;  \
-  template V entry<Function::Erf>(V) noexcept;      \
-  template V entry<Function::Sin>(V) noexcept;      \
-  template V entry<Function::Cos>(V) noexcept;      \
-  template V entry<Function::Atan2>(V, V) noexcept; \
-  template V entry<Function::Hypot>(V, V) noexcept; \
-  template V entry<Function::Pow>(V, V) noexcept;
+#define WEFT_INSTANTIATE_FOR(entry, V)                     \
+  template V entry<Function::Exp>(V) noexcept;             \
+  template V entry<Function::Exp2>(V) noexcept;            \
+  template V entry<Function::Exp10>(V) noexcept;           \
+  template V entry<Function::Log>(V) noexcept;             \
+  template V entry<Function::Log2>(V) noexcept;            \
+  template V entry<Function::Log10>(V) noexcept;           \
+  template V entry<Function::Tanh>(V) noexcept;            \
+  template V entry<Function::Sigmoid>(V) noexcept;         \
+  template V entry<Function::Erf>(V) noexcept;             \
+  template V entry<Function::Sin>(V) noexcept;             \
+  template V entry<Function::Cos>(V) noexcept;             \
+  template V entry<Function::Atan2>(V, V) noexcept;        \
+  template V entry<Function::Hypot>(V, V) noexcept;        \
+  template V entry<Function::Pow>(V, V) noexcept;          \
+  template V entry<Function::LogarithmOfBase>(V) noexcept; \
+  template V entry<Function::PowerFromLogarithm>(V, V, V) noexcept;
 
-#define WEFT_INSTANTIATE(entry)                                                            \
-  WEFT_INSTANTIATE_FOR(entry, simd::Reg<float>)                                            \
-  WEFT_INSTANTIATE_FOR(entry, simd::Reg<double>)                                           \
-  template simd::Reg<double> entry<Function::LogarithmOfBase>(simd::Reg<double>) noexcept; \
-  template simd::Reg<float> entry<Function::PowerFromLogarithm>(simd::Reg<float>, simd::Reg<double>) noexcept;
+#define WEFT_INSTANTIATE(entry)                 \
+  WEFT_INSTANTIATE_FOR(entry, simd::Reg<float>) \
+  WEFT_INSTANTIATE_FOR(entry, simd::Reg<double>)

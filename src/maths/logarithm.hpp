@@ -31,9 +31,9 @@ WEFT_FUSED Factored<V> factored_with_care(V x) {
 
 // Anything but a positive normal number. The sum puts those at the top of the signed integers.
 template <class V>
-WEFT_FUSED MaskOf<V> is_unusual(V x) {
+WEFT_FUSED bool any_unusual(V x) {
   constexpr auto least = bits_in<V>(std::numeric_limits<LaneOf<V>>::min());
-  return less(add((MaskOf<V>)x, pattern<V>(least)), pattern<V>(2 * least));
+  return seldom(any_less(add((MaskOf<V>)x, pattern<V>(least)), pattern<V>(2 * least)));
 }
 
 // Mends a logarithm where x is zero, negative, infinite or NaN.
@@ -82,7 +82,7 @@ WEFT_FUSED V decimal_logarithm(Factored<V> x) {
 
 template <auto OfFactored, class V>
 WEFT_FUSED V logarithm(V x) {
-  if (seldom(is_unusual(x))) return with_rules_of_logarithm(OfFactored(factored_with_care(x)), x);
+  if (any_unusual(x)) return with_rules_of_logarithm(OfFactored(factored_with_care(x)), x);
   return OfFactored(factored(x));
 }
 

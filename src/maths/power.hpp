@@ -4,14 +4,13 @@
 #include <weft/simd/maths/power.hpp>
 
 #include "logarithm.hpp"
-#include "two_doubles.hpp"
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-// To about 64 bits.
-WEFT_FUSED TwoDoubles long_logarithm(Factored<Reg<double>> x) {
-  using V = Reg<double>;
-  using C = Constants<double>;
+// With about ten bits more than a lane holds.
+template <class V>
+WEFT_FUSED TwoParts<V> long_logarithm(Factored<V> x) {
+  using C = ConstantsOf<V>;
   // s = f / (1 + f / 2), and what its rounding lost.
   const V reciprocal = 1 / multiply_add(x.f, 0.5, 1);
   const V s = x.f * reciprocal;
@@ -34,51 +33,28 @@ WEFT_FUSED TwoDoubles long_logarithm(Factored<Reg<double>> x) {
   return {second, low + multiply_add(cube, k, first - second)};
 }
 
-// e^(y * logarithm)
-WEFT_FUSED Reg<double> power_from_long_logarithm(Reg<double> y, TwoDoubles logarithm) {
-  using V = Reg<double>;
-  using C = Constants<double>;
-  constexpr double limit = hopeless_exponent<V> * C::ln2[0];
-  const auto [product, product_low] = exact_product(y, logarithm.high);
-  const V x = limited(product, limit);
-  const V x_low = where(equal(x, product), multiply_add(y, logarithm.low, product_low));
-
-  const BinaryExponent n(x, C::log2_e[0]);
-  const V r = multiply_add(n.value(), -C::ln2[0], x);
-  const V r_low = multiply_add(n.value(), -C::ln2[1], x_low);
-  const V head = 1 + r;
-  const V tail = exp_tail(r, (1 - head) + r);
-  return n.scale(head + multiply_add(r_low, head + tail, tail));
+// Of |x|, for any x.
+template <class V>
+WEFT_FUSED TwoParts<V> logarithm_of_base(V x) {
+  const auto [high, low] = long_logarithm(factored_with_care(absolute(x)));
+  return {with_rules_of_logarithm(high, absolute(x)), low};
 }
 
-WEFT_FUSED Reg<double> power(Reg<double> x, Reg<double> y) {
-  if (seldom(is_unusual(x) | ~is_finite(y))) {
-    const Reg<double> size = absolute(x);
-    const auto [high, low] = long_logarithm(factored_with_care(size));
-    return with_rules_of_power(power_from_long_logarithm(y, {with_rules_of_logarithm(high, size), low}), x, y);
+// For a base that is the same in every lane. The high part is in the first lane, and the low part in the second.
+template <class V>
+WEFT_FUSED V logarithm_of_scalar_base(V x) {
+  const auto [high, low] = logarithm_of_base(x);
+  return zip_low(high, low);
+}
+
+template <class V>
+WEFT_FUSED V power(V x, V y) {
+  if (any_unusual(x) || any_beyond(y, std::numeric_limits<LaneOf<V>>::max())) {
+    const auto [high, low] = logarithm_of_base(x);
+    return with_rules_of_power(power_from_logarithm(y, high, low), x, y);
   }
-  return power_from_long_logarithm(y, long_logarithm(factored(x)));
-}
-
-// log2 of a positive finite float, to about 36 bits. As a double it is never subnormal.
-WEFT_FUSED Reg<double> logarithm_of_usual_base(Reg<double> x) {
-  const auto [exponent, f] = factored(x);
-  const Reg<double> s = f / (f + 2);
-  return multiply_add(s, polynomial(s * s, Constants<double>::log2_for_float), exponent);
-}
-
-// log2 |x|, for any float.
-WEFT_FUSED Reg<double> logarithm_of_base(Reg<double> x) {
-  return with_rules_of_logarithm(logarithm_of_usual_base(absolute(x)), absolute(x));
-}
-
-WEFT_FUSED Reg<float> power(Reg<float> x, Reg<float> y) {
-  const Reg<double> low = to_double_low(x);
-  const Reg<double> high = to_double_high(x);
-  if (seldom(is_unusual(x) | ~is_finite(y))) {
-    return with_rules_of_power(power_from_logarithm(y, logarithm_of_base(low), logarithm_of_base(high)), x, y);
-  }
-  return power_from_logarithm(y, logarithm_of_usual_base(low), logarithm_of_usual_base(high));
+  const auto [high, low] = long_logarithm(factored(x));
+  return power_from_logarithm(y, high, low);
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <weft/simd/lookup.hpp>
-#include <weft/simd/maths/polynomial.hpp>
-
-#include "two_doubles.hpp"
+#include <weft/simd/maths/two_parts.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
@@ -80,9 +78,9 @@ WEFT_FUSED QuarterTurns<Reg<double>> quarter_turns_of_large(Reg<double> angle) {
   using V = Reg<double>;
   constexpr ModeTag<Mode::NearestEven> nearest;
   const PastWholeTurns<double> past(angle);
-  const TwoDoubles first = exact_product(past.angle, past.digits<0>());
-  const TwoDoubles second = exact_product(past.angle, past.digits<1>());
-  const TwoDoubles third = exact_product(past.angle, past.digits<2>());
+  const TwoParts<V> first = exact_product(past.angle, past.digits<0>());
+  const TwoParts<V> second = exact_product(past.angle, past.digits<1>());
+  const TwoParts<V> third = exact_product(past.angle, past.digits<2>());
 
   // Nothing is rounded until the whole quarters are gone, since what they leave may be as little as 2^-62.
   const auto within_turn = [&](V x) WEFT_FUSED_LAMBDA { return multiply_add(round(nearest, x * 0.25), -4, x); };
@@ -90,7 +88,7 @@ WEFT_FUSED QuarterTurns<Reg<double>> quarter_turns_of_large(Reg<double> angle) {
   const V shifted = (leading + second.high) + rounding_shift<V>;
   const V count = shifted - rounding_shift<V>;
   const V second_whole = round(nearest, second.high);
-  TwoDoubles rest = {leading - (count - second_whole), multiply_add(past.angle, past.digits<3>(), third.low)};
+  TwoParts<V> rest = {leading - (count - second_whole), multiply_add(past.angle, past.digits<3>(), third.low)};
   for (const V part : {second.high - second_whole, second.low, third.high}) {
     const auto [sum, error] = exact_sum(rest.high, part);
     rest = {sum, rest.low + error};
@@ -116,7 +114,7 @@ WEFT_FUSED QuarterTurns<V> quarter_turns_of_moderate(V angle) {
 // For any angle that is not negative. Infinity leaves a rest of NaN.
 template <class V>
 WEFT_FUSED QuarterTurns<V> quarter_turns(V angle) {
-  const auto large = is_beyond(angle, moderate_angle<V>);
+  const auto large = less(spread<V>(moderate_angle<V>), angle);
   const QuarterTurns<V> moderate = quarter_turns_of_moderate(angle);
   QuarterTurns<V> others = quarter_turns_of_large(select(large, angle, spread<V>(moderate_angle<V>)));
   others.rest = (V)((MaskOf<V>)others.rest | ~is_finite(angle));

@@ -5,23 +5,17 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-// t / (t + 2), where t is e^(2|x|) - 1.
+// 1 - 2 / (e^(2|x|) + 1), and a polynomial where that would cancel.
 template <class V>
 WEFT_FUSED V hyperbolic_tangent(V x) {
-  using C = ConstantsOf<V>;
-  constexpr bool single = std::same_as<LaneOf<V>, float>;
-  const V size = minimum(absolute(x), spread<V>(single ? 10 : 20));
-  const BinaryExponent n(size, 2 * C::log2_e[0]);
-  const V r = multiply_add(n.value(), -C::ln2[0], size + size);
-  const V tail = exp_tail(r, n.value() * -C::ln2[1]);
-  const V t = multiply_add(n.power(), tail, multiply_add(n.power(), r, n.power() - 1));
-
-  // Rounding the divisor would cost a whole ULP, so the quotient is corrected by its remainder.
-  const V divisor = t + 2;
-  const V reciprocal = 1 / divisor;
-  const V guess = t * reciprocal;
-  const V remainder = multiply_add(guess, (divisor - 2) - t, multiply_add(guess, -divisor, t));
-  return flipped(multiply_add(remainder, reciprocal, guess), (MaskOf<V>)x);
+  const V size = absolute(x);
+  const V z = size * size;
+  const V inner = multiply_add(size * z, polynomial(z, ConstantsOf<V>::tanh), size);
+  const V edge = opaque(spread<V>(0.625));
+  if (!any_less((MaskOf<V>)edge, (MaskOf<V>)size)) return flipped(inner, (MaskOf<V>)x);
+  const auto [n, excess] = BaseE::raised_to(minimum(size + size, spread<V>(40)));
+  const V outer = 1 - 2 / multiply_add(n.power(), excess, n.power() + 1);
+  return flipped(select(less(edge, size), outer, inner), (MaskOf<V>)x);
 }
 
 template <class V>

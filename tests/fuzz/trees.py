@@ -205,6 +205,8 @@ class Tree:
         if size > 1 and self.chance(0.3):
             x, y = self.mask(kind, size // 2), self.mask(kind, size // 2 - 1)
             return Node(f"({self.random.choice(['', '!'])}{x.code} {self.random.choice(['&&', '||', '^'])} {y.code})")
+        if self.chance(0.06):
+            return Node(f"{self.random.choice(['isnan', 'isinf', 'isfinite'])}({self.grow(Kind.REAL, size - 1).code})")
         compared = Kind.INTEGER if self.chance(0.75) else Kind.REAL
         x, y = self.pair(compared, size) if self.chance(0.5) else self.with_scalar(compared, size)
         return Node(f"({x.code} {self.random.choice(COMPARISONS)} {y.code})")

@@ -5,6 +5,6 @@ add_compile_definitions(ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")
 
 add_executable(weft_test_every_float EXCLUDE_FROM_ALL every_float.cpp functions.cpp)
 target_link_libraries(weft_test_every_float PRIVATE weft_test_main sleef)
-target_compile_options(weft_test_every_float PRIVATE -O3 -fno-trapping-math $<$<BOOL:${x86_64}>:-march=native>)
+target_compile_options(weft_test_every_float PRIVATE -O3 $<$<BOOL:${x86_64}>:-march=native>)
 add_custom_target(weft_every_float COMMAND weft_test_every_float USES_TERMINAL)
 add_dependencies(weft_long_run weft_every_float)

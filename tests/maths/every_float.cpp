@@ -25,42 +25,46 @@ namespace {
 constexpr std::size_t block = 2048;
 constexpr std::size_t lanes = sizeof(Doubles) / sizeof(double);
 
-// Has no branch, so that its loop is vectorised.
-float ulps(float got, double truth) {
-  const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(truth) & 0x7ffULL << 52);
-  const double error = std::abs(got - truth) / (binade > 0x1p-126 ? binade : 0x1p-126) * 0x1p23;
-  const bool same = (std::isinf(got) & (got == static_cast<float>(truth))) | (std::isnan(got) & std::isnan(truth));
-  return same ? 0 : std::isnan(error) ? HUGE_VALF : static_cast<float>(error);
+Doubles widened(const float* from) {
+  using Floats [[gnu::vector_size(sizeof(Doubles) / 2)]] = float;
+  Floats values;
+  std::memcpy(&values, from, sizeof values);
+  return __builtin_convertvector(values, Doubles);
+}
+
+// Equal infinities and two NaNs are no error, and one NaN is the worst.
+Doubles ulps(Doubles got, Doubles truth) {
+  using Bits = decltype(got == truth);
+  const auto binade = (Doubles)((Bits)truth & 0x7ffLL << 52);
+  const Doubles error = (got < truth ? truth - got : got - truth) / (binade > 0x1p-126 ? binade : 0x1p-126) * 0x1p23;
+  constexpr double overflow = 0x1.ffffffp127;
+  const Doubles rounded = truth >= overflow ? HUGE_VAL : truth <= -overflow ? -HUGE_VAL : truth;
+  const Bits same = got == rounded || (got != got && truth != truth);
+  return same ? 0 : error == error ? error : HUGE_VAL;
 }
 
 // `largest` bounds the results' magnitude.
 void check_every_float(std::string_view name, auto truth_of, float largest = HUGE_VALF) {
   const maths::Function& function = maths::function(name);
-  std::vector<float> x(block), got(block), errors(block);
-  std::vector<double> truth(block);
-  float worst = 0;
-  float worst_at = 0;
+  std::vector<float> x(block), got(block);
+  Doubles worst = {};
+  Doubles worst_at = {};
   std::uint64_t too_large = 0;
   for (std::uint64_t first = 0; first < 1ULL << 32; first += block) {
-    for (std::size_t i = 0; i < block; ++i) x[i] = std::bit_cast<float>(static_cast<std::uint32_t>(first + i));
+    for (std::uint32_t i = 0; i < block; ++i) x[i] = std::bit_cast<float>(static_cast<std::uint32_t>(first) + i);
     function(got, x, x);
-    std::ranges::copy(x, truth.begin());
     for (std::size_t i = 0; i < block; i += lanes) {
-      Doubles values;
-      std::memcpy(&values, &truth[i], sizeof values);
-      values = truth_of(values);
-      std::memcpy(&truth[i], &values, sizeof values);
+      const Doubles error = ulps(widened(&got[i]), truth_of(widened(&x[i])));
+      worst_at = error > worst ? widened(&x[i]) : worst_at;
+      worst = error > worst ? error : worst;
     }
-    std::ranges::transform(got, truth, errors.begin(), [](float a, double b) { return ulps(a, b); });
     too_large += std::ranges::count_if(got, [&](float value) { return std::abs(value) > largest; });
-    if (std::ranges::count_if(errors, [&](float error) { return error > worst; }) == 0) continue;
-    const auto found = std::ranges::max_element(errors);
-    worst = *found;
-    worst_at = x[found - errors.begin()];
   }
-  std::printf("%-8s %.3f ULP at %a\n", name.data(), worst, worst_at);
+  std::size_t lane = 0;
+  for (std::size_t i = 1; i < lanes; ++i) lane = worst[i] > worst[lane] ? i : lane;
+  std::printf("%-8s %.3f ULP at %a\n", name.data(), worst[lane], worst_at[lane]);
   std::fflush(stdout);
-  CHECK(worst <= maths::stated_bound(name, false));
+  CHECK(double{worst[lane]} <= maths::stated_bound(name, false));
   CHECK(too_large == 0);
 }
 

@@ -30,6 +30,7 @@ const Function& function(std::string_view name);
 // These are always optimised, which puts their code inside the loop and under the flags of the build.
 void inlined_exp(std::span<float> out, std::span<const float> x);
 void power_of_scalar(std::span<float> out, float base, std::span<const float> y);
+void power_of_scalar(std::span<double> out, double base, std::span<const double> y);
 
 // From the row "| `name` | float | double |" of docs/accuracy.md.
 double stated_bound(std::string_view name, bool of_double);

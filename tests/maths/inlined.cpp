@@ -7,3 +7,7 @@ void maths::inlined_exp(std::span<float> out, std::span<const float> x) { weft::
 void maths::power_of_scalar(std::span<float> out, float base, std::span<const float> y) {
   weft::view(out) = pow(base, weft::view(y));
 }
+
+void maths::power_of_scalar(std::span<double> out, double base, std::span<const double> y) {
+  weft::view(out) = pow(base, weft::view(y));
+}

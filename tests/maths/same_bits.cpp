@@ -59,13 +59,13 @@ u64 hash_of(const maths::Function& function, bool one_at_a_time = false) {
 
 // Of floats, then of doubles. A change here changes users' results, and calls for the long run.
 const std::map<std::string_view, std::pair<u64, u64>> recorded = {
-    {"exp", {0xe27f608307c3a527, 0xd0d567d5cc641f04}},   {"exp2", {0x10dd2b04785462a9, 0x6e1b319e4d0bbfee}},
-    {"exp10", {0x199627fd4d292b69, 0x431137c81c57cdc3}}, {"log", {0x38759f34915069fc, 0x41286dbbc80ee8d4}},
+    {"exp", {0xe27f608307c3a527, 0x35c92f015f845731}},   {"exp2", {0x10dd2b04785462a9, 0x7a86d85dfc9c9c38}},
+    {"exp10", {0x199627fd4d292b69, 0x372c6609dab56505}}, {"log", {0x38759f34915069fc, 0x41286dbbc80ee8d4}},
     {"log2", {0x1281601aef2df7b2, 0x7ab0708d06d504eb}},  {"log10", {0x03ba3e0ea7547969, 0xe195be5f2f2f7d4e}},
-    {"tanh", {0x6b874d46a0e6df22, 0x7aa7272419f0a769}},  {"sigmoid", {0x38ef413adef945aa, 0xa40ac7fada122d41}},
-    {"erf", {0x3aec5aa99cea5437, 0x544cc95b7a9d1a75}},   {"sin", {0x29cc7a633b5df98b, 0xe82e678839b3ad64}},
-    {"cos", {0x878124ef6d649553, 0x43c8b15d1339db2d}},   {"atan2", {0x45b8730b109091dc, 0x249c96440b85377f}},
-    {"hypot", {0x2587763dd8992610, 0xa22124d478490035}}, {"pow", {0xd80cac2f132eaa44, 0x0da39a7c01ff8089}}};
+    {"tanh", {0xfcc1bbe01dd65201, 0x175e83787976def6}},  {"sigmoid", {0x38ef413adef945aa, 0x3a250ed1ea3b8a90}},
+    {"erf", {0x6ae07f901cf93e51, 0x3a5b1a0772064f39}},   {"sin", {0x29cc7a633b5df98b, 0x889f1c12371e1a11}},
+    {"cos", {0x878124ef6d649553, 0x2323704a61551445}},   {"atan2", {0x45b8730b109091dc, 0x249c96440b85377f}},
+    {"hypot", {0x2587763dd8992610, 0xa22124d478490035}}, {"pow", {0x4f39e0fbf941ef19, 0xd5c988edf641ed95}}};
 
 void check_hashes(const maths::Function& function, bool one_at_a_time = false) {
   INFO(function.name);
@@ -132,14 +132,14 @@ TEST_CASE("a CPU without FMA gives the recorded results") {
 }
 #endif
 
-TEST_CASE("a scalar base gives the bits of a tensor of that base") {
-  using Limits = std::numeric_limits<float>;
-  std::vector<float> y = inputs<float>(3);
+TEST_CASE_TEMPLATE("a scalar base gives the bits of a tensor of that base", T, float, double) {
+  using Limits = std::numeric_limits<T>;
+  std::vector<T> y = inputs<T>(3);
   y.insert(y.end(), {0, -0.F, 1, 2, 3, -3, 10, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()});
-  std::vector<float> got(y.size());
-  std::vector<float> expected(y.size());
-  for (const float base : {10.F, 2.F, 0.3F, 1.F, -1.F, -2.F, 0.F, -0.F, 1 + Limits::epsilon(), Limits::denorm_min(),
-                           Limits::max(), Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()}) {
+  std::vector<T> got(y.size());
+  std::vector<T> expected(y.size());
+  for (const T base : std::vector<T>{10, 2, 0.3F, 1, -1, -2, 0, -0.F, 1 + Limits::epsilon(), Limits::denorm_min(),
+                                     Limits::max(), Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()}) {
     INFO(base);
     maths::power_of_scalar(got, base, y);
     maths::function("pow")(expected, std::vector(y.size(), base), y);
@@ -158,24 +158,4 @@ TEST_CASE("polar and arg are made of cos, sin and atan2") {
   CHECK(hash(got) == recorded.at("sin").first);
   weft::view(got) = arg(complex(weft::view(y), weft::view(x)));
   CHECK(hash(got) == recorded.at("atan2").first);
-}
-
-TEST_CASE("isnan, isinf and isfinite sort values as C does") {
-  const auto check = []<class T>(std::vector<T> values) {
-    using Limits = std::numeric_limits<T>;
-    values.insert(values.end(), {0, Limits::lowest(), Limits::infinity(), -Limits::infinity(), -Limits::quiet_NaN(),
-                                 Limits::signaling_NaN(), Limits::denorm_min()});
-    const auto x = weft::view(values);
-    const weft::Tensor<int> kinds = isnan(x) + 2 * isinf(x) + 4 * isfinite(x);
-    CHECK(std::ranges::equal(kinds, values, {}, {},
-                             [](T v) { return std::isnan(v) + 2 * std::isinf(v) + 4 * std::isfinite(v); }));
-  };
-  check(inputs<float>(1));
-  check(inputs<double>(1));
-
-  const weft::Tensor<std::complex<float>> z = {{1, 2}, {NAN, 0}, {0, INFINITY}, {INFINITY, NAN}};
-  const weft::Tensor<int> kinds = isnan(z) + 2 * isinf(z) + 4 * isfinite(z);
-  CHECK(std::ranges::equal(kinds, std::vector{4, 1, 2, 3}));
-  const weft::Tensor<u64> whole = {0, ~u64{0}};
-  CHECK(all_of(isfinite(whole) && !isnan(whole)));
 }

@@ -1,4 +1,7 @@
 // Built with -ffast-math, under which integer results and the rounding of finite values to integers stay right.
+#include <array>
+#include <cstring>
+
 #include "support/check.hpp"
 
 static_assert(__FAST_MATH__);
@@ -26,4 +29,11 @@ TEST_CASE("integer division and exact scaling stay exact") {
   check<i16>(given(any<i16, 1>(), each({3, 7, 49, 255})).exhaustively(), quotient);
   check<i32>(given(any<i16, 1>(), any<i16, 1>(), each({1.F, 0x1p-3F})),
              [](auto a, auto b, auto scale) { return a * b * scale; });
+}
+
+TEST_CASE("the tests for NaN and infinity are not optimised away") {
+  const std::array<u32, 4> patterns = {0x7fc00000, 0xff800000, 0x7f7fffff, 0};
+  Tensor<float> x(4);
+  std::memcpy(x.data(), patterns.data(), sizeof patterns);
+  expect(Tensor<i32>(isnan(x) + 2 * isinf(x) + 4 * isfinite(x)), {1, 2, 4, 4});
 }

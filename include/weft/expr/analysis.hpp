@@ -7,12 +7,41 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
+template <Function F, int Instructions>
+struct Analytic {
+  static constexpr int cost = Instructions;
+
+  WEFT_FUSED static auto apply(auto... x) { return simd::function_of<F>(x...); }
+};
+using Exp = Analytic<Function::Exp, 25>;
 using Exp2 = Analytic<Function::Exp2, 30>;
 using Exp10 = Analytic<Function::Exp10, 30>;
+using Log = Analytic<Function::Log, 40>;
 using Log2 = Analytic<Function::Log2, 40>;
+using Log10 = Analytic<Function::Log10, 40>;
+using Tanh = Analytic<Function::Tanh, 60>;
 using Sigmoid = Analytic<Function::Sigmoid, 40>;
 using Erf = Analytic<Function::Erf, 70>;
+using Sin = Analytic<Function::Sin, 50>;
+using Cos = Analytic<Function::Cos, 50>;
+using Atan2 = Analytic<Function::Atan2, 70>;
 using Hypot = Analytic<Function::Hypot, 40>;
+using Pow = Analytic<Function::Pow, 130>;
+
+struct Argument : OnPacks {
+  static constexpr int cost = Atan2::cost;
+
+  WEFT_FUSED static auto apply(const auto& z) { return simd::map(WEFT_CALL(Atan2::apply), z.imaginary, z.real); }
+};
+
+struct Polar : OnPacks {
+  static constexpr int cost = Sin::cost + Cos::cost;
+
+  WEFT_FUSED static auto apply(const auto& magnitude, const auto& angle) {
+    return MakeComplex::apply(times(magnitude, simd::map(WEFT_CALL(Cos::apply), angle)),
+                              times(magnitude, simd::map(WEFT_CALL(Sin::apply), angle)));
+  }
+};
 
 // A descriptor whose `apply` gives a mask from one floating operand.
 struct Classification {};
@@ -46,12 +75,22 @@ WEFT_FUSED auto classified(const X& x) {
 
 inline namespace WEFT_ISA {
 
+WEFT_UNARY_FUNCTION(exp, in_floating<Exp>(x))
 WEFT_UNARY_FUNCTION(exp2, in_floating<Exp2>(x))
 WEFT_UNARY_FUNCTION(exp10, in_floating<Exp10>(x))
+WEFT_UNARY_FUNCTION(log, in_floating<Log>(x))
 WEFT_UNARY_FUNCTION(log2, in_floating<Log2>(x))
+WEFT_UNARY_FUNCTION(log10, in_floating<Log10>(x))
+WEFT_UNARY_FUNCTION(tanh, in_floating<Tanh>(x))
 WEFT_UNARY_FUNCTION(sigmoid, in_floating<Sigmoid>(x))
 WEFT_UNARY_FUNCTION(erf, in_floating<Erf>(x))
+WEFT_UNARY_FUNCTION(sin, in_floating<Sin>(x))
+WEFT_UNARY_FUNCTION(cos, in_floating<Cos>(x))
+WEFT_BINARY_FUNCTION(atan2, in_floating<Atan2>(x, y))
 WEFT_BINARY_FUNCTION(hypot, in_floating<Hypot>(x, y))
+WEFT_BINARY_FUNCTION(pow, in_floating<Pow>(x, y))
+WEFT_UNARY_FUNCTION(arg, real_of_complex<Argument>(promoted<Common<decltype(x), Given<c32>>>(x)))
+WEFT_BINARY_FUNCTION(polar, from_floats<Polar>(x, y))
 WEFT_UNARY_FUNCTION(isnan, classified<IsNan, Or>(x))
 WEFT_UNARY_FUNCTION(isinf, classified<IsInfinite, Or>(x))
 WEFT_UNARY_FUNCTION(isfinite, classified<IsFinite, And>(x))

@@ -31,6 +31,16 @@ WEFT_FUSED bool any_lane(Mask mask) {
   return any != 0;
 }
 
+template <class V>
+WEFT_FUSED bool any_less(V a, V b) {
+  return any_lane(less(a, b));
+}
+
+template <class V>
+WEFT_FUSED V select_by_parity(MaskOf<V> count, V odd, V even) {
+  return select(is_negative((MaskOf<V>)(bits(count) << (bits_of<LaneOf<V>> - 1))), odd, even);
+}
+
 // NaN gives 0.
 template <class V>
 WEFT_FUSED V number_at_most(V a, V limit) {
@@ -120,7 +130,6 @@ WEFT_FUSED Reg<double> to_odd_double(V a) {
 template <class V>
 WEFT_FUSED V fused_multiply_add(V a, V b, V c) {
   if constexpr (std::same_as<LaneOf<V>, float> && has_fused_multiply_add) {
-    WEFT_UNROLL
     for (int i = 0; i < width<float>; ++i) c[i] = __builtin_fmaf(a[i], b[i], c[i]);
     return c;
   } else if constexpr (std::same_as<LaneOf<V>, float>) {
@@ -135,7 +144,6 @@ WEFT_FUSED V fused_multiply_add(V a, V b, V c) {
                     odd_sum(multiply(to_double_high(a), to_double_high(b)), to_double_high(c)));
   } else {
     // No wider lane exists, so without the instruction the C library does it.
-    WEFT_UNROLL
     for (int i = 0; i < width<double>; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
     return c;
   }

@@ -5,7 +5,7 @@
 
 namespace weft::detail {
 
-// The last two are the halves of a float's Pow, for a base that is the same in every lane.
+// The last two are the halves of Pow, for a base that is the same in every lane.
 enum class Function : u8 {
   Exp,
   Exp2,
@@ -44,13 +44,14 @@ inline constexpr bool inlines_maths = has_fused_multiply_add;
 inline constexpr bool inlines_maths = false;
 #endif
 
-// Only two of them are short enough to gain from being inside a loop.
+// Only two of them, of floats, are short enough to gain from being inside a loop.
 template <Function F, class V, class... Second>
 WEFT_FUSED V function_of(V x, Second... y) {
-  if constexpr (inlines_maths && F == Function::Exp && std::same_as<LaneOf<V>, float>) {
+  constexpr bool inlined = inlines_maths && std::same_as<LaneOf<V>, float>;
+  if constexpr (inlined && F == Function::Exp) {
     return exponential<BaseE>(x);
-  } else if constexpr (inlines_maths && F == Function::PowerFromLogarithm) {
-    return power_from_logarithm(x, y..., y...);
+  } else if constexpr (inlined && F == Function::PowerFromLogarithm) {
+    return power_from_logarithm(x, y...);
   } else {
 #ifdef __x86_64__
     if constexpr (!has_fused_multiply_add) return dispatched_function<F>(x, y...);

@@ -274,6 +274,13 @@ Array sqrt(const Array& x) {
   });
 }
 
+Array isnan(const Array& x) { return x != x; }
+Array isinf(const Array& x) {
+  if (is_complex(x.kind)) return isinf(real(x)) || isinf(imag(x));
+  return !isnan(x) && isnan(x - x);
+}
+Array isfinite(const Array& x) { return !isnan(x) && !isinf(x); }
+
 Array noise(Integer seed, const Array& position) {
   u64 key = seed.low_bits<u64>() + 0x9e3779b97f4a7c15;
   key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9;

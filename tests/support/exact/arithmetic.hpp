@@ -48,6 +48,9 @@ Array floor(const Array& x);
 Array ceil(const Array& x);
 Array round(const Array& x, RoundingPolicy rounding = RoundingPolicy::NearestAway);
 Array sqrt(const Array& x);
+Array isnan(const Array& x);
+Array isinf(const Array& x);
+Array isfinite(const Array& x);
 
 Array complex(const Array& re, const Array& im);
 Array real(const Array& z);

@@ -84,13 +84,15 @@ struct BaseTen {
   }
 };
 
-// Past this exponent every result is 0 or infinity.
+// Up to the first exponent every result is a normal number, and past the second it is 0 or infinity.
+template <class V>
+inline constexpr int safe_exponent = exponent_bias<V> - 2;
 template <class V>
 inline constexpr int hopeless_exponent = exponent_bias<V> + fraction_bits<V> + 3;
 
 template <class Base, class V>
 WEFT_FUSED V exponential(V x) {
-  if (seldom(is_beyond(x, (exponent_bias<V> - 2) * Base::log_of_two))) {
+  if (any_beyond(x, safe_exponent<V> * Base::log_of_two)) {
     const auto [n, excess] = Base::raised_to(limited(x, hopeless_exponent<V> * Base::log_of_two));
     return n.scale(excess + 1);
   }

@@ -40,11 +40,9 @@ WEFT_FUSED MaskOf<V> pattern(BitsLane<LaneOf<V>> value) {
   return (MaskOf<V>)opaque((V)splat(value));
 }
 
-// Takes dozens of instructions, and one function has dozens of uses.
+// Only the library needs this, and defines it.
 template <class V>
-[[gnu::noinline]] V emulated_multiply_add(V a, V b, V c) {
-  return fused_multiply_add(a, b, c);
-}
+V emulated_multiply_add(V a, V b, V c);
 
 // a * b + c, rounded once.
 template <class V, class B, class C>
@@ -73,19 +71,20 @@ WEFT_FUSED V estrin(V x, const LaneOf<V>* coefficients) {
   if constexpr (Terms == 1) {
     return splat(*coefficients);
   } else {
-    // A lone highest term would not repay another squaring.
-    constexpr unsigned low = std::bit_floor(Terms > 3 ? Terms - 2 : Terms - 1);
+    // One or two highest terms would not repay another squaring.
+    constexpr unsigned low = std::bit_floor(Terms > 4 ? Terms - 3 : Terms - 1);
     return multiply_add(estrin<Terms - low>(x, coefficients + low), by_squaring<low>(x), estrin<low>(x, coefficients));
   }
 }
 
 // The lowest `Careful` terms are added by Horner's rule, which rounds less.
-template <unsigned Careful = 0, class V, std::size_t Terms>
+template <unsigned Careful = 0, unsigned First = 0, class V, std::size_t Terms>
 WEFT_FUSED V polynomial(V x, const LaneOf<V> (&coefficients)[Terms]) {
-  V sum = estrin<Terms - Careful>(x, coefficients + Careful);
-  WEFT_UNROLL
-  for (unsigned i = Careful; i > 0; --i) sum = multiply_add(sum, x, coefficients[i - 1]);
-  return sum;
+  if constexpr (First == Careful) {
+    return estrin<Terms - First>(x, coefficients + First);
+  } else {
+    return multiply_add(polynomial<Careful, First + 1>(x, coefficients), x, coefficients[First]);
+  }
 }
 
 // These read bits, which -ffast-math cannot reason away. In their order NaN lies above infinity.
@@ -109,10 +108,14 @@ template <class V>
 WEFT_FUSED MaskOf<V> is_finite(V x) {
   return less(magnitude_bits(x), infinity_bits<V>());
 }
-// True for NaN.
+
+// Guards the code for unusual lanes. That code must leave the other lanes as they would be without it.
+WEFT_FUSED bool seldom(bool condition) { return __builtin_expect(condition, false); }
+
+// NaN is beyond every limit.
 template <class V>
-WEFT_FUSED MaskOf<V> is_beyond(V x, double limit) {
-  return less(pattern<V>(bits_in<V>(limit)), magnitude_bits(x));
+WEFT_FUSED bool any_beyond(V x, double limit) {
+  return seldom(any_less(pattern<V>(bits_in<V>(limit)), magnitude_bits(x)));
 }
 
 // -x where the top bit of `flips` is set.
@@ -125,12 +128,6 @@ WEFT_FUSED V flipped(V x, MaskOf<V> flips) {
 template <class V>
 WEFT_FUSED V limited(V x, double limit) {
   return maximum(minimum(x, spread<V>(limit)), spread<V>(-limit));
-}
-
-// Guards the code for unusual lanes. That code must leave the other lanes as they would be without it.
-template <class Mask>
-WEFT_FUSED bool seldom(Mask unusual) {
-  return __builtin_expect(any_lane(unusual), false);
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

@@ -2,21 +2,37 @@
 #pragma once
 
 #include <weft/simd/maths/exponential.hpp>
+#include <weft/simd/maths/two_parts.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-// 2^(y * logarithm). In double, the error before the last rounding is so small that an exact result stays exact.
-WEFT_FUSED Reg<float> power_from_logarithm(Reg<float> y, Reg<double> low_logarithm, Reg<double> high_logarithm) {
-  const auto exp2 = [](Reg<double> product) WEFT_FUSED_LAMBDA {
-    const Reg<double> x = limited(product, hopeless_exponent<Reg<float>>);
-    const BinaryExponent n(x);
-    const Reg<double> r = x - opaque(n.value());
-    return multiply_add(n.power() * r, polynomial(r, Constants<double>::exp2_for_float), n.power());
-  };
-  return to_float(exp2(multiply(to_double_low(y), low_logarithm)), exp2(multiply(to_double_high(y), high_logarithm)));
+// e^x over 2^n. The error before the last rounding is well under half an ULP, so an exact result stays exact.
+template <class V>
+WEFT_FUSED V scaled_exponential(TwoParts<V> x, BinaryExponent<V> n) {
+  using C = ConstantsOf<V>;
+  const V r = multiply_add(n.value(), -C::ln2[0], x.high);
+  const V r_low = multiply_add(n.value(), -C::ln2[1], x.low);
+  const V head = opaque(1 + r);
+  const V tail = exp_tail(r, opaque(1 - head) + r);
+  return head + multiply_add(r_low, head + tail, tail);
 }
 
-// C's pow(x, y), from 2^(y * log2 |x|).
+// e^(y * (high + low))
+template <class V>
+WEFT_FUSED V power_from_logarithm(V y, V high, V low) {
+  constexpr auto log2_e = ConstantsOf<V>::log2_e[0];
+  const auto [product, error] = exact_product(y, high);
+  const V product_low = multiply_add(y, low, error);
+  if (any_beyond(product, safe_exponent<V> * BaseE::log_of_two)) {
+    const V x = limited(product, hopeless_exponent<V> * BaseE::log_of_two);
+    const BinaryExponent n(x, log2_e);
+    return n.scale(scaled_exponential<V>({x, where(equal(x, product), product_low)}, n));
+  }
+  const BinaryExponent n(product, log2_e);
+  return multiply(scaled_exponential<V>({product, product_low}, n), n.power());
+}
+
+// C's pow(x, y), from e^(y * log |x|).
 template <class V>
 WEFT_FUSED V with_rules_of_power(V of_magnitude, V x, V y) {
   constexpr ModeTag<Mode::NearestEven> nearest;

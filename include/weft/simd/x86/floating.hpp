@@ -18,8 +18,17 @@ WEFT_EXTREMES(double, pd)
 #undef WEFT_EXTREMES
 
 #if WEFT_REGISTER_BYTES == 64
-WEFT_FUSED bool any_lane(Reg<i32> mask) { return _mm512_movepi32_mask(raw(mask)) != 0; }
-WEFT_FUSED bool any_lane(Reg<i64> mask) { return _mm512_movepi64_mask(raw(mask)) != 0; }
+// These keep their masks out of the vector registers.
+#define WEFT_BY_MASK(F, I, p, epi)                                                                                 \
+  WEFT_FUSED bool any_less(Reg<I> a, Reg<I> b) { return _mm512_cmpgt_##epi##_mask(raw(b), raw(a)) != 0; }          \
+  WEFT_FUSED Reg<F> select_by_parity(Reg<I> count, Reg<F> odd, Reg<F> even) {                                      \
+    return _mm512_mask_mov_##p(even, _mm512_test_##epi##_mask(raw(count), raw(opaque((Reg<F>)splat(I{1})))), odd); \
+  }
+
+WEFT_BY_MASK(float, i32, ps, epi32)
+WEFT_BY_MASK(double, i64, pd, epi64)
+
+#undef WEFT_BY_MASK
 #else
 WEFT_FUSED bool any_lane(Reg<i32> mask) { return WEFT_MM(movemask_ps)(as<float>(mask)) != 0; }
 WEFT_FUSED bool any_lane(Reg<i64> mask) { return WEFT_MM(movemask_pd)(as<double>(mask)) != 0; }
