@@ -16,6 +16,11 @@ TEST_CASE("signed division by a plain scalar") {
   check<i16>(given(any<i16, 1>(), any<i16, 1>()).briefly(), [](auto x, auto y) { return (x + y) / 2_c; });
 }
 
+TEST_CASE("64-bit dividends on both sides of what doubles divide") {
+  const auto divisors = each<i64>({3, -7, 49, (i64{1} << 47) + 1, (i64{1} << 48) - 1, std::numeric_limits<i64>::max()});
+  check<i64>(given(any<i64, 1>(), divisors).exhaustively(), [](auto x, auto d) { return (x >> 1_c) / d; });
+}
+
 TEST_CASE("a blend's rounding is found among plain scalars") {
   check<u8>(given(any<u8, 1>(), any<u8, 1>(), each<u8>({127, 128}), each<u8>({255, 254})).briefly(),
             [](auto a, auto b, auto half, auto d) { return (a * b + half) / d; });

@@ -43,6 +43,7 @@ class DivideByScalar {
     multiplier_ = simd::splat(static_cast<U>(increments ? below : below + 1));
     increment_ = simd::splat(static_cast<U>(increments));
     size_ = simd::splat(size);
+    reciprocal_ = simd::splat(1 / static_cast<double>(size));
     negative_ = simd::splat(static_cast<SignedOf<W>>(negative ? -1 : 0));
   }
 
@@ -51,17 +52,31 @@ class DivideByScalar {
     const auto size = simd::bits(NotNegative<X> ? x : simd::absolute(x));
     const auto negative = (NotNegative<X> ? simd::MaskOf<V>{} : simd::is_negative(x)) ^
                           (NotNegative<Divisor> ? simd::MaskOf<V>{} : negative_);
-    const auto nudged = !may_increment         ? size
-                        : Fits<X, SignedOf<W>> ? size + increment_
-                                               : simd::add_saturated(size, increment_);
-    const auto floor = simd::multiply_high(nudged, multiplier_) >> shift_;
+    const auto floor = floor_of(size);
     return (V)simd::negate_where(negative, by_mode_([&](auto mode) WEFT_FUSED_LAMBDA {
                                    return rounded_quotient(mode, floor, size, size_, negative);
                                  }));
   }
 
  private:
+  WEFT_FUSED simd::Reg<U> floor_of(simd::Reg<U> size) const {
+    if constexpr (sizeof(U) == 8) {
+      // No CPU has the high half of a 64-bit product in vectors. Most dividends are small enough for doubles, where
+      // the added half keeps the quotient clear of whole numbers.
+      if (!simd::any_lane(simd::as<i64>(~simd::equal(size >> 48, simd::Reg<U>{})))) [[likely]] {
+        const auto raised = simd::opaque(simd::as<double>(size | 0x4330000000000000U) - (0x1p52 - 0.5));
+        return simd::bits(simd::to_small_integer(simd::opaque(simd::multiply(raised, reciprocal_) - 0.5)));
+      }
+      only_if_reached();
+    }
+    const auto nudged = !may_increment         ? size
+                        : Fits<X, SignedOf<W>> ? size + increment_
+                                               : simd::add_saturated(size, increment_);
+    return simd::multiply_high(nudged, multiplier_) >> shift_;
+  }
+
   ByMode<Policy> by_mode_;
+  simd::Reg<double> reciprocal_;
   simd::ShiftCount<U, Divisor::known> shift_;
   simd::Reg<U> multiplier_, increment_, size_;
   simd::Reg<SignedOf<W>> negative_;

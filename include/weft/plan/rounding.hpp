@@ -214,16 +214,22 @@ class ShiftNarrowByAny : public OnPacks {
   static constexpr const char* idiom = ShiftNarrow<L, 1, rounded>::idiom;
   static constexpr int cost = 2;
 
-  WEFT_FUSED explicit ShiftNarrowByAny(const Param* params) : count_(By::count(params)), general_(params) {}
+  WEFT_FUSED explicit ShiftNarrowByAny(const Param* params)
+      : count_(By::count(params)),
+        dropped_(simd::splat(static_cast<W>((1 << smaller(count_, bits_of<L>)) - 1))),
+        general_(params) {}
 
   template <int N>
-  WEFT_FUSED simd::Pack<L, N> apply(const simd::Pack<W, N>& x) const {
+  WEFT_FUSED simd::Pack<L, N> apply(simd::Pack<W, N> x) const {
 #define WEFT_COUNT(count) \
   case count:             \
     return by<count>(x);
 #define WEFT_FOUR_COUNTS(after) WEFT_COUNT(after + 1) WEFT_COUNT(after + 2) WEFT_COUNT(after + 3) WEFT_COUNT(after + 4)
     if (count_ < 1 || count_ > bits_of<L>) [[unlikely]]
       return simd::saturate<L>(general_.apply(x));
+    if constexpr (mode_in<Policy> == Mode::ToZero) {
+      x = simd::map([this](auto v) WEFT_FUSED_LAMBDA { return simd::add(v, dropped_ & simd::is_negative(v)); }, x);
+    }
     switch (count_) {
       WEFT_FOUR_COUNTS(0)
       WEFT_FOUR_COUNTS(4) WEFT_FOUR_COUNTS(8) WEFT_FOUR_COUNTS(12) default : __builtin_unreachable();
@@ -243,6 +249,7 @@ class ShiftNarrowByAny : public OnPacks {
   }
 
   int count_;
+  simd::Reg<W> dropped_;
   RoundingShift<W, X, By, Policy> general_;
 };
 

@@ -77,6 +77,9 @@ using Simplest = std::conditional_t<
 template <class Policy>
 concept DownOrUp = mode_in<Policy> == Mode::Down || mode_in<Policy> == Mode::NearestUp;
 
+template <class Policy>
+concept DownUpOrToZero = DownOrUp<Policy> || mode_in<Policy> == Mode::ToZero;
+
 template <class X>
 concept WideningSum = Is<X, Add> && sizeof(LaneFor<typename X::First, typename X::Second>) < sizeof(LaneFor<X>) &&
                       !X::First::uniform && !X::Second::uniform;
@@ -104,7 +107,8 @@ consteval auto general_shift() {
       simd::on_neon && Integer<W> && sizeof(L) < sizeof(W) && (Target::saturates || Fits<Result, L>);
   if constexpr (By::known && By::most == 0) {
     return use<Lowered<Target, X>>;
-  } else if constexpr (narrows && DownOrUp<Policy> && (By::known ? 2 * By::most <= bits_of<W> : sizeof(W) <= 4)) {
+  } else if constexpr (narrows && (By::known ? DownOrUp<Policy> && 2 * By::most <= bits_of<W>
+                                             : DownUpOrToZero<Policy> && sizeof(W) <= 4)) {
     using Half = std::conditional_t<2 * sizeof(L) == sizeof(W) && (is_signed<W> || !is_signed<L>), L, Narrower<W>>;
     using Shift = std::conditional_t<By::known, ShiftNarrow<Half, By::most, mode_in<Policy> == Mode::NearestUp>,
                                      ShiftNarrowByAny<Half, W, X, By, Policy>>;
@@ -188,7 +192,7 @@ consteval auto shift_idiom_or() {
   if constexpr (JustOverInt32<X> && DownOrUp<Policy>) {
     using Plan = Call<i32, ShiftFromBelow<By, mode_in<Policy> == Mode::NearestUp>, Wrapped<i32, X>>;
     return use<WhenCount<By, 1, 16, Finished<Target, AllOf<i32>, Plan>, General>>;
-  } else if constexpr (WideningSum<X> && (DownOrUp<Policy> || mode_in<Policy> == Mode::ToZero)) {
+  } else if constexpr (WideningSum<X> && DownUpOrToZero<Policy>) {
     using H = LaneFor<typename X::First, typename X::Second>;
     using Plan = Call<H, Average<mode_in<Policy>>, Wrapped<H, typename X::First>, Wrapped<H, typename X::Second>>;
     return use<WhenCount<By, 1, 1, Finished<Target, AllOf<H>, Plan>, General>>;

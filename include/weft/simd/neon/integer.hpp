@@ -66,6 +66,10 @@ WEFT_FUSED Reg<i32> multiply_fractions(Reg<i32> a, Reg<i32> b) { return vqdmulhq
 WEFT_FUSED Reg<i16> multiply_fractions_rounded(Reg<i16> a, Reg<i16> b) { return vqrdmulhq_s16(a, b); }
 WEFT_FUSED Reg<i32> multiply_fractions_rounded(Reg<i32> a, Reg<i32> b) { return vqrdmulhq_s32(a, b); }
 
+WEFT_FUSED Reg<u64> multiply_high(Reg<u64> a, Reg<u64> b) {
+  return Reg<u64>{static_cast<u64>(u128{a[0]} * b[0] >> 64), static_cast<u64>(u128{a[1]} * b[1] >> 64)};
+}
+
 WEFT_FUSED Reg<u8> divide_by_255_rounded(Reg<u16> a, Reg<u16> b) {
   return vraddhn_high_u16(vraddhn_u16(a, vrshrq_n_u16(a, 8)), b, vrshrq_n_u16(b, 8));
 }
