@@ -295,16 +295,24 @@ class Tree:
     def complex_integer(self, size: int) -> Node:
         kind = Kind.COMPLEX_INTEGER
         x = self.grow(kind, size)
-        other = self.leaf(kind if self.chance(0.7) else Kind.INTEGER)
-        y = f"conj({other.code})" if other.kind == kind and self.chance(0.4) else other.code
-        a, b = x.interval.magnitude, other.interval.magnitude
+        a = x.interval.magnitude
+
+        def with_leaf(form: str, bound: Callable[[int], int]) -> tuple[str, int]:
+            y = self.leaf(kind if self.chance(0.7) else Kind.INTEGER)
+            code = f"conj({y.code})" if y.kind == kind and self.chance(0.4) else y.code
+            return form.replace("LEAF", code), bound(y.interval.magnitude)
+
+        def scaled_product() -> tuple[str, int]:
+            divisor = self.integer_scalar([1, 2, 3, 2**15, 2**16, 2**17])
+            return with_leaf(f"divide({x.code} * LEAF, {divisor.code}, {self.rounding()})", lambda b: 2 * a * b)
+
         forms: list[tuple[float, Callable[[], tuple[str, int]]]] = [
-            (3, lambda: (f"({x.code} {self.random.choice('+-')} {y})", a + b)),
-            (3, lambda: (f"({x.code} * {y})", 2 * a * b)),
-            (2, lambda: (f"divide({x.code} * {y}, {self.integer_scalar([1, 2, 3, 2**15, 2**16, 2**17]).code}, {self.rounding()})", 2 * a * b)),
+            (3, lambda: with_leaf(f"({x.code} {self.random.choice('+-')} LEAF)", lambda b: a + b)),
+            (3, lambda: with_leaf(f"({x.code} * LEAF)", lambda b: 2 * a * b)),
+            (2, scaled_product),
             (1, lambda: (f"shift_right(-{x.code}, {self.integer_scalar([0, 1, 15]).code}, {self.rounding()})", a)),
             (1, lambda: (f"cast<ci16>({x.code}, {self.overflow()})", 2**15)),
-            (1, lambda: (f"select({self.mask(Kind.INTEGER, 0).code}, {x.code}, {y})", max(a, b))),
+            (1, lambda: with_leaf(f"select({self.mask(Kind.INTEGER, 0).code}, {x.code}, LEAF)", lambda b: max(a, b))),
         ]
         if self.along_axes:
             forms += [(3, lambda: (self.filtered(Kind.INTEGER, 0, x).code, a * 2**32)), (2, lambda: (f"sum({x.code}, {self.axis()})", a * 2**31))]
