@@ -2,9 +2,9 @@
 // another.
 #pragma once
 
-#include <weft/simd/blocks.hpp>
 #include <weft/simd/floating.hpp>
 
+#include "filter_short.hpp"
 #include "filter_terms.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
@@ -113,6 +113,9 @@ void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from,
   using Tap = std::conditional_t<sizeof(Sample) == 1, i16, T>;
   // Only x86 multiplies 64-bit lanes faster than single elements.
   constexpr bool vectors = !std::same_as<T, Big> && (!std::same_as<T, u64> || simd::on_x86);
+  if constexpr (has_short_filters<T> && std::same_as<T, Sample>) {
+    if (filter_short<T>(filter, to, from, length, rows)) return;
+  }
   if constexpr (vectors) {
     if (length >= lanes<Sample>) {
       Term<T> terms[most_taps];
@@ -149,49 +152,6 @@ consteval FilterRoutines::Apply filter_routine() {
   } else {
     return filter_by_terms<Modular<T>, Modular<T>>;
   }
-}
-
-// x86 multiplies two unsigned bytes by two signed ones and adds the products, in one instruction. That saturates, so
-// each pair of taps must be small.
-template <class Sample>
-bool filter_byte_pairs(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  struct Pair {
-    Index a, b;
-    u32 weights;  // twice, as x86 broadcasts 32 bits fastest
-  };
-  Pair pairs[most_taps / 2];
-  Pair* end = pairs;
-  int waiting = 0;
-  for (int k = 0; k < filter.count; ++k) {
-    const int tap = get<i16>(static_cast<const i16*>(filter.taps) + k);
-    if (tap == 0) continue;
-    if (tap < lowest<i8> || tap > highest<i8> || tap + waiting < -128 || tap + waiting > 128) return false;
-    if (waiting == 0) *end++ = {filter.offsets[k], 0, 0};
-    end[-1].b = filter.offsets[k];
-    end[-1].weights |= static_cast<u8>(tap) * (waiting == 0 ? 0x00010001U : 0x01000100U);
-    waiting = waiting == 0 ? tap : 0;
-  }
-  if (end == pairs || filter.continues || length < lanes<Sample>) return false;
-  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
-    cover_totals<4, lanes<Sample>, size_of<i16>>(out, length, false, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
-      constexpr int count = n * simd::width<Sample>;
-      const auto products = [&](const Pair& pair) WEFT_FUSED_LAMBDA {
-        const auto bytes = [&](Index offset) WEFT_FUSED_LAMBDA {
-          return simd::map(WEFT_CALL(simd::opaque), simd::load<Sample, count>(in + i + offset));
-        };
-        const auto weights = simd::as<i8>(simd::splat(pair.weights));
-        return simd::map(
-            [&](auto x)
-                WEFT_FUSED_LAMBDA { return simd::bits(simd::multiply_add_byte_pairs(simd::as<Sample>(x), weights)); },
-            simd::zip_in_blocks(bytes(pair.a), bytes(pair.b)));
-      };
-      auto sums = products(pairs[0]);
-      for (const Pair* pair = pairs + 1; pair != end; ++pair)
-        sums = simd::map(WEFT_CALL(simd::add), sums, products(*pair));
-      simd::store(out + i * size_of<i16>, simd::blocks_in_order(sums));
-    });
-  });
-  return true;
 }
 
 template <class Sample>
