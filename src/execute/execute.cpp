@@ -8,6 +8,7 @@
 #include "../schedule/layout.hpp"
 #include "../schedule/sweeps.hpp"
 #include "copy.hpp"
+#include "launch.hpp"
 #include "pass.hpp"
 #include "reducer.hpp"
 #include "threads.hpp"
@@ -50,19 +51,13 @@ class Execution {
   }
 
   Result store() const {
-    Region* const outputs = WEFT_STACK_ARRAY(Region, pass_.outputs);
-    const Request& request = *schedule_.request;
-    for (int i = 0; i < pass_.outputs; ++i) {
-      Port& port = pass_.ports[i];
-      if (request.unsized != nullptr && request.unsized[i].tensor != nullptr) {
-        request.unsized[i].allocate(request.unsized[i].tensor, port);
-      }
-      if (schedule_.route == Route::Nothing) continue;
-      outputs[i] = kernel_region(port, request.window_alone ? whole(port) : schedule_.box);
+    const Unsized* const unsized = schedule_.request->unsized;
+    for (int i = 0; i < pass_.outputs && unsized != nullptr; ++i) {
+      if (unsized[i].tensor != nullptr) unsized[i].allocate(unsized[i].tensor, pass_.ports[i]);
     }
-    if (schedule_.route == Route::Temporary) return store_through_temporary(outputs);
-    if (schedule_.route == Route::ShiftedCopy) copy_shifted(outputs[0]);
-    if (schedule_.route == Route::Direct) store_to(outputs, schedule_.may_stream);
+    if (schedule_.route == Route::Temporary) return store_through_temporary();
+    if (schedule_.route == Route::ShiftedCopy) copy_shifted(destination(pass_.ports[0], schedule_.box));
+    if (schedule_.route == Route::Direct) needs_a_worker() ? store_to(nullptr, schedule_.may_stream) : store_at_once();
     return {};
   }
 
@@ -109,16 +104,44 @@ class Execution {
         &sweep_part);
   }
 
+  // Where a band goes. A scattered destination takes one row at a time.
+  [[nodiscard]] Region destination(const Port& port, const Box& band) const {
+    if (schedule_.request->window_alone) return kernel_region(port, whole(port)).within(schedule_.box, band);
+    return port.is_scattered ? kernel_region(row_of(port, band[1].begin), band) : kernel_region(port, band);
+  }
+
+  [[nodiscard]] bool needs_a_worker() const {
+    return schedule_.stages.size() > 1 || schedule_.request->executor != nullptr || schedule_.request->window_alone ||
+           std::any_of(pass_.ports, pass_.operands + pass_.operand_count,
+                       [](const Port& port) { return port.is_scattered; });
+  }
+
+  // A kernel over memory has no bands and no buffers.
+  void store_at_once() const {
+    const int ports = pass_.outputs + pass_.operand_count;
+    Region* const regions = WEFT_STACK_ARRAY(Region, ports);
+    for (int i = 0; i < ports; ++i) regions[i] = kernel_region(pass_.ports[i], schedule_.box);
+    launch(Caller(routines_), pass_, schedule_.box, regions, schedule_.may_stream, lone_staging_bytes);
+  }
+
+  // To these regions, or with none to the destinations.
   void store_to(const Region* outputs, bool may_stream) const {
+    const bool by_rows = outputs == nullptr && std::ranges::any_of(outputs_of(pass_), &Port::is_scattered);
     sweep_in_parts(schedule_.root(), schedule_.box, [&](Worker& worker, const Box& band) {
+      if (by_rows && band[1].length > 1) return false;
       Region* const parts = WEFT_STACK_ARRAY(Region, pass_.outputs);
-      for (int i = 0; i < pass_.outputs; ++i) parts[i] = outputs[i].within(schedule_.box, band);
+      for (int i = 0; i < pass_.outputs; ++i) {
+        if (outputs == nullptr && pass_.ports[i].is_scattered) worker.spoil_tape();
+        parts[i] = outputs == nullptr ? destination(pass_.ports[i], band) : outputs[i].within(schedule_.box, band);
+      }
       return run_pass(worker, pass_, band, parts, may_stream);
     });
   }
 
-  [[gnu::noinline]] Result store_through_temporary(const Region* outputs) const {
+  [[gnu::noinline]] Result store_through_temporary() const {
     const Box& box = schedule_.box;
+    Region* const outputs = WEFT_STACK_ARRAY(Region, pass_.outputs);
+    for (int i = 0; i < pass_.outputs; ++i) outputs[i] = destination(pass_.ports[i], box);
     const Order order = memory_order(pass_.ports[0]);
     Index bytes = 0;
     for (int i = 0; i < pass_.outputs; ++i) bytes += dense_bytes(box, order, outputs[i].bytes);
@@ -134,7 +157,12 @@ class Execution {
     }
     store_to(copies, false);
     for (int i = 0; i < pass_.outputs; ++i) {
-      if (outputs[i].bytes > 0) copy(Caller(routines_), outputs[i], copies[i], box);
+      Lengths piece = lengths_of(box);
+      if (pass_.ports[i].is_scattered) piece[1] = 1;
+      for_each_tile(box, piece, order, [&](const Box& part) {
+        if (copies[i].bytes > 0)
+          copy(Caller(routines_), destination(pass_.ports[i], part), copies[i].within(box, part), part);
+      });
     }
     return {};
   }

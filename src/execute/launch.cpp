@@ -266,6 +266,10 @@ class Launch {
 
 void launch(const Caller& caller, const Pass& pass, const Box& box, Region* regions, bool may_stream,
             Index staging_bytes) {
+  if (pass.kernel == nullptr) {
+    if (regions[0].data != regions[1].data) copy(caller, regions[0], regions[1], box);
+    return;
+  }
   const int ports = pass.outputs + pass.operand_count;
   may_stream = may_stream && caller.routines.copies.stream != nullptr;
   const Layout layout(pass, box, regions, WEFT_STACK_ARRAY(Passage, ports), may_stream);

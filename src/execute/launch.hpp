@@ -6,7 +6,11 @@
 
 namespace weft::detail::runtime {
 
-// Runs a pass's kernel over one region for each port, and uses those up. Its tiles take about `staging_bytes` of stack.
+// For a kernel with no stage beneath it, whose buffers would share the stack.
+inline constexpr Index lone_staging_bytes = 16 << 10;
+
+// Runs a pass's kernel, or its plain copy, over one region for each port, and uses those up. Its tiles take about
+// `staging_bytes` of stack.
 void launch(const Caller& caller, const Pass& pass, const Box& box, Region* regions, bool may_stream,
             Index staging_bytes);
 

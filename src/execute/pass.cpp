@@ -18,7 +18,7 @@ Result type(Source& source, Traits& traits) {
                    "a step of the expression may not fit 128 bits; cast a part of it to a narrower type");
   }
   traits.any_layout = traits.replays = true;
-  traits.is_view = traits.passes_on = pass.kernel == nullptr;
+  traits.is_view = traits.passes_on = pass.kernel == nullptr && !pass.operands[0].is_scattered;
   if (const Source* const only = pass.operands[0].source; pass.kernel == nullptr && only != nullptr)
     pass.lane = only->lane;
   // Memory is no faster for wider registers.
@@ -34,7 +34,7 @@ Need need(const Source& source, const Traits& /*traits*/, const Box& box, int op
 }
 
 bool find(const Worker& worker, const Source& source, const Box& box, Region& found) {
-  return static_cast<const Pass&>(source).kernel == nullptr && worker.find(source.operands[0], box, found);
+  return worker.stage_of(source).traits.is_view && worker.find(source.operands[0], box, found);
 }
 
 bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
@@ -43,6 +43,18 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
 
 std::string name(const Source& source) {
   return static_cast<const Pass&>(source).kernel == nullptr ? "a copy" : "a kernel";
+}
+
+// The rows of a scattered port lie nowhere together, so several are gathered.
+Region read_scattered(Worker& worker, const Port& port, const Box& part) {
+  worker.spoil_tape();
+  const auto row = [&](Index i) { return memory_of(row_of(port, part[1].at(i)), part); };
+  if (part[1].length == 1) return row(0);
+  Index size = 0;
+  Region rows = dense(part.rank, lengths_of(part), {}, port.lane, port.bytes, size);
+  rows.data = worker.take_bytes(size);
+  for (Index i = 0; i < part[1].length; ++i) copy(worker, rows.at(1, i), row(i), 1, &part[0].length);
+  return rows;
 }
 
 // Gives each operand its region. False, with no source computed, if there is no room for those that lie nowhere yet.
@@ -59,26 +71,28 @@ bool read_operands(Worker& worker, const Pass& pass, const Box& box, Region* reg
   Index bytes = 0;
   for (int i = 0; i < pass.operand_count; ++i) {
     const Port& port = pass.operands[i];
-    if (port.source == nullptr) {
+    if (port.source == nullptr && !port.is_scattered) {
       regions[i] = kernel_region(port, box);
       continue;
     }
     collapse(box, port, part);
-    if (worker.find(port, part, regions[i]) && regions[i].bytes == port.bytes) {
+    if (!port.is_scattered && worker.find(port, part, regions[i]) && regions[i].bytes == port.bytes) {
       broadcast(regions[i], port);
       continue;
     }
     regions[i].data = nullptr;
-    if (first_reading(i) == i) bytes += dense_bytes(part, worker.order_of(port), port.bytes);
+    if (port.is_scattered || first_reading(i) == i) bytes += dense_bytes(part, worker.order_of(port), port.bytes);
   }
   if (bytes == 0) return true;
   if (!worker.has_room(pass, box, bytes)) return false;
   for (int i = 0; i < pass.operand_count; ++i) {
     const Port& port = pass.operands[i];
-    if (port.source == nullptr || regions[i].data != nullptr) continue;
+    if ((port.source == nullptr && !port.is_scattered) || regions[i].data != nullptr) continue;
     const int first = first_reading(i);
     collapse(box, port, part);
-    regions[i] = first < i ? regions[first] : worker.read(port, part, port.lane, worker.order_of(port));
+    regions[i] = port.is_scattered ? read_scattered(worker, port, part)
+                 : first < i       ? regions[first]
+                                   : worker.read(port, part, port.lane, worker.order_of(port));
     broadcast(regions[i], port);
   }
   return true;
@@ -97,12 +111,8 @@ bool run_pass(Worker& worker, const Pass& pass, const Box& box, const Region* ou
   }
   Region* const regions = WEFT_STACK_ARRAY(Region, pass.outputs + pass.operand_count);
   if (!read_operands(worker, pass, box, regions + pass.outputs)) return false;
-  if (pass.kernel != nullptr) {
-    std::copy_n(outputs, pass.outputs, regions);
-    launch(worker, pass, box, regions, may_stream, worker.staging_bytes());
-  } else if (outputs[0].data != regions[1].data) {
-    copy(worker, outputs[0], regions[1], box);
-  }
+  std::copy_n(outputs, pass.outputs, regions);
+  launch(worker, pass, box, regions, may_stream, worker.staging_bytes());
   return true;
 }
 

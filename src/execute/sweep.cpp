@@ -167,6 +167,7 @@ void Worker::visit_band(const Sweep& sweep, std::span<Store> stores, const Box& 
 }
 
 void Worker::sweep(const Sweep& sweep, const Box& box, BoxVisitor visit) {
+  if (sweep.kept.empty() && fits(box, sweep.band)) return visit_in_room(box, sweep.layout, visit);
   const Loan loan(*this);
   const std::span<Store> stores = open_stores(sweep);
   for_each_tile(box, sweep.band, sweep.walk, [&](const Box& band) { visit_band(sweep, stores, band, visit); });
@@ -219,7 +220,7 @@ void Worker::walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& 
 
 void Worker::sweep_with_replay(const Sweep& sweep, const Box& box, BoxVisitor visit) {
   const int slot = sweep.walk[0];
-  if (box[slot].length / (least_replayed + 2) < sweep.band[slot] ||
+  if (box[slot].length < (least_replayed + 2) * sweep.band[slot] ||
       room_for(*stage(sweep.root).source) < 2 * Tape::bytes) {
     return Worker::sweep(sweep, box, visit);
   }

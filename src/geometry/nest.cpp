@@ -36,6 +36,10 @@ Order memory_order(const Port& port) {
 }
 
 Nest::Nest(int slots, const Index* lengths, std::span<Region> all, std::size_t lead) : regions(all) {
+  if (slots == 1 && lengths[0] > 1 && regions[lead].stride[0] >= 0) {
+    length[depth++] = lengths[0];
+    return;
+  }
   i8 sorted[most_loops];
   const int count = sort_slots(slots, lengths, regions[lead].stride, sorted);
   int slot_of_loop[most_loops];

@@ -39,6 +39,16 @@ inline Index size_of(int rank, const Index* shape) {
 inline Index size_of(const Port& port) { return size_of(port.rank, port.shape); }
 inline Index size_of(const Source& source) { return size_of(source.shape.rank, source.shape.length); }
 
+// One row of a port of rank 2, as a port of one row.
+inline Port row_of(const Port& port, Index row) {
+  Port one = port;
+  one.data = port.is_scattered ? value_at<std::byte*>(port.data + row * Index{sizeof(std::byte*)})
+                               : port.data + row * port.strides[0] * port.bytes;
+  one.is_scattered = false;
+  one.shape[0] = 1;
+  return one;
+}
+
 // Of a port that holds integers.
 inline Interval range_of(const Port& port) {
   if (port.source != nullptr) return port.source->range;

@@ -105,10 +105,11 @@ bool share_a_byte(const Port& a, const Port& b) {
   return sums.may_reach(addresses_of(b).end - 1 - addresses_of(a).begin);
 }
 
-// Whether each axis steps over all that the later ones cover.
-bool is_row_major(const Port& port) {
+// Whether each axis, from the last or from the first, steps over all that those before it cover.
+bool is_nested(const Port& port, bool from_last) {
   Index reach = 0;
-  for (int k = port.rank - 1; k >= 0; --k) {
+  for (int i = 0; i < port.rank; ++i) {
+    const int k = from_last ? port.rank - 1 - i : i;
     if (port.shape[k] == 1) continue;
     if (magnitude(port.strides[k]) <= reach) return false;
     reach += (port.shape[k] - 1) * magnitude(port.strides[k]);
@@ -117,7 +118,7 @@ bool is_row_major(const Port& port) {
 }
 
 bool overlaps_itself(const Port& port) {
-  if (is_row_major(port)) return false;
+  if (is_nested(port, true) || is_nested(port, false)) return false;
   // Two indices meet if they first differ on some axis, and differences on the later axes make up for that.
   for (int first = 0; first < port.rank; ++first) {
     if (port.shape[first] == 1) continue;
@@ -145,6 +146,42 @@ void check_input(const Pass& pass, const Port& output, const Port& input, bool e
   hazard = {shifted ? Conflict::ShiftedCopy : Conflict::Input, &output, &input, true};
 }
 
+// Whether test(row) holds for a row of a scattered port, or for all of another.
+template <class Test>
+bool any_row(const Port& port, const Test& test) {
+  if (!port.is_scattered) return test(port);
+  for (Index row = 0; row < port.shape[0]; ++row) {
+    if (test(row_of(port, row))) return true;
+  }
+  return false;
+}
+
+bool overlap(const Port& a, const Port& b) {
+  return any_row(a, [&b](const Port& first) {
+    return any_row(b, [&first](const Port& second) {
+      return meet(addresses_of(first), addresses_of(second)) && share_a_byte(first, second);
+    });
+  });
+}
+
+bool rows_overlap(const Port& scattered) {
+  for (Index row = 1; row < scattered.shape[0]; ++row) {
+    Port earlier = scattered;
+    earlier.shape[0] = row;
+    if (overlap(earlier, row_of(scattered, row))) return true;
+  }
+  return false;
+}
+
+void check_scattered_input(const Port& output, const Port& input, bool elementwise, Hazard& hazard) {
+  hazard.reads_an_output = true;
+  bool in_place = elementwise && input.is_scattered && output.is_scattered && input.bytes == output.bytes &&
+                  std::equal(input.shape, input.shape + 2, output.shape);
+  for (Index row = 0; in_place && row < input.shape[0]; ++row)
+    in_place = row_of(input, row).data == row_of(output, row).data;
+  if (!in_place && overlap(output, input)) hazard = {Conflict::Input, &output, &input, true};
+}
+
 }  // namespace
 
 Hazard find_hazard(const Pass& pass, std::span<const Stage> stages) {
@@ -152,17 +189,22 @@ Hazard find_hazard(const Pass& pass, std::span<const Stage> stages) {
   for (const Port& output : outputs_of(pass)) {
     // One that is still to be allocated.
     if (output.data == nullptr) continue;
-    if (overlaps_itself(output)) return {Conflict::WithinOutput, &output, &output, true};
+    if (output.is_scattered ? rows_overlap(output) : overlaps_itself(output))
+      return {Conflict::WithinOutput, &output, &output, true};
     const Addresses written = addresses_of(output);
     for (const Port* earlier = pass.ports; earlier != &output; ++earlier) {
-      if (earlier->data != nullptr && meet(written, addresses_of(*earlier)) && share_a_byte(output, *earlier))
+      if (earlier->data != nullptr && overlap(output, *earlier))
         return {Conflict::BetweenOutputs, earlier, &output, true};
     }
     for (const Stage& stage : stages) {
       for (const Port& input : operands_of(*stage.source)) {
-        if (input.source != nullptr || input.access == Access::Position || !meet(written, addresses_of(input)))
-          continue;
-        check_input(pass, output, input, stage.source == &pass && input.access != Access::Table, hazard);
+        if (input.source != nullptr || input.access == Access::Position) continue;
+        const bool elementwise = stage.source == &pass && input.access != Access::Table;
+        if (input.is_scattered || output.is_scattered) {
+          check_scattered_input(output, input, elementwise, hazard);
+        } else if (meet(written, addresses_of(input))) {
+          check_input(pass, output, input, elementwise, hazard);
+        }
       }
     }
   }

@@ -7,9 +7,10 @@ namespace {
 
 bool same_operand(const Port& a, const Port& b) {
   if (a.source != b.source) return false;
-  return a.source != nullptr || (a.data == b.data && a.rank == b.rank && a.lane == b.lane && a.is_mask == b.is_mask &&
-                                 a.channels == b.channels && std::equal(a.shape, a.shape + a.rank, b.shape) &&
-                                 std::equal(a.strides, a.strides + a.rank, b.strides));
+  return a.source != nullptr ||
+         (a.data == b.data && a.rank == b.rank && a.lane == b.lane && a.is_mask == b.is_mask &&
+          a.is_scattered == b.is_scattered && a.channels == b.channels &&
+          std::equal(a.shape, a.shape + a.rank, b.shape) && std::equal(a.strides, a.strides + a.rank, b.strides));
 }
 
 // For sources whose operands are stages already.

@@ -173,8 +173,12 @@ struct Spacing {
   }
 
   void list_offsets(Index* offsets, Index first, Index count, Index start) const {
-    Index phase = phases == 1 ? 0 : first % phases;
-    start += (phases == 1 ? first : first / phases) * stride;
+    if (phases == 1) {
+      for (Index k = 0; k < count; ++k) offsets[k] = start + (first + k) * stride;
+      return;
+    }
+    Index phase = first % phases;
+    start += first / phases * stride;
     for (Index k = 0; k < count; ++k) {
       offsets[k] = start + phase * phase_bytes;
       if (++phase < phases) continue;

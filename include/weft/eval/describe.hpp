@@ -74,6 +74,7 @@ Pass& describe_pass(const Node& node, Vacancies& next) noexcept;
 inline void describe_source_port(Port& port, Source& source) {
   port.data = nullptr;
   port.source = &source;
+  port.is_scattered = false;
   port.access = Access::Elements;
   port.channels = 1;
   port.channel = 0;
@@ -90,6 +91,11 @@ struct Describer : Walker {
     describe_port(*port, entries);
     port++->access = Access::Table;
   }
+  WEFT_FUSED void scatter_last_leaf(const void* addresses) {
+    port[-1].data = static_cast<std::byte*>(const_cast<void*>(addresses));
+    port[-1].is_scattered = true;
+    port[-1].strides[0] = port[-1].shape[1];
+  }
   WEFT_FUSED void position(int axis) {
     *port++ = {.data = reinterpret_cast<std::byte*>(position_zero),
                .source = nullptr,
@@ -101,6 +107,7 @@ struct Describer : Walker {
                .channels = 1,
                .channel = 0,
                .axis = static_cast<i8>(axis),
+               .is_scattered = false,
                .shape = {},
                .strides = {}};
   }
@@ -163,6 +170,7 @@ template <class Purpose, bool WithKernels, class Node>
   if constexpr (WithKernels) pass.choose = choose_kernel<Purpose, Node>;
   if constexpr (unlisted > 0) {
     pass.ports[0].rank = 0;
+    pass.ports[0].is_scattered = false;
     pass.ports[0].access = Purpose::output_access;
   }
   Describer<WithKernels> describer{{next.params}, next.ports + unlisted, next};

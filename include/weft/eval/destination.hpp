@@ -1,6 +1,7 @@
 // From a destination and a source to the root of a tree, and the checks that their types allow.
 #pragma once
 
+#include <weft/eval/planes.hpp>
 #include <weft/expr/complex_sources.hpp>
 #include <weft/expr/per_channel.hpp>
 #include <weft/kernel/store.hpp>
@@ -19,6 +20,11 @@ template <class Code, int Rank, class ZeroPoints, class Scales>
 inline constexpr bool is_writable<const PerChannel<Code, Rank, ZeroPoints, Scales>> = !std::is_const_v<Code>;
 template <class Code, int Rank, class ZeroPoints, class Scales>
 inline constexpr bool is_writable<PerChannel<Code, Rank, ZeroPoints, Scales>> = !std::is_const_v<Code>;
+
+template <class T>
+inline constexpr bool is_writable<const Planes<T>> = !std::is_const_v<T>;
+template <class T>
+inline constexpr bool is_writable<Planes<T>> = !std::is_const_v<T>;
 
 template <class D>
 WEFT_FUSED auto output_of(const D& destination) {

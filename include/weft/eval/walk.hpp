@@ -8,6 +8,9 @@ namespace weft::detail::inline WEFT_ISA {
 
 inline constexpr Fault unknown_policy = {ErrorCode::BadArgument, "a policy is none of its type's enumerators"};
 
+inline constexpr Fault scattered_rows = {ErrorCode::BadArgument,
+                                         "planes cannot be read here; assign them to a Tensor first"};
+
 // The base of a visitor, which adds leaf(), table() and source(). It writes the params and keeps the first fault.
 struct Walker {
   Param* param;
@@ -22,6 +25,8 @@ struct Walker {
     *param++ = bits;
   }
   WEFT_FUSED void position(int /*axis*/) {}
+  // For a visitor that reads no rows from their addresses.
+  WEFT_FUSED void scatter_last_leaf(const void* /*addresses*/) { note(&scattered_rows); }
 };
 
 template <class T, int Rank, int Count, int K>

@@ -54,6 +54,7 @@ struct Port {
   u8 channels;  // 1, or the count given to channels<>; the whole of each such pixel may be read
   u8 channel;
   i8 axis;                  // of a Position, as it was written
+  bool is_scattered;        // rank 2, and `data` is an array of the rows' addresses
   Index shape[max_rank];    // only `rank` entries are set, here and below
   Index strides[max_rank];  // in elements
 };
