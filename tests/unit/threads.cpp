@@ -6,6 +6,7 @@
 #include <cfenv>
 #include <mutex>
 #include <set>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 #include <weft/eval/parallel.hpp>
@@ -100,6 +101,45 @@ TEST_CASE_FIXTURE(Job, "the pool is used for a large job, but not for a small on
 TEST_CASE_FIXTURE(Job, "an executor with threads of its own") {
   assign(out, formula(), on_new_threads);
   CHECK(is_done());
+}
+
+namespace {
+
+struct RefusesNegatives {
+  using lane = float;
+  template <class Batch>
+  static Batch apply(Batch x) {
+    if (xsimd::any(x < Batch(0))) throw std::domain_error("negative");
+    return x;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("an exception and a floating-point flag on another thread reach the caller") {
+  Tensor<float, 2> in(rows, columns);
+  Tensor<float, 2> out(rows, columns);
+  in = 1;
+  for (const Index row : {Index{0}, rows - 1}) {
+    in(row, 5) = -1;
+    CHECK_THROWS_AS(assign(out, elementwise<RefusesNegatives>(in), parallel), std::domain_error);
+    CHECK_THROWS_AS(assign(out, elementwise<RefusesNegatives>(in), on_new_threads), std::domain_error);
+    in(row, 5) = 0;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    assign(out, 1 / in, on_new_threads);
+    CHECK(std::fetestexcept(FE_DIVBYZERO) != 0);
+    in(row, 5) = 1;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    assign(out, 1 / in, parallel);
+    CHECK(std::fetestexcept(FE_DIVBYZERO) == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(Job, "threads share a stage that is computed first") {
+  assign(out, in - reduce_max(in, axis<0>), on_new_threads);
+  const auto column = in.slice(all, 77);
+  const i16 largest = *std::ranges::max_element(column);
+  CHECK(std::ranges::equal(column, out.slice(all, 77), [=](i32 x, i32 found) { return found == x - largest; }));
 }
 
 #ifdef _OPENMP

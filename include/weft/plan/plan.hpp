@@ -161,7 +161,14 @@ struct Branch {
     only_if_reached();
     return otherwise.template eval<N>(at);
   }
-  void explain(Notes& notes) const { taken ? then.explain(notes) : otherwise.explain(notes); }
+  void explain(Notes& notes) const {
+    taken ? then.explain(notes) : otherwise.explain(notes);
+    // The step suits both plans, whichever is taken.
+    if constexpr (requires { requires std::same_as<typename Condition::F, double>; } && weight.narrowest == 1) {
+      notes.add_slow_path(
+          "a double scale leaves room for double lanes, so bytes fill part of a register; write it as 0.5f");
+    }
+  }
 
   bool taken;
   Then then;

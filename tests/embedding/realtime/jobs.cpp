@@ -44,6 +44,39 @@ Result transposed() {
       plane<half>().slice(all, range(0, height)).permute(1, 0) + plane<float, 1>().slice(all, range(0, 1)));
 }
 
+template <int Depth>
+auto nested(const auto& x) {
+  static constexpr float taps[] = {0.25F, 0.5F, 0.25F};
+  if constexpr (Depth == 0) {
+    return x;
+  } else {
+    const auto down = correlate(pad(x, 1, 1, reflect, axis<0>), view(taps), axis<0>);
+    return nested<Depth - 4>(
+        repeat(mean(down * 2, axis<Depth / 4 % 2>), Depth / 4 % 2 == 0 ? height : width, axis<Depth / 4 % 2>) +
+        plane<float, 1>());
+  }
+}
+
+Result deep_nest() { return try_assign(plane<float>(), nested<16>(plane<float, 1>())); }
+
+Result four_reductions() {
+  const auto x = plane<float, 1>();
+  const auto low = reduce_min(x, axis<1>);
+  return try_assign(plane<float>(),
+                    (x - low) / (reduce_max(x, axis<1>) - low) + mean(x, axis<1>) * sum(x * x, axis<1>));
+}
+
+Result with_scratch() {
+  static constinit std::byte room[1 << 17] = {};
+  const auto wide = view(plane<float, 1>().data(), Shape{3, 20000}, Strides{1, 1});
+  return try_assign(view(plane<float>().data(), Shape{3, 1}), sum(wide - mean(wide, axis<0>), axis<1>), Scratch{room});
+}
+
+Result host_planes() {
+  float* const rows[] = {&plane<float>()(5, 0), &plane<float>()(0, 0), &plane<float>()(2, 0)};
+  return try_assign(planes(rows, Shape{3, width}), planes(rows, Shape{3, width}) * 0.5F);
+}
+
 Result six_axes() {
   const Shape shape{3, 3, 3, 3, 3, 3};
   return try_assign(view(plane<int16_t>().data(), shape),
@@ -150,11 +183,15 @@ constexpr Job jobs[] = {
     {"a complex product", ok, complex_product},
     {"channels to two outputs", ok, split_channels},
     {"a gain for each channel", ok, channel_gains},
-    {"a padded 3 x 3 filter", ok, padded_filter, 3},
-    {"a decimating filter of 402 taps", ok, long_decimating_filter, 2},
-    {"lookup, repeat and index", ok, sources, 1},
-    {"softmax", ok, softmax, 2},
-    {"column means", ok, column_means, 1},
+    {"a padded 3 x 3 filter", ok, padded_filter, true},
+    {"a decimating filter of 402 taps", ok, long_decimating_filter, true},
+    {"lookup, repeat and index", ok, sources, true},
+    {"softmax", ok, softmax, true},
+    {"sixteen filters, borders and reductions, one inside another", ok, deep_nest, true},
+    {"four reductions of one row", ok, four_reductions, true},
+    {"scratch for a large stage", ok, with_scratch, true},
+    {"a host's planes, in place", ok, host_planes},
+    {"column means", ok, column_means, true},
     {"an integer sum", ok, energy},
     {"a float mean", ok, float_mean},
     {"argmax", ok, [] { return peak(height); }},

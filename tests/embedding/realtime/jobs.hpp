@@ -8,7 +8,7 @@ struct Job {
   const char* name;
   weft::ErrorCode expected;
   weft::Result (*run)();
-  int nesting = 0;  // of filters, borders, resamplers and reductions along an axis, one inside another
+  bool has_sources = false;  // filters, borders, resamplers or reductions along an axis
 };
 
 std::span<const Job> realtime_jobs();

@@ -10,7 +10,7 @@
 
 // As docs/embedding.md promises.
 constexpr std::size_t stack_limit = 32 * 1024;
-constexpr std::size_t stack_for_each_nesting = 40 * 1024;
+constexpr std::size_t stack_limit_with_sources = 96 * 1024;
 
 TEST_CASE("real-time work takes no memory, lock or system call, and little stack") {
   for (const Job& job : realtime_jobs()) {
@@ -22,7 +22,7 @@ TEST_CASE("real-time work takes no memory, lock or system call, and little stack
     CHECK(usage.heap_calls == 0);
     CHECK(usage.locks == 0);
     CHECK_FALSE(usage.made_system_call);
-    CHECK(usage.stack_bytes <= stack_limit + static_cast<std::size_t>(job.nesting) * stack_for_each_nesting);
+    CHECK(usage.stack_bytes <= (job.has_sources ? stack_limit_with_sources : stack_limit));
   }
 }
 
