@@ -12,10 +12,10 @@ namespace weft::detail {
 namespace {
 
 using namespace stream_loops;
-using enum Products;
+using enum Pairing;
 
 // In the order of FirMethod.
-template <Products P>
+template <class T, Pairing Pairs, Products P = Products{sizeof(T) == 8, Pairs}>
 constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transposed<P>, filter_polyphase<P>}};
 
 }  // namespace
@@ -24,7 +24,8 @@ constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transpo
 #define WEFT_STREAM_TABLE_OF(routines) stream_##routines
 
 constinit const StreamRoutines WEFT_STREAM_TABLE(WEFT_ROUTINES) = {
-    {filters<Floats>, filters<Doubles>, filters<Pairs>, filters<CrossedPairs>},
+    {{filters<float, None>, filters<float, Straight>, filters<float, Crossed>},
+     {filters<double, None>, filters<double, Straight>, filters<double, Crossed>}},
     {run_cascade<float>, run_cascade<double>}};
 
 }  // namespace weft::detail

@@ -12,7 +12,7 @@ namespace {
 
 template <class Out, class Sample, class Tap>
 Out product(Sample x, Tap tap) {
-  if constexpr (std::same_as<Sample, c64> && std::same_as<Tap, c64>) {
+  if constexpr (requires { x.imag() + tap.imag(); }) {
     return {x.real() * tap.real() - x.imag() * tap.imag(), x.real() * tap.imag() + x.imag() * tap.real()};
   } else if constexpr (std::same_as<Out, c64>) {
     return x * tap;
@@ -32,7 +32,7 @@ Out output_at(Index m, const std::vector<Sample>& x, const std::vector<Tap>& tap
     if (age > newest || phase + age * rate.up >= std::ssize(taps)) continue;
     sums[age % partials] += product<Out>(x[newest - age], taps[phase + age * rate.up]);
   }
-  for (Index j = 0; j < partials / 2; ++j) sums[j] += sums[j + partials / 2];
+  for (Index j = 0; partials > 2 && j < partials / 2; ++j) sums[j] += sums[j + partials / 2];
   return partials == 8 ? (sums[0] + sums[1]) + (sums[2] + sums[3]) : sums[0] + sums[1];
 }
 
@@ -89,7 +89,9 @@ TEST_CASE("a Fir gives the convolution in the documented order, wherever the blo
   check_streams<c64, float, c64>();
   check_streams<float, c64, c64>();
   check_streams<c64, c64, c64>();
+  check_streams<c128, c128, c128>();
   check_streams<i16, i16, i64>();
+  check_streams<i8, i32, i64>();
 }
 
 TEST_CASE("a Fir's samples and taps may differ in type") {
@@ -98,6 +100,15 @@ TEST_CASE("a Fir's samples and taps may differ in type") {
   CHECK(floats(fir.push(x)) == std::vector<float>{1, 16384});
   Fir<float, int> whole({2, 3}, 4);
   CHECK(floats(whole.push(x)) == std::vector<float>{5, 2e9F});
+}
+
+TEST_CASE("a Fir of complex integers is exact") {
+  using Q15 = std::complex<i16>;
+  using Wide = std::complex<i64>;
+  const Tensor<Q15> x = {Q15(-32768, -32768), Q15(1, 2)};
+  Fir<Q15, Q15> fir({Q15(-32768, 32767), Q15(0, 3), Q15(5, 0)}, 2, Rate{2, 1});
+  const Tensor<Wide> y = fir.push(x);
+  CHECK(std::ranges::equal(y, std::vector<Wide>{{2147450880, 32768}, {98304, -98304}, {-262142, -196609}, {-6, 3}}));
 }
 
 TEST_CASE("a sample that is not finite reaches only the outputs whose taps meet it") {

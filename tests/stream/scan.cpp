@@ -7,7 +7,7 @@ using namespace signals;
 
 namespace {
 
-// Scans random rows in random blocks. operand(block) is the expression, and plain(state, element, row) the reference.
+// Scans random rows in random blocks. operand(block) is the expression, and plain(state, element) the reference.
 template <class Out, class State, class In>
 void check_scan(const auto& operand, const auto& function, const auto& plain) {
   Random random(5);
@@ -64,6 +64,15 @@ TEST_CASE("scan takes complex numbers") {
       as_is, [](auto s, auto v) { return conj(s) * 0.5F + v; }, [](c64 s, c64 v) { return std::conj(s) * 0.5F + v; });
 }
 
+TEST_CASE("scan rounds a state of half at each step") {
+  Tensor<float, 2> x(3, 4);
+  x = 1;
+  Tensor<half> state(3);
+  state = 2046;
+  scan(x, state, x, total);
+  CHECK(row(x, 2) == std::vector<float>{2047, 2048, 2048, 2048});
+}
+
 TEST_CASE("scan of one row carries its state, and sizes a new tensor") {
   const Tensor<float> x = {1, 2, 3};
   Tensor<double> state(1);
@@ -92,6 +101,18 @@ TEST_CASE("scan takes sources, interleaved rows, more axes and an operand for ea
     wrong += state(row / 3, row % 3) != sum;
   }
   CHECK(wrong == 0);
+}
+
+TEST_CASE("scan works in place on a host's planes") {
+  Tensor<float, 2> x(4, 300);
+  x = index<0>();
+  float* const rows[] = {&x(3, 0), &x(0, 0), &x(1, 0)};
+  const auto host = planes(rows, Shape{3, 300});
+  CHECK(try_scan(host, x.slice(0, range(7, 10)), host, total).code() == ErrorCode::Overlap);
+  Tensor<float> state(3);
+  REQUIRE(try_scan(host, state, host, total).ok());
+  CHECK(floats(state) == std::vector<float>{900, 0, 300});
+  CHECK(floats(x.slice(all, 199)) == std::vector<float>{0, 200, 2, 600});
 }
 
 TEST_CASE("scan finds its errors before it writes") {

@@ -49,6 +49,14 @@ WEFT_FUSED Result shape_to_assign(const X& x, Shape<Rank>& shape) {
 
 }  // namespace WEFT_ISA
 
+// A real type, or that of a complex one's parts.
+template <class T>
+struct PartType : std::type_identity<T> {};
+template <class Part>
+struct PartType<std::complex<Part>> : std::type_identity<Part> {};
+template <class T>
+concept HasParts = Element<T> && !std::same_as<T, typename PartType<T>::type>;
+
 // The largest block: a count of frames for rank 1, and Shape{channels, frames} for rank 2.
 template <int Rank>
 class BlockLimit {
@@ -90,11 +98,11 @@ class BlockLimit {
 
 // Channels x frames, or for rank 1 the only channel.
 template <int Rank, class T>
-WEFT_INLINE View<T, Rank> block_view(T* data, Index channels, Index frames, Index pitch, Index step = 1) {
+WEFT_INLINE View<T, Rank> block_view(T* data, Index channels, Index frames, Index pitch) {
   if constexpr (Rank == 1) {
-    return {data, Shape{frames}, Strides{step}};
+    return {data, Shape{frames}, Strides{1}};
   } else {
-    return {data, Shape{channels, frames}, Strides{pitch, step}};
+    return {data, Shape{channels, frames}, Strides{pitch, 1}};
   }
 }
 

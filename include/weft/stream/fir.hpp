@@ -10,16 +10,11 @@ namespace weft {
 namespace detail {
 
 template <class T>
-concept FirElement = Integer<T> || OneOf<T, float, double, c32>;
-
-template <class Sample>
-struct UsualTap : std::type_identity<Sample> {};
-template <class Part>
-struct UsualTap<std::complex<Part>> : std::type_identity<Part> {};
+concept FirElement = Integer<T> || std::same_as<T, int24> || Real<T> || HasParts<T>;
 
 template <class Sample, class Tap, int Rank,
           class Value = ValueOfOperand<decltype(std::declval<View<Sample>>() * std::declval<View<Tap>>())>>
-using FirInside = std::conditional_t<OneOf<Value, float, double, c32>, FloatingFir<Sample, Tap, Value, Rank>,
+using FirInside = std::conditional_t<!OneOf<Value, Whole, WholeComplex>, FloatingFir<Sample, Tap, Value, Rank>,
                                      ExactFir<Sample, Tap, Rank>>;
 
 }  // namespace detail
@@ -27,7 +22,7 @@ using FirInside = std::conditional_t<OneOf<Value, float, double, c32>, FloatingF
 // y[n] = taps[0] * x[n] + taps[1] * x[n - 1] + ..., on a stream that starts from silence. With a Rate, x has up - 1
 // zeros after each sample, and only y[0], y[down], ... are computed. The results do not depend on where the blocks are
 // cut. Only constructing and copying allocate.
-template <class Sample, class Tap = typename detail::UsualTap<Sample>::type, int Rank = 1>
+template <class Sample, class Tap = typename detail::PartType<Sample>::type, int Rank = 1>
 class Fir {
   static_assert(detail::FirElement<Sample>, "weft: a Fir's samples are integers, float, double or complex");
   static_assert(detail::FirElement<Tap>, "weft: a Fir's taps are integers, float, double or complex");

@@ -6,20 +6,15 @@
 
 namespace weft::detail {
 
-template <class T>
-inline constexpr bool has_two_parts = false;
-template <class Part>
-inline constexpr bool has_two_parts<std::complex<Part>> = true;
-
 template <class Sample, class Tap, class Value, int Rank>
 class FloatingFir {
+  using Part = typename PartType<Value>::type;
+  using Factor = std::conditional_t<HasParts<Tap>, Value, Part>;
+  static constexpr Products products = {sizeof(Part) == 8, !HasParts<Value>                    ? Pairing::None
+                                                           : HasParts<Sample> && HasParts<Tap> ? Pairing::Crossed
+                                                                                               : Pairing::Straight};
   // A real sample that meets a complex tap is kept twice, once for each of the tap's parts.
-  static constexpr bool doubled = has_two_parts<Tap> && !has_two_parts<Sample>;
-  static constexpr Products products = std::same_as<Value, float>                    ? Products::Floats
-                                       : std::same_as<Value, double>                 ? Products::Doubles
-                                       : has_two_parts<Tap> && has_two_parts<Sample> ? Products::CrossedPairs
-                                                                                     : Products::Pairs;
-  using Factor = std::conditional_t<has_two_parts<Value> && !has_two_parts<Tap>, float, Value>;
+  static constexpr bool doubled = HasParts<Tap> && !HasParts<Sample>;
 
  public:
   WEFT_INLINE FloatingFir(Index taps, const BlockLimit<Rank>& limit, const Cadence& cadence)
@@ -32,10 +27,10 @@ class FloatingFir {
 
   WEFT_INLINE void set_taps(const Tensor<Tap>& taps, const Cadence& cadence) {
     if constexpr (std::same_as<Factor, Tap>) {
-      set_factors(plan_, bytes_of(memory_), taps.data(), has_two_parts<Tap>);
+      set_factors(plan_, bytes_of(memory_), taps.data(), HasParts<Tap>);
     } else {
       assign(view(converted_), taps);
-      set_factors(plan_, bytes_of(memory_), converted_.data(), has_two_parts<Tap>);
+      set_factors(plan_, bytes_of(memory_), converted_.data(), HasParts<Tap>);
     }
     restart(cadence);
   }

@@ -24,9 +24,14 @@ struct ChannelsIn {
 
 // Fir
 
-// What a tap is multiplied with. A pair of floats times a pair of factors serves a complex sample or a complex tap,
-// and a product of both adds that of the swapped pair.
-enum class Products : u8 { Floats, Doubles, Pairs, CrossedPairs };
+// A pair of samples times a pair of factors serves a complex sample or a complex tap. If both are complex, the product
+// of the swapped pair is added.
+enum class Pairing : u8 { None, Straight, Crossed };
+
+struct Products {
+  bool doubles;
+  Pairing pairing;
+};
 
 enum class FirMethod : u8 {
   Direct,      // lanes are neighbouring outputs. Under decimation the samples are first dealt into `rows`
@@ -64,10 +69,21 @@ struct FirPlan {
 
 // For sizes that are positive and at most longest_stream. Sets `bytes` to the highest Index if it would overflow.
 FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block, Rate rate) noexcept;
-// Taps are complex floats, or else real numbers of the products' type.
+// Taps are real or complex, in the products' precision.
 void set_factors(const FirPlan& plan, std::byte* memory, const void* taps, bool complex_taps) noexcept;
 // Must follow a change to the factors or the history. `next` is the coming block's `first`.
 void restart_sums(const FirPlan& plan, std::byte* memory, ChannelsIn history, Index next) noexcept;
+
+// The source that gives the outputs of an integer Fir whose `up` is above 1.
+struct SourceKind;
+extern const SourceKind polyphase_kind;
+
+struct PolyphaseSettings {
+  Rate rate;
+  Index width;  // the taps in a phase
+  Index first;
+  Index outputs;
+};
 
 // Iir
 

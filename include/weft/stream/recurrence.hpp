@@ -45,6 +45,7 @@ struct StepPlace {
 
 // `values` and `states` have N elements for each step. The first port holds the state, before and after.
 template <class Raw, class Value, int N, class Tag, class Load, class Body>
+  requires(std::same_as<typename Load::Lane, typename Body::Lane> && !ComplexInteger<Raw>)
 WEFT_FUSED void take_steps(const Share<Tag, Load, Body>& plan, Lanes* ports, const std::byte* values,
                            std::byte* __restrict states, Index steps) {
   using State = simd::Pack<typename Load::Lane, N>;
@@ -55,6 +56,16 @@ WEFT_FUSED void take_steps(const Share<Tag, Load, Body>& plan, Lanes* ports, con
     simd::store(reinterpret_cast<Raw*>(states), state);
   }
   simd::store(reinterpret_cast<Raw*>(ports[0].bytes), state);
+}
+
+// A state whose value is not its raw elements, such as a half, is loaded anew for each step.
+template <class Raw, class Value, int N, class Plan>
+WEFT_FUSED void take_steps(const Plan& plan, Lanes* ports, const std::byte* values, std::byte* states, Index steps) {
+  for (Index i = 0; i < steps; ++i, values += N * sizeof(Value), states += N * sizeof(Raw)) {
+    const auto state = plan.template eval<N>(StepPlace{ports, values});
+    simd::store(reinterpret_cast<Raw*>(states), state);
+    simd::store(reinterpret_cast<Raw*>(ports[0].bytes), state);
+  }
 }
 
 struct StepKernel {

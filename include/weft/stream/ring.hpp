@@ -16,22 +16,20 @@ class Ring {
     Index max_delay;
     Index longest_read;
     Index overrun = 0;  // that may be read past the end of a stretch
-    Index unit = 1;     // of which every block's length is a multiple
   };
 
   WEFT_INLINE explicit Ring(const Sizes& sizes) : mirrored_(sizes.longest_read) {
     // Some spare length spares most short blocks the second copy.
     constexpr Index spare = 512;
     constexpr Index aligned = 64;
-    const Index unit = sizes.unit == 1 ? aligned : sizes.unit;
-    length_ = (sizes.max_delay + 2 * sizes.max_block + spare + unit - 1) / unit * unit;
+    length_ = (sizes.max_delay + 2 * sizes.max_block + spare) / aligned * aligned;
     rows_ = Tensor<T, 2>(sizes.channels, (length_ + mirrored_ + sizes.overrun + aligned - 1) / aligned * aligned);
   }
   WEFT_INLINE_COPIES(Ring);
 
-  // Where the next block goes, with its frames `step` apart.
-  [[nodiscard]] WEFT_INLINE View<T, Rank> room(Index frames, Index step = 1) {
-    return block_view<Rank>(rows_.data() + end_, rows_.shape()[0], frames, rows_.shape()[1], step);
+  // Where the next block goes.
+  [[nodiscard]] WEFT_INLINE View<T, Rank> room(Index frames) {
+    return block_view<Rank>(rows_.data() + end_, rows_.shape()[0], frames, rows_.shape()[1]);
   }
 
   // Takes so many frames of the room into the stream.

@@ -35,9 +35,9 @@ Result check_fits_64_bits(const X& x) {
 // The raw elements of the next state.
 template <class Value, class S, int Rank, class Function>
 WEFT_FUSED auto step_node(const View<S, Rank>& state, Function& function) {
-  return node_of(let(expression(leaf_of(state)), [&](auto raw) WEFT_FUSED_LAMBDA {
+  return node_of(let(state, [&](auto previous) WEFT_FUSED_LAMBDA {
     return let(View<const Value>(), [&](auto value) WEFT_FUSED_LAMBDA {
-      return expression(stored(state, node_of(function(expression(interpreted(state, raw.node)), value))));
+      return expression(stored(state, node_of(function(previous, value))));
     });
   }));
 }
@@ -89,9 +89,46 @@ Result read_box(const View<T, Rank>& tile, const X& x, const Shape<Rank>& whole,
   return try_read_window(tile, x, whole, window);
 }
 
+// What planes() returns.
+template <class T>
+concept SeparateRows = Expression<T> && requires(const T& out) { out.rows(); };
+template <class T>
+concept ScanDestination = Stored<T> || SeparateRows<T>;
+
+template <class Out, int Rank, class S>
+WEFT_FUSED Result write_box(const View<Out, Rank>& out, const View<S, Rank>& tile, const ScanBox<Rank>& box) {
+  if (!std::same_as<Out, S> || Quantized<S> || out.strides()[Rank - 1] != 1) return try_assign(box.within(out), tile);
+  copy_transposed(box.within(out).data(), row_pitch(out), tile.data(), tile.strides()[Rank - 1] * Index{sizeof(S)},
+                  box.steps(), box.rows(), sizeof(S));
+  return {};
+}
+template <SeparateRows Out, class S>
+Result write_box(const Out& out, const View<S, 2>& tile, const ScanBox<2>& box) {
+  Result result;
+  for (Index row = 0; row < box.rows() && result.ok(); ++row) {
+    result = write_box(out.slice(box.begin[0] + row), tile.slice(row), ScanBox<1>{box.begin[1], box.steps()});
+  }
+  return result;
+}
+
+template <class Out, int Rank>
+WEFT_FUSED Result check_destination(const View<Out, Rank>& out, const auto& recurrence) {
+  return recurrence.check(strided(out.data(), out.shape(), out.strides()));
+}
+// Each row in turn stands for them all.
+template <SeparateRows Out>
+Result check_destination(const Out& out, const auto& recurrence) {
+  using T = typename Out::value_type;
+  Result result = check_destination(View<T, 2>(nullptr, out.shape(), Strides{0, 1}), recurrence);
+  for (Index row = 0; row < out.shape()[0] && result.ok(); ++row) {
+    result = check_destination(View<T, 2>(out.slice(row).data(), out.shape(), Strides{0, 1}), recurrence);
+  }
+  return result;
+}
+
 // Runs a recurrence over tiles. read(tile, box) brings in the values.
-template <class Value, class Out, int Rank, class S, int StateRank, class Read>
-Result scan_tiles(const View<Out, Rank>& out, const View<S, StateRank>& state, auto& recurrence, const Read& read) {
+template <class Value, class Out, class S, int StateRank, class Read, int Rank = rank_v<const Out&>>
+Result scan_tiles(const Out& out, const View<S, StateRank>& state, auto& recurrence, const Read& read) {
   constexpr Index tile_bytes = 4096;
   alignas(64) std::byte values[tile_bytes];
   alignas(64) std::byte states[tile_bytes];
@@ -116,13 +153,7 @@ Result scan_tiles(const View<Out, Rank>& out, const View<S, StateRank>& state, a
       box.shape[Rank - 1] = smaller(most_steps, length - first);
       if (const Result result = read(box.template in_tile<Value>(values, lanes, {}), box); !result.ok()) return result;
       recurrence.run(values, states, box.steps());
-      const View<Out, Rank> written = box.within(out);
-      if (std::same_as<Out, S> && !Quantized<S> && out.strides()[Rank - 1] == 1) {
-        copy_transposed(written.data(), row_pitch(out), states, lanes * Index{sizeof(S)}, box.steps(), box.rows(),
-                        sizeof(S));
-        continue;
-      }
-      const Result result = try_assign(written, box.template in_tile<S>(states, lanes, box.quantization_of(state)));
+      const Result result = write_box(out, box.template in_tile<S>(states, lanes, box.quantization_of(state)), box);
       if (!result.ok()) return result;
     }
     recurrence.end(row, box.rows());
@@ -147,8 +178,8 @@ WEFT_FUSED Result scan_in_place(const View<Out, Rank>& out, const auto& state, c
 }
 
 // Computes x a tile at a time.
-template <bool Allocates, class Value, class Out, int Rank, class X>
-Result scan_apart(const View<Out, Rank>& out, const auto& state, const X& x, auto& recurrence) {
+template <bool Allocates, class Value, class Out, class X, int Rank = rank_v<const Out&>>
+Result scan_apart(const Out& out, const auto& state, const X& x, auto& recurrence) {
   if constexpr (std::same_as<Value, i64>) {
     if (const Result result = check_fits_64_bits(x); !result.ok()) return result;
   }
@@ -167,20 +198,27 @@ Result scan_apart(const View<Out, Rank>& out, const auto& state, const X& x, aut
   });
 }
 
-template <bool Allocates, class Out, int Rank, class S, int StateRank, class X, class Function>
-WEFT_FUSED Result scan_views(const View<Out, Rank>& out, const View<S, StateRank>& state, const X& x,
-                             Function& function) {
-  static_assert(!std::is_const_v<Out> && !std::is_const_v<S>, "weft: a scan writes its destination and its state");
-  using Value = decltype(scanned_type<X, Out>());
+// `out` is a View, or planes.
+template <bool Allocates, class Out, class S, int StateRank, class X, class Function>
+WEFT_FUSED Result scan_views(const Out& out, const View<S, StateRank>& state, const X& x, Function& function) {
+  static_assert(is_writable<const Out> && !std::is_const_v<S>, "weft: a scan writes its destination and its state");
+  using Value = decltype(scanned_type<X, typename Out::value_type>());
   auto step = step_node<Value>(state, function);
-  Recurrence<decltype(step), RawOf<S>, Value, (Rank > 1)> recurrence(step);
-  if (const Result result = recurrence.check(strided(out.data(), out.shape(), out.strides())); !result.ok()) {
-    return result;
-  }
-  if constexpr (std::same_as<Value, Out>) {
+  Recurrence<decltype(step), RawOf<S>, Value, (rank_v<const Out&> > 1)> recurrence(step);
+  if (const Result result = check_destination(out, recurrence); !result.ok()) return result;
+  if constexpr (Stored<Out> && std::same_as<Value, typename Out::value_type>) {
     return scan_in_place<Allocates>(out, state, x, recurrence);
   } else {
     return scan_apart<Allocates, Value>(out, state, x, recurrence);
+  }
+}
+
+template <class Out>
+WEFT_FUSED auto view_or_planes(Out& out) {
+  if constexpr (SeparateRows<Out>) {
+    return out;
+  } else {
+    return view(out);
   }
 }
 
@@ -189,7 +227,7 @@ WEFT_FUSED Result scan_views(const View<Out, Rank>& out, const View<S, StateRank
 inline namespace WEFT_ISA {
 
 // Along the last axis: state = function(state, x[i]), then out[i] = state. `state` has one element for each row.
-template <detail::Stored Out, detail::Stored State, Expression X, class Function>
+template <detail::ScanDestination Out, detail::Stored State, Expression X, class Function>
 WEFT_FUSED void scan(Out&& out, State&& state, const X& x, Function function) {
   using Destination = std::remove_reference_t<Out>;
   if constexpr (detail::is_tensor<Destination>) {
@@ -204,12 +242,12 @@ WEFT_FUSED void scan(Out&& out, State&& state, const X& x, Function function) {
       return;
     }
   }
-  detail::raise_unless_ok(detail::scan_views<true>(view(out), view(state), x, function));
+  detail::raise_unless_ok(detail::scan_views<true>(detail::view_or_planes(out), view(state), x, function));
 }
 
-template <detail::Stored Out, detail::Stored State, Expression X, class Function>
+template <detail::ScanDestination Out, detail::Stored State, Expression X, class Function>
 WEFT_FUSED Result try_scan(Out&& out, State&& state, const X& x, Function function) noexcept {
-  return detail::scan_views<false>(view(out), view(state), x, function);
+  return detail::scan_views<false>(detail::view_or_planes(out), view(state), x, function);
 }
 
 }  // namespace WEFT_ISA

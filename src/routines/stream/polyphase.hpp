@@ -65,7 +65,10 @@ class Phases {
     const auto half = [&](int n) WEFT_FUSED_LAMBDA {
       return simd::quad_at<0>(sums[n][0]) + simd::quad_at<2 - vectors>(sums[n][vectors - 1]);
     };
-    if constexpr (P == Products::Floats) {
+    if constexpr (Kind::bytes == 16) {
+      WEFT_UNROLL
+      for (int n = 0; n < together; ++n) store(out + n * Kind::bytes, half(n));
+    } else if constexpr (Kind::bytes == 4) {
       using simd::add_neighbours;
       store(out, add_neighbours(add_neighbours(half(0), half(1)), add_neighbours(half(2), half(3))));
     } else {

@@ -32,22 +32,27 @@ WEFT_FUSED const std::byte* row_of(ChannelsIn rows, Index channel) {
 
 template <Products P>
 struct Product {
-  using Lane = std::conditional_t<P == Products::Doubles, double, float>;
-  using Bits = std::conditional_t<P == Products::Floats, u32, u64>;
-  static constexpr Index bytes = sizeof(Bits);
+  using Lane = std::conditional_t<P.doubles, double, float>;
+  static constexpr Index bytes = element_bytes(P);
 
   // One element in every place of a register.
   WEFT_FUSED static Reg<Lane> repeated(const std::byte* element) {
-    return simd::as<Lane>(simd::splat(load<Bits>(element)));
+    if constexpr (bytes == 16) {
+      return simd::from_quads([&](int /*quad*/) WEFT_FUSED_LAMBDA { return load<Quad<Lane>>(element); });
+    } else {
+      return simd::as<Lane>(simd::splat(load<IntegerOf<8 * bytes, false>>(element)));
+    }
   }
 
   // read(address) gives a vector of factors.
   template <class V, class Read>
   WEFT_FUSED static V of(V samples, const Read& read, const std::byte* factors, Index crossed_at) {
-    if constexpr (P == Products::CrossedPairs) {
-      return samples * read(factors) + simd::shuffle_quads<1, 0, 3, 2>(samples, samples) * read(factors + crossed_at);
-    } else {
+    if constexpr (P.pairing != Pairing::Crossed) {
       return samples * read(factors);
+    } else if constexpr (P.doubles) {
+      return samples * read(factors) + simd::shuffle_quads<1, 0>(samples, samples) * read(factors + crossed_at);
+    } else {
+      return samples * read(factors) + simd::shuffle_quads<1, 0, 3, 2>(samples, samples) * read(factors + crossed_at);
     }
   }
 };

@@ -9,7 +9,7 @@ struct StreamRoutines {
   struct Filters {
     decltype(FirPlan::run) by_method[3];
   };
-  Filters filters[4];                  // by Products
+  Filters filters[2][3];               // float, double; then by Pairing
   decltype(IirPlan::run) cascades[2];  // float, double
 };
 
@@ -20,6 +20,10 @@ extern const StreamRoutines stream_routines_avx512;
 
 // Those for the CPU that is running.
 const StreamRoutines& stream_routines() noexcept;
+
+WEFT_INLINE constexpr Index element_bytes(Products products) {
+  return Index{products.doubles ? 8 : 4} * (products.pairing == Pairing::None ? 1 : 2);
+}
 
 inline constexpr Index widest_register = 64;
 // An output of a polyphase filter has this many bytes of partial sums, on every CPU.

@@ -34,6 +34,8 @@ void filter_transposed(const FirPlan& plan, std::byte* memory, const FirBlock& b
   using V = Reg<typename Kind::Lane>;
   // A sample's distance is how far it lies before the next output. At this one, the last sum takes its first product.
   const Index opening = plan.taps - 1 - (plan.width - 1) * plan.rate.down;
+  // Adding to -0 changes no number.
+  constexpr typename Kind::Lane empty_sum[] = {-0.F, -0.F};
   auto* out = static_cast<std::byte*>(block.out);
   for (Index channel = 0; channel < plan.channels; ++channel) {
     std::byte* const sums = memory + plan.work_at + channel * (plan.pitch + widest_register);
@@ -41,8 +43,7 @@ void filter_transposed(const FirPlan& plan, std::byte* memory, const FirBlock& b
     for (Index i = 0; i < block.frames;) {
       const bool open = distance <= opening;
       const Index count = smaller(block.frames - i, open ? distance + 1 : distance - opening);
-      // Adding to -0 changes no number.
-      if (distance == opening) store(sums + (plan.width - 1) * Kind::bytes, simd::as<typename Kind::Bits>(-V{})[0]);
+      if (distance == opening) __builtin_memcpy(sums + (plan.width - 1) * Kind::bytes, empty_sum, Kind::bytes);
       if (distance < plan.rows) {
         add_samples<P>(plan, sums, open ? plan.width : plan.width - 1,
                        row_of(block.samples, channel) + (plan.history + i) * Kind::bytes, count,
@@ -54,7 +55,7 @@ void filter_transposed(const FirPlan& plan, std::byte* memory, const FirBlock& b
 
       distance = plan.rate.down - 1;
       if (out != nullptr) {
-        store(out, load<typename Kind::Bits>(sums));
+        __builtin_memcpy(out, sums, Kind::bytes);
         out += Kind::bytes;
       }
       for (Index at = 0; at < plan.width * Kind::bytes; at += register_bytes) {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "routines/stream/table.hpp"
+#include "../routines/stream/table.hpp"
 
 namespace weft::detail {
 namespace {

@@ -2,12 +2,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "routines/stream/table.hpp"
+#include "../routines/stream/table.hpp"
 
 namespace weft::detail {
 namespace {
-
-Index element_bytes(Products products) { return products == Products::Floats ? 4 : 8; }
 
 Index rounded_up(Index value, Index unit) { return (value + unit - 1) / unit * unit; }
 
@@ -33,9 +31,19 @@ Index place_of(const FirPlan& plan, Index tap) {
   }
 }
 
-void put_pair(std::byte* to, float first, float second) {
-  const float pair[] = {first, second};
-  std::memcpy(to, pair, sizeof pair);
+template <class T>
+void put_factors(const FirPlan& plan, std::byte* memory, const T* taps, bool complex_taps) {
+  const auto bytes = static_cast<std::size_t>(element_bytes(plan.products));
+  const bool crossed = plan.products.pairing == Pairing::Crossed;
+  for (Index k = 0; k < plan.taps; ++k) {
+    const T first = complex_taps ? taps[2 * k] : taps[k];
+    const T second = complex_taps ? taps[2 * k + 1] : first;
+    const T straight[] = {first, crossed ? first : second};
+    const T swapped[] = {-second, second};
+    std::byte* const place = memory + place_of(plan, k);
+    std::memcpy(place, straight, bytes);
+    if (crossed) std::memcpy(place + plan.crossed_at, swapped, bytes);
+  }
 }
 
 void set_offsets(const FirPlan& plan, std::byte* memory) {
@@ -51,7 +59,9 @@ FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block,
   const Index bytes = element_bytes(products);
   FirPlan plan = {};
   plan.method = method_for(taps, max_block, rate);
-  plan.run = stream_routines().filters[static_cast<int>(products)].by_method[static_cast<int>(plan.method)];
+  plan.run = stream_routines()
+                 .filters[products.doubles ? 1 : 0][static_cast<int>(products.pairing)]
+                 .by_method[static_cast<int>(plan.method)];
   plan.products = products;
   plan.taps = taps;
   plan.channels = channels;
@@ -87,7 +97,7 @@ FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block,
     plan.history = plan.pitch / bytes - 1;
     table = plan.rows * plan.pitch;
   }
-  plan.crossed_at = products == Products::CrossedPairs ? table : 0;
+  plan.crossed_at = products.pairing == Pairing::Crossed ? table : 0;
   plan.offsets_at = plan.crossed_at + table;
   plan.work_at = plan.offsets_at + offsets;
   plan.bytes = static_cast<Index>(std::min<i128>(plan.work_at + work, highest<Index>));
@@ -95,21 +105,10 @@ FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block,
 }
 
 void set_factors(const FirPlan& plan, std::byte* memory, const void* taps, bool complex_taps) noexcept {
-  const auto* const floats = static_cast<const float*>(taps);
-  for (Index k = 0; k < plan.taps; ++k) {
-    std::byte* const to = memory + place_of(plan, k);
-    if (plan.products == Products::Floats) {
-      std::memcpy(to, floats + k, sizeof(float));
-    } else if (plan.products == Products::Doubles) {
-      std::memcpy(to, static_cast<const double*>(taps) + k, sizeof(double));
-    } else if (!complex_taps) {
-      put_pair(to, floats[k], floats[k]);
-    } else if (plan.products == Products::Pairs) {
-      put_pair(to, floats[2 * k], floats[2 * k + 1]);
-    } else {
-      put_pair(to, floats[2 * k], floats[2 * k]);
-      put_pair(to + plan.crossed_at, -floats[2 * k + 1], floats[2 * k + 1]);
-    }
+  if (plan.products.doubles) {
+    put_factors(plan, memory, static_cast<const double*>(taps), complex_taps);
+  } else {
+    put_factors(plan, memory, static_cast<const float*>(taps), complex_taps);
   }
   if (plan.method == FirMethod::Direct) set_offsets(plan, memory);
 }

@@ -1,6 +1,6 @@
 #include <weft/dispatch.hpp>
 
-#include "routines/stream/table.hpp"
+#include "../routines/stream/table.hpp"
 
 namespace weft::detail {
 
