@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <weft/weft.hpp>
 
-// 2 * delay + 1 taps of a Hamming-windowed sinc, with a gain of 1. The cutoff is in cycles per sample, up to 0.5.
-weft::Tensor<float> low_pass(double cutoff, int delay);
+// An odd number of taps with a gain of 1 up to `pass`, and `decibels` less from `stop` on. Frequencies are in cycles
+// per sample. The filter's delay, half its length rounded down, is a multiple of `delay_unit`.
+weft::Tensor<double> low_pass(double pass, double stop, double decibels, std::ptrdiff_t delay_unit = 1);

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <sndfile.hh>
 #include <string>
 #include <weft/weft.hpp>
 
-// Mono or stereo, with full scale at 1. Opening checks every sample, so a bad file is found before any output.
+// Any channels, with full scale at 1. Opening checks every sample, so a bad file is found before any output.
 class SoundReader {
  public:
   explicit SoundReader(const std::string& path);
@@ -25,15 +24,16 @@ class SoundReader {
   std::ptrdiff_t frames_ = 0;
 };
 
-// Writes a 16-bit WAV, and refuses at once a length that the format cannot hold.
+// Writes a WAV of 16 or 24 bits, and refuses at once a length that the format cannot hold.
 class SoundWriter {
  public:
-  SoundWriter(const std::string& path, std::ptrdiff_t frames, int channels, int rate);
+  SoundWriter(const std::string& path, std::ptrdiff_t frames, int channels, int rate, int bits = 16);
 
-  // Appends dense, interleaved samples.
-  void write(const std::int16_t* samples, std::ptrdiff_t count);
+  // Appends dense, interleaved samples of the file's size.
+  void write(const void* samples, std::ptrdiff_t frames);
 
  private:
   std::string path_;
+  std::ptrdiff_t frame_bytes_;
   SndfileHandle file_;
 };

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <weft/weft.hpp>
 
+using Iq = std::complex<std::int16_t>;
+
 inline constexpr std::ptrdiff_t block_samples = 4096;
 
 // Of broadcast FM at full volume, in hertz.
@@ -18,13 +20,12 @@ struct Receiver {
   double turns;
 
   weft::Fir<std::complex<float>> channel_filter;
-  // The previous block's last sample, then this block's.
-  weft::Tensor<std::complex<float>> channel;
-  // From radians per sample to 16-bit steps.
-  float volume;
+  weft::Delay<std::complex<float>> channel;
+  weft::Iir<float> de_emphasis;
+  // Its gain takes radians per sample to 16-bit steps.
   weft::Fir<float> audio_filter;
   weft::Tensor<std::int16_t> audio;
 };
 
-// Takes up to block_samples x (I, Q). The audio holds until the next call.
-weft::View<const std::int16_t> receive(Receiver& receiver, weft::View<const std::uint8_t, 2> iq);
+// Takes up to block_samples. The audio holds until the next call.
+weft::View<const std::int16_t> receive(Receiver& receiver, weft::View<const Iq> iq);

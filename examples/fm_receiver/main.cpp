@@ -1,4 +1,4 @@
-// Broadcast FM from a software radio's samples: frequency shift, decimating FIR and discriminator.
+// Broadcast FM from a software radio's samples: frequency shift, decimation, discriminator, de-emphasis and 48 kHz.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -16,47 +16,87 @@ using namespace weft;
 namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
+constexpr int audio_rate = 48'000;
+
+struct Tuning {
+  int rate = 960'000;
+  double offset = 100'000;
+  double de_emphasis = 75;  // microseconds
+};
 
 // Fills a block of samples x (I, Q).
-using Source = std::function<void(View<std::uint8_t, 2> iq, std::ptrdiff_t start)>;
+using Source = std::function<void(View<std::int16_t, 2> iq, std::ptrdiff_t start)>;
 
-// A station `offset` hertz from the centre that plays 1 kHz at full volume.
-Source test_station(int rate, double offset) {
-  return [=](View<std::uint8_t, 2> iq, std::ptrdiff_t start) {
+// A station that plays 1 kHz at full volume.
+Source test_station(const Tuning& tuning) {
+  return [tuning](View<std::int16_t, 2> iq, std::ptrdiff_t start) {
     constexpr double hertz = 1000;
-    const auto seconds = (cast<double>(index<0>()) + start) / rate;
+    const auto seconds = (cast<double>(index<0>()) + start) / tuning.rate;
     Tensor<double, 2> phase(iq.shape()[0], 1);
-    phase = seconds * (two_pi * offset) + sin(seconds * (two_pi * hertz)) * (full_deviation / hertz);
+    phase = seconds * (two_pi * tuning.offset) + sin(seconds * (two_pi * hertz)) * (full_deviation / hertz);
     const Tensor<double> quadrature = {two_pi / 4, 0};
-    iq = sin(phase + quadrature) * 100 + 127.5;
+    iq = sin(phase + quadrature) * 20'000;
   };
 }
 
-void demodulate(const Source& source, std::ptrdiff_t samples, int rate, double offset, const std::string& output) {
-  const int channel_decimation = rate / 240'000;
-  const double channel_rate = static_cast<double>(rate) / channel_decimation;
-  const auto audio_decimation = static_cast<int>(std::lround(channel_rate / 48'000));
-  const auto audio_rate = static_cast<int>(std::lround(channel_rate / audio_decimation));
+Source recording(File& file, int bits) {
+  if (bits == 16) return [&file](View<std::int16_t, 2> iq, std::ptrdiff_t) { file.read(iq.data(), 2 * iq.size()); };
+  return [&file](View<std::int16_t, 2> iq, std::ptrdiff_t /*start*/) {
+    Tensor<std::uint8_t, 2> bytes(iq.shape());
+    file.read(bytes.data(), bytes.size());
+    iq = (bytes - 127.5F) * 256.F;
+  };
+}
+
+// Exact for every usual rate. Otherwise within 50 parts in a million, which keeps the filter small.
+Rate ratio_to_audio(double from) {
+  Rate best;
+  double least_error = INFINITY;
+  for (int up = 1; up <= 2048; ++up) {
+    const long down = std::lround(up * from / audio_rate);
+    const double error = std::abs(up * from / static_cast<double>(down) - audio_rate);
+    if (error < least_error - 1e-9) {
+      best = {up, down};
+      least_error = error;
+    }
+  }
+  return best;
+}
+
+// One pole, with a gain of 1 at 0 Hz.
+Tensor<double, 2> de_emphasis_section(double microseconds, double rate) {
+  const double pole = microseconds == 0 ? 0 : std::exp(-1e6 / (microseconds * rate));
+  const Tensor<double> section = {1 - pole, 0, 0, 1, -pole, 0};
+  return section.reshape(Shape{1, 6});
+}
+
+void demodulate(const Source& source, std::ptrdiff_t samples, const Tuning& tuning, const std::string& output) {
+  const int decimation = tuning.rate / 240'000;
+  const double channel_rate = static_cast<double>(tuning.rate) / decimation;
+  const Rate ratio = ratio_to_audio(channel_rate);
+  const double raised_rate = channel_rate * static_cast<double>(ratio.up);
+  const double volume = 16384 * raised_rate / (two_pi * full_deviation);
   Receiver receiver{
       .oscillator = Tensor<std::complex<float>>(block_samples),
-      .turns_per_sample = -offset / rate,
+      .turns_per_sample = -tuning.offset / tuning.rate,
       .turns = 0,
-      .channel_filter = {low_pass(110'000.0 / rate, 8 * channel_decimation), block_samples, channel_decimation},
-      .channel = Tensor<std::complex<float>>(block_samples + 1),
-      .volume = static_cast<float>(16384 * channel_rate / (two_pi * full_deviation)),
-      .audio_filter = {low_pass(15'000 / channel_rate, 12 * audio_decimation), block_samples, audio_decimation},
+      .channel_filter = {low_pass(95'000.0 / tuning.rate, 140'000.0 / tuning.rate, 60), block_samples, decimation},
+      .channel = {1, block_samples},
+      .de_emphasis = {de_emphasis_section(tuning.de_emphasis, channel_rate), block_samples},
+      // It stops the pilot tone of stereo, at 19 kHz.
+      .audio_filter = {low_pass(15'000 / raised_rate, 19'000 / raised_rate, 60) * volume, block_samples, ratio},
       .audio = Tensor<std::int16_t>(block_samples)};
   // Whole turns go in double, so that the float angle stays precise.
   const auto turns = cast<double>(index<0>()) * receiver.turns_per_sample;
   receiver.oscillator = polar(1.F, cast<float>((turns - floor(turns)) * two_pi));
 
-  const std::ptrdiff_t frames = (samples - 1) / channel_decimation / audio_decimation + 1;
+  const std::ptrdiff_t frames = (((samples - 1) / decimation + 1) * ratio.up - 1) / ratio.down + 1;
   SoundWriter file(output, frames, 1, audio_rate);
-  Tensor<std::uint8_t, 2> block(block_samples, 2);
+  Tensor<Iq> block(block_samples);
   for (std::ptrdiff_t start = 0; start < samples; start += block_samples) {
-    const auto iq = block.slice(range(0, std::min(block_samples, samples - start)));
-    source(iq, start);
-    const auto audio = receive(receiver, iq);
+    const std::ptrdiff_t count = std::min(block_samples, samples - start);
+    source(view(reinterpret_cast<std::int16_t*>(block.data()), Shape{count, 2}), start);
+    const auto audio = receive(receiver, block.slice(range(0, count)));
     file.write(audio.data(), audio.size());
   }
   std::printf("wrote %s, %td frames at %d Hz\n", output.c_str(), frames, audio_rate);
@@ -67,26 +107,29 @@ void demodulate(const Source& source, std::ptrdiff_t samples, int rate, double o
 int main(int argc, char** argv) {
   std::string input;
   std::string output = "fm_receiver.wav";
-  int rate = 960'000;
-  double offset = 100'000;
-  CommandLine command("Demodulates broadcast FM to a mono WAV.");
-  command.add("iq", input, "Raw uint8 I, Q, I, Q, ..., as rtl_sdr writes; without a file, one second of a 1 kHz tone");
+  int bits = 16;
+  Tuning tuning;
+  CommandLine command("Demodulates broadcast FM to a mono WAV at 48 kHz.");
+  command.add("iq", input, "Raw I, Q, I, Q, ...; without a file, one second of a 1 kHz tone");
   command.add("-o,--output", output, "The WAV to write");
-  command.add("--rate", rate, 240'000, 20'000'000, "IQ samples in a second");
-  command.add("--offset", offset, -1e7, 1e7, "Hertz from the recording's centre up to the station");
+  command.add("--bits", bits, 8, 16, "Of I and Q: 16 for little-endian int16, or 8 for uint8, as rtl_sdr writes");
+  command.add("--rate", tuning.rate, 240'000, 20'000'000, "IQ samples in a second");
+  command.add("--offset", tuning.offset, -1e7, 1e7, "Hertz from the recording's centre up to the station");
+  command.add("--de-emphasis", tuning.de_emphasis, 0, 1000, "Microseconds: 75 in the Americas, 50 in Europe, or 0");
 
   return command.run(argc, argv, [&] {
-    if (std::abs(offset) > rate / 2.0) throw std::runtime_error("--offset is more than half of --rate");
-    if (input.empty()) return demodulate(test_station(rate, offset), rate, rate, offset, output);
+    if (bits != 8 && bits != 16) throw std::runtime_error("--bits is 8 or 16");
+    if (std::abs(tuning.offset) > tuning.rate / 2.0) throw std::runtime_error("--offset is more than half of --rate");
+    if (input.empty()) return demodulate(test_station(tuning), tuning.rate, tuning, output);
 
     refuse_to_overwrite(input, output);
     const std::ptrdiff_t bytes = input_size(input);
-    if (bytes % 2 != 0) fail(input, "has an odd number of bytes, so it is not pairs of I and Q");
     std::string magic(4, ' ');
     File(input, "rb").read(magic.data(), std::min<std::ptrdiff_t>(bytes, 4));
-    if (magic == "RIFF") fail(input, "is a WAV file; convert it to raw uint8 I and Q");
+    if (magic == "RIFF") fail(input, "is a WAV file; convert it to raw I and Q");
+    const int pair = bits / 4;
+    if (bytes % pair != 0) fail(input, "is not a whole number of " + std::to_string(pair) + "-byte pairs of I and Q");
     File file(input, "rb");
-    demodulate([&file](View<std::uint8_t, 2> iq, std::ptrdiff_t /*start*/) { file.read(iq.data(), iq.size()); },
-               bytes / 2, rate, offset, output);
+    demodulate(recording(file, bits), bytes / pair, tuning, output);
   });
 }

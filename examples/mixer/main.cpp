@@ -1,4 +1,4 @@
-// Mixes sound files in blocks of 64 frames: gain ramps, a FIR, soft clipping and meters.
+// Mixes sound files, and plays the host to a channel strip: equaliser, compressor, echo, meters and dither.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -8,15 +8,13 @@
 
 #include "common/command_line.hpp"
 #include "common/files.hpp"
-#include "common/low_pass.hpp"
 #include "common/sound.hpp"
 #include "mixer.hpp"
+#include "settings.hpp"
 
 using namespace weft;
 
 namespace {
-
-constexpr int filter_delay = 15;
 
 struct Track {
   std::ptrdiff_t frames;
@@ -41,7 +39,7 @@ std::vector<Track> open_tracks(const std::vector<std::string>& paths, const std:
     SoundReader file(path);
     if (!tracks.empty() && file.rate() != tracks[0].rate) {
       fail(path, "is at " + std::to_string(file.rate()) + " Hz, but " + paths[0] + " is at " +
-                     std::to_string(tracks[0].rate) + " Hz; resample one of them");
+                     std::to_string(tracks[0].rate) + " Hz; convert one of them with the resampler");
     }
     tracks.push_back({file.frames(), file.channels(), file.rate(),
                       [file](View<float, 2> block, std::ptrdiff_t /*start*/) mutable { file.read(block); }});
@@ -49,49 +47,53 @@ std::vector<Track> open_tracks(const std::vector<std::string>& paths, const std:
   return tracks;
 }
 
-void fill_bus(Tensor<float, 2>& bus, const std::vector<Track>& tracks, std::ptrdiff_t start, float fade_step) {
+void check(const Result& result) {
+  if (!result) throw Error(result);
+}
+
+// `room` holds a block of the widest track.
+void fill_bus(View<float, 2> bus, const std::vector<Track>& tracks, std::ptrdiff_t start, float fade_step,
+              float* room) {
   bus = 0;
   for (const Track& track : tracks) {
     const std::ptrdiff_t left = track.frames - start;
     if (left <= 0) continue;
-    float samples[block_frames * 2];
-    const auto block = view(samples, Shape{std::min(left, block_frames), track.channels});
+    const std::ptrdiff_t frames = std::min(left, bus.shape()[1]);
+    const auto block = view(room, Shape{frames, track.channels});
     track.read(block, start);
-    add_track(bus.slice(all, range(0, block.shape()[0])), block,
-              {track.gain, static_cast<float>(start + 1) * fade_step, static_cast<float>(left) * fade_step, fade_step});
+    const Fade fade = {track.gain, static_cast<float>(start + 1) * fade_step, static_cast<float>(left) * fade_step,
+                       fade_step};
+    check(add_track(bus.slice(range(0, track.channels == 1 ? bus.shape()[0] : track.channels), range(0, frames)), block,
+                    fade));
   }
 }
 
-void report(const char* side, const Meter& meter, std::ptrdiff_t frames) {
-  const double rms = std::sqrt(static_cast<double>(meter.energy) / static_cast<double>(frames));
-  std::printf("%s: peak %.2f dBFS, RMS %.2f dBFS\n", side, 20 * std::log10(static_cast<double>(meter.peak) / 32768),
-              20 * std::log10(rms / 32768));
-}
-
-void mix(const std::vector<Track>& tracks, const std::string& output, double fade_seconds, double cutoff) {
+void mix(const std::vector<Track>& tracks, const std::string& output, double fade_seconds, const Settings& settings) {
   const int rate = tracks[0].rate;
-  const std::ptrdiff_t frames = std::ranges::max(tracks, {}, &Track::frames).frames;
+  const int channels = std::ranges::max(tracks, {}, &Track::channels).channels;
   const auto fade_step = static_cast<float>(1 / std::max(fade_seconds * rate, 1.0));
-  const Fir<float> filter(low_pass(std::min(cutoff / rate, 0.5), filter_delay), block_frames);
-  Fir<float> filters[] = {filter, filter};
-  Meter meters[2];
-  Tensor<float, 2> bus(2, block_frames);
-  Tensor<std::int16_t, 2> out(block_frames, 2);
-  SoundWriter file(output, frames, 2, rate);
+  Strip strip = make_strip(settings, channels, rate);
+  const std::ptrdiff_t frames = std::ranges::max(tracks, {}, &Track::frames).frames + strip.echo.max_delay();
 
-  // Running on past the end, and dropping as many frames at the start, takes out the filter's delay.
-  for (std::ptrdiff_t start = 0; start < frames + filter_delay; start += block_frames) {
-    fill_bus(bus, tracks, start, fade_step);
-    const auto kept =
-        out.slice(range(start == 0 ? filter_delay : 0, std::min(block_frames, frames + filter_delay - start)));
-    for (const int side : {0, 1}) {
-      master(out.slice(all, side), bus.slice(side), filters[side]);
-      measure(meters[side], kept.slice(all, side));
-    }
-    file.write(kept.data(), kept.size());
+  Tensor<float, 2> bus(channels, settings.block);
+  Tensor<float> room(bus.size());
+  std::vector<const float*> inputs;
+  for (int channel = 0; channel < channels; ++channel) inputs.push_back(&bus(channel, 0));
+  std::vector<std::byte> pcm(static_cast<std::size_t>(bus.size() * settings.bits / 8));
+  SoundWriter file(output, frames, channels, rate, settings.bits);
+  for (std::ptrdiff_t start = 0; start < frames; start += settings.block) {
+    const std::ptrdiff_t count = std::min<std::ptrdiff_t>(settings.block, frames - start);
+    fill_bus(bus.slice(all, range(0, count)), tracks, start, fade_step, room.data());
+    check(process(strip, inputs.data(), pcm.data(), count));
+    file.write(pcm.data(), count);
   }
-  report("left", meters[0], frames);
-  report("right", meters[1], frames);
+
+  for (int channel = 0; channel < channels; ++channel) {
+    const double peak = strip.meters.peak(channel, 0);
+    std::printf("channel %d: peak %.2f dBFS, RMS %.2f dBFS%s\n", channel + 1, 20 * std::log10(peak),
+                10 * std::log10(strip.meters.energy(channel, 0) / static_cast<double>(frames)),
+                peak > 1 ? ", clipped" : "");
+  }
   std::printf("wrote %s, %td frames at %d Hz\n", output.c_str(), frames, rate);
 }
 
@@ -102,20 +104,32 @@ int main(int argc, char** argv) {
   std::string output = "mixer.wav";
   std::vector<double> gains;
   double fade = 0.05;
-  double cutoff = 12000;
-  CommandLine command("Mixes sound files of one sample rate into a 16-bit stereo WAV.");
-  command.add("tracks", inputs, "Mono or stereo WAV files of any length; without any, two tones");
+  Settings settings;
+  CommandLine command("Mixes sound files of one sample rate, through a channel strip, into a WAV.");
+  command.add("tracks", inputs, "WAV files of any length and channels; without any, two tones");
   command.add("-o,--output", output, "The WAV to write");
   command.add("--gain", gains, -120, 60, "In decibels; give it once for each track, or not at all");
   command.add("--fade", fade, 0, 3600, "Seconds over which each track fades in, and out");
-  command.add("--cutoff", cutoff, 1, 1e6, "Of the low-pass filter, in hertz; half the sample rate passes everything");
+  command.add("--high-pass", settings.high_pass, 0, 1e6, "Hertz below which the equaliser cuts; 0 for none");
+  command.add("--cutoff", settings.low_pass, 0, 1e6, "Hertz above which it cuts; 0 for none");
+  command.add("--bell", settings.bell, 10, 1e6, "Hertz at the middle of its bell");
+  command.add("--bell-gain", settings.bell_gain, -40, 40, "In decibels");
+  command.add("--bell-q", settings.bell_q, 0.1, 30, "The higher, the narrower");
+  command.add("--threshold", settings.threshold, -120, 0, "The dBFS above which the compressor acts");
+  command.add("--ratio", settings.ratio, 1, 1000, "Decibels in for each one out, above the threshold");
+  command.add("--attack", settings.attack, 0, 10, "The compressor's time constant as the level rises, in seconds");
+  command.add("--release", settings.release, 0, 10, "The same as it falls");
+  command.add("--echo", settings.echo, 0, 10, "Seconds until the echo; 0 for none");
+  command.add("--echo-gain", settings.echo_gain, -120, 0, "In decibels");
+  command.add("--bits", settings.bits, 16, 24, "Of the output's samples: 16 or 24");
+  command.add("--block", settings.block, 1, 8192, "Frames in each call of the callback");
 
   return command.run(argc, argv, [&] {
     std::vector<Track> tracks = open_tracks(inputs, output);
     if (!gains.empty() && gains.size() != tracks.size()) {
       throw std::runtime_error("give --gain once for each of the " + std::to_string(tracks.size()) + " tracks");
     }
-    for (std::size_t k = 0; k < gains.size(); ++k) tracks[k].gain = static_cast<float>(std::pow(10, gains[k] / 20));
-    mix(tracks, output, fade, cutoff);
+    for (std::size_t k = 0; k < gains.size(); ++k) tracks[k].gain = from_decibels(gains[k]);
+    mix(tracks, output, fade, settings);
   });
 }

@@ -1,24 +1,50 @@
 #include "mixer.hpp"
 
-#include <algorithm>
 #include <weft/dispatch.hpp>
+
+#include "common/pcm.hpp"
 
 using namespace weft;
 
-void WEFT_DISPATCH(add_track, (View<float, 2> bus, View<const float, 2> track, const Envelope& envelope),
-                   (bus, track, envelope)) {
-  const auto moved = cast<float>(index<1>()) * envelope.step;
-  const auto ramp = min(min(envelope.rising + moved, envelope.falling - moved), 1.F);
-  bus += track.permute(1, 0) * ramp * envelope.gain;
+namespace {
+
+Result follow(Compressor& compressor, View<float, 2> gains, View<const float, 2> sound) {
+  const float attack = compressor.attack;
+  const float release = compressor.release;
+  const Result result = try_scan(gains, compressor.level, reduce_max(abs(sound), axis<0>),
+                                 [=](auto s, auto v) { return s + select(v > s, attack, release) * (v - s); });
+  return result ? try_assign(gains, pow(max(gains / compressor.threshold, 1.F), compressor.exponent)) : result;
 }
 
-void WEFT_DISPATCH(master, (View<std::int16_t> out, View<const float> side, Fir<float>& filter), (out, side, filter)) {
-  // This cubic has slope 1 at 0, and levels off at 1 where x is 1.5.
-  const auto soft_clip = [](auto x) { return x - x * x * x * (4.F / 27); };
-  out = let(clamp(filter.push(side), -1.5F, 1.5F), soft_clip) * 32767.F;
+Result measure(Meters& meters, View<const float, 2> sound) {
+  const Result result = try_assign(meters.peak, max(meters.peak, reduce_max(abs(sound), axis<1>)));
+  return result ? try_assign(meters.energy, meters.energy + sum(sound * sound, axis<1>)) : result;
 }
 
-void WEFT_DISPATCH(measure, (Meter & meter, View<const std::int16_t> side), (meter, side)) {
-  meter.peak = std::max(meter.peak, reduce_max(abs(side)));
-  meter.energy += sum(side * side);
+}  // namespace
+
+Result WEFT_DISPATCH(add_track, (View<float, 2> bus, View<const float, 2> track, const Fade& fade) noexcept,
+                     (bus, track, fade)) {
+  const auto moved = cast<float>(index<1>()) * fade.step;
+  const auto ramp = min(min(fade.rising + moved, fade.falling - moved), 1.F);
+  return try_assign(bus, bus + track.permute(1, 0) * ramp * fade.gain);
+}
+
+Result WEFT_DISPATCH(process,
+                     (Strip & strip, const float* const* inputs, std::byte* output, std::ptrdiff_t frames) noexcept,
+                     (strip, inputs, output, frames)) {
+  const FlushToZero no_subnormals;
+  // This refuses a block that is too long for the slices below.
+  Result result = strip.equaliser.try_push(planes(inputs, Shape{strip.mix.shape()[0], frames}));
+  if (!result || frames == 0) return result;
+  const auto gains = strip.compressor.gains.slice(all, range(0, frames));
+  const auto mix = strip.mix.slice(all, range(0, frames));
+
+  result = follow(strip.compressor, gains, strip.equaliser.output());
+  if (result) result = strip.echo.try_push(strip.equaliser.output() * gains);
+  if (result) result = try_assign(mix, strip.echo.tap(0) + strip.echo_gain * strip.echo.output());
+  if (result) result = measure(strip.meters, mix);
+  if (result) result = write_dithered(output, strip.bits, mix, strip.frames_done);
+  strip.frames_done += frames;
+  return result;
 }

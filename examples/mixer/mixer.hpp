@@ -1,30 +1,48 @@
-// What an audio callback would run: nothing here allocates.
+// What an audio callback would run: nothing here allocates, locks or throws.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <weft/weft.hpp>
 
-inline constexpr std::ptrdiff_t block_frames = 64;
-
 // A gain that rises from a track's start and falls toward its end, as shares of `gain` at a block's first frame.
-struct Envelope {
+struct Fade {
   float gain;
   float rising;
   float falling;
   float step;
 };
 
-// In 16-bit steps.
-struct Meter {
-  std::int64_t peak = 0;
-  std::int64_t energy = 0;
+// Adds frames x channels to a bus of channels x frames. A mono track goes to every channel.
+weft::Result add_track(weft::View<float, 2> bus, weft::View<const float, 2> track, const Fade& fade) noexcept;
+
+// One gain for all channels, which follows the loudest.
+struct Compressor {
+  // The share of the way to the signal that the level moves in a frame.
+  float attack;
+  float release;
+  float threshold;
+  // Above the threshold, the gain is (level / threshold) ^ exponent.
+  float exponent;
+  weft::Tensor<float> level;     // one element
+  weft::Tensor<float, 2> gains;  // 1 x frames
 };
 
-// Adds frames x channels to a bus of 2 x frames. A mono track goes to both sides.
-void add_track(weft::View<float, 2> bus, weft::View<const float, 2> track, const Envelope& envelope);
+// Each is channels x 1, with full scale at 1.
+struct Meters {
+  weft::Tensor<float, 2> peak;
+  weft::Tensor<double, 2> energy;
+};
 
-// Filters one side of the bus, and clips it softly to 16 bits.
-void master(weft::View<std::int16_t> out, weft::View<const float> side, weft::Fir<float>& filter);
+struct Strip {
+  weft::Iir<float, 2> equaliser;
+  Compressor compressor;
+  weft::Delay<float, 2> echo;
+  float echo_gain;
+  weft::Tensor<float, 2> mix;  // channels x frames
+  Meters meters;
+  int bits;
+  std::ptrdiff_t frames_done = 0;
+};
 
-void measure(Meter& meter, weft::View<const std::int16_t> side);
+// Takes a pointer to each channel, as a host gives them, and writes interleaved samples of strip.bits.
+weft::Result process(Strip& strip, const float* const* inputs, std::byte* output, std::ptrdiff_t frames) noexcept;

@@ -1,5 +1,6 @@
-"""WAV files, and the examples' filter in plain arithmetic."""
+"""WAV files, and measures of what they hold."""
 
+import cmath
 import io
 import math
 import struct
@@ -21,20 +22,19 @@ def to_wav(frames, rate, encoding="int16"):
 
 
 def from_wav(content):
-    """The rate, and the 16-bit samples of each channel."""
+    """The rate, and the integer samples of each channel."""
     with wave.open(io.BytesIO(content)) as file:
-        channels, count = file.getnchannels(), file.getnframes()
-        samples = struct.unpack(f"<{count * channels}h", file.readframes(count))
+        channels, width, data = file.getnchannels(), file.getsampwidth(), file.readframes(file.getnframes())
+        samples = [int.from_bytes(data[i : i + width], "little", signed=True) for i in range(0, len(data), width)]
         return file.getframerate(), [samples[side::channels] for side in range(channels)]
 
 
-def low_pass(signal, cutoff, delay, decimation=1):
-    taps = [
-        (math.sin(2 * math.pi * cutoff * k) / (math.pi * k) if k else 2 * cutoff)
-        * (0.54 + 0.46 * math.cos(math.pi * k / delay))
-        for k in range(-delay, delay + 1)
-    ]
-    return [
-        sum(tap * signal[n - k] for k, tap in enumerate(taps) if k <= n) / sum(taps)
-        for n in range(0, len(signal), decimation)
-    ]
+def rms(samples):
+    return math.sqrt(sum(x * x for x in samples) / len(samples))
+
+
+def fit_tone(samples, cycles_per_sample):
+    """The amplitude of a tone that fills whole cycles, and the RMS of all else."""
+    turn = [cmath.exp(2j * math.pi * cycles_per_sample * n) for n in range(len(samples))]
+    tone = 2 * sum(x / z for x, z in zip(samples, turn)) / len(samples)
+    return abs(tone), rms([x - (tone * z).real for x, z in zip(samples, turn)])

@@ -1,40 +1,49 @@
 import cmath
 import math
+import struct
 
 from program import ProgramTest, main
-from sounds import from_wav, low_pass, to_wav
+from sounds import fit_tone, from_wav, to_wav
+
+
+def station(rate, offset, hertz, deviation=30_000):
+    """I and Q of 30 ms of a tone, beside another station 250 kHz up if the rate has room for it."""
+    for n in range(rate * 3 // 100 + 3):
+        t = 2 * math.pi * n / rate
+        z = cmath.exp(1j * (offset * t + deviation / hertz * math.sin(hertz * t)))
+        z += cmath.exp(1j * (offset + 250_000) * t) if rate > 900_000 else 0
+        yield from (0.45 * z.real, 0.45 * z.imag)
+
+
+def as_int16(parts):
+    return b"".join(struct.pack("<h", round(32767 * part)) for part in parts)
 
 
 class FmReceiver(ProgramTest):
+    def assert_tone(self, hertz, deviation, microseconds, noise=0.002):
+        rate, (audio,) = from_wav(self.read("fm_receiver.wav"))
+        self.assertEqual(rate, 48000)
+        amplitude, rest = fit_tone(audio[240:1440], hertz / rate)
+        expected = 16384 * deviation / 75_000 / math.hypot(1, 2 * math.pi * hertz * microseconds / 1e6)
+        self.assertAlmostEqual(amplitude / expected, 1, delta=0.005)
+        self.assertLess(rest, noise * expected)
+        return audio
+
     def test_recovers_its_own_tone(self):
         self.succeed()
-        rate, (audio,) = from_wav(self.read("fm_receiver.wav"))
-        self.assertEqual((rate, len(audio)), (48000, 48000))
-        settled = audio[480:]
-        turn = [cmath.exp(2j * math.pi * 1000 * n / rate) for n in range(len(settled))]
-        tone = 2 * sum(x / z for x, z in zip(settled, turn)) / len(settled)
-        self.assertAlmostEqual(abs(tone), 16384, delta=100)
-        self.assert_close(settled, [(tone * z).real for z in turn], 164)
+        self.assertEqual(len(self.assert_tone(1000, 75_000, 75)), 48000)
 
-    def test_matches_a_plain_receiver(self):
-        # Three blocks, the last too short to give any audio.
-        rate, offset, count = 1_024_000, -203_000, 2 * 4096 + 3
-        seconds = [n / rate for n in range(count)]
-        signal = [90 * cmath.exp(1j * (2 * math.pi * offset * t + 9 * math.sin(2 * math.pi * 3100 * t))) for t in seconds]
-        iq = bytes(round(part + 127.5) for z in signal for part in (z.real, z.imag))
-        self.succeed(self.write("in.iq", iq), "--rate", rate, "--offset", offset)
+    def test_any_rate_gives_48_khz_with_de_emphasis(self):
+        for rate, hertz, microseconds in (1_024_000, 3000, 75), (250_000, 12_000, 50), (2_400_001, 400, 0):
+            with self.subTest(rate=rate):
+                name = self.write("in.iq", as_int16(station(rate, -53_000, hertz)))
+                self.succeed(name, "--rate", f"0{rate}", "--offset", -53_000, "--de-emphasis", microseconds)
+                self.assertAlmostEqual(len(self.assert_tone(hertz, 30_000, microseconds)), 1441, delta=1)
 
-        shifted = [
-            complex(i - 127.5, q - 127.5) * cmath.exp(-2j * math.pi * offset * t)
-            for i, q, t in zip(iq[::2], iq[1::2], seconds)
-        ]
-        channel = low_pass(shifted, 110_000 / rate, 32, decimation=4)
-        angles = [0] + [cmath.phase(now / before) for before, now in zip(channel, channel[1:])]
-        expected = [x * 256_000 / (2 * math.pi * 75_000) * 16384 for x in low_pass(angles, 15 / 256, 60, decimation=5)]
-        audio_rate, (audio,) = from_wav(self.read("fm_receiver.wav"))
-        self.assertEqual((audio_rate, len(audio)), (51200, len(expected)))
-        # The first angle is taken against silence, and is 0 or pi by the sign of a zero.
-        self.assert_close(audio[25:], expected[25:], 0.6)
+    def test_bytes(self):
+        name = self.write("in.iq", bytes(round(127.5 + 127 * part) for part in station(960_000, 100_000, 1000)))
+        self.succeed(name, "--bits", 8)
+        self.assert_tone(1000, 30_000, 75, noise=0.005)
 
     def test_help(self):
         self.assertIn("--offset", self.succeed("--help"))
@@ -42,10 +51,11 @@ class FmReceiver(ProgramTest):
     def test_bad_input(self):
         self.refuse("absent.iq: No such file", "absent.iq")
         self.refuse("empty", self.write("in.iq", b""))
-        self.refuse("odd number", self.write("in.iq", bytes(101)))
+        self.refuse("4-byte pairs", self.write("in.iq", bytes(102)))
         self.refuse("is a WAV", self.write("in.wav", to_wav([(0, 0)], 960_000)))
         self.refuse("half of --rate", "--offset", 500_000)
         self.refuse("--rate", "--rate", 0)
+        self.refuse("8 or 16", "--bits", 12)
 
 
 main()

@@ -1,56 +1,102 @@
 import math
 import random
 import re
+import struct
 
 from program import ProgramTest, main
-from sounds import from_wav, low_pass, to_wav
+from sounds import fit_tone, from_wav, rms, to_wav
 
 RATE = 8000
 
 
 def noise(frames, channels):
     draw = random.Random(frames).randrange
-    return [tuple(draw(-32768, 32768) / 32768 for _ in range(channels)) for _ in range(frames)]
+    return [tuple(draw(-8192, 8192) / 32768 for _ in range(channels)) for _ in range(frames)]
 
 
-def mixed_side(tracks, gains, side, fade_frames, cutoff):
-    bus = [0] * (max(map(len, tracks)) + 15)
+def mixed(tracks, gains, channel, fade_frames):
+    bus = [0] * max(map(len, tracks))
     for track, gain in zip(tracks, gains):
         for n, frame in enumerate(track):
             ramp = min((n + 1) / fade_frames, (len(track) - n) / fade_frames, 1)
-            bus[n] += frame[side % len(frame)] * ramp * 10 ** (gain / 20)
-    limited = [min(max(x, -1.5), 1.5) for x in low_pass(bus, cutoff / RATE, 15)[15:]]
-    return [32767 * (x - 4 / 27 * x**3) for x in limited]
+            sample = frame[0] if len(frame) == 1 else frame[channel] if channel < len(frame) else 0
+            bus[n] += sample * ramp * 10 ** (gain / 20)
+    return bus
 
 
 class Mixer(ProgramTest):
+    def through_strip(self, frames, *options):
+        self.succeed(self.write("in.wav", to_wav(frames, RATE, "float")), "--fade", 0, "--bits", 24, *options)
+        return [[x / 2**23 for x in samples] for samples in from_wav(self.read("mixer.wav"))[1]]
+
     def test_mixed_encodings_channels_and_lengths(self):
-        tracks, gains = [noise(1001, 1), noise(640, 2), noise(77, 2)], [6, -3, 0]
+        tracks, gains = [noise(1001, 1), noise(640, 5), noise(77, 2)], [6, -3, 0]
         names = [
             self.write(f"{encoding}.wav", to_wav(track, RATE, encoding))
             for track, encoding in zip(tracks, ("int16", "int24", "float"))
         ]
-        report = self.succeed("--gain", 6, "--gain", -3, "--gain", 0, *names, "--fade", 0.0125, "--cutoff", 2500)
-        rate, sides = from_wav(self.read("mixer.wav"))
-        self.assertEqual((rate, len(sides)), (RATE, 2))
+        report = self.succeed("--gain", 6, "--gain", -3, "--gain", 0, *names, "--fade", 0.0125)
+        rate, channels = from_wav(self.read("mixer.wav"))
+        self.assertEqual((rate, len(channels)), (RATE, 5))
         meters = re.findall(r"peak (\S+) dBFS, RMS (\S+) dBFS", report)
-        for side, samples in enumerate(sides):
-            self.assert_close(samples, mixed_side(tracks, gains, side, 100, 2500), 0.55)
-            levels = max(map(abs, samples)), math.sqrt(sum(x * x for x in samples) / len(samples))
-            self.assert_close([*map(float, meters[side])], [20 * math.log10(x / 32768) for x in levels], 0.006)
+        for channel, samples in enumerate(channels):
+            bus = mixed(tracks, gains, channel, 100)
+            self.assert_close(samples, [32768 * x for x in bus], 1.55)
+            levels = max(map(abs, bus)), rms(bus)
+            self.assert_close([*map(float, meters[channel])], [20 * math.log10(x) for x in levels], 0.006)
 
-    def test_tracks_around_the_block_length(self):
-        for frames in 1, 49, 50, 64:
-            track = noise(frames, 1)
-            self.succeed(self.write("in.wav", to_wav(track, RATE)), "--fade", 0)
-            self.assert_close(from_wav(self.read("mixer.wav"))[1][1], mixed_side([track], [0], 1, 1, RATE / 2), 0.55)
+    def test_equaliser(self):
+        for hertz, options, decibels in (
+            (200, ("--high-pass", 200), -3.01),
+            (2000, ("--high-pass", 200), 0),
+            (1000, ("--cutoff", 1000), -3.01),
+            (100, ("--cutoff", 1000), 0),
+            (500, ("--bell", 500, "--bell-gain", 9), 9),
+            (3000, ("--bell", 500, "--bell-gain", 9, "--bell-q", 8), 0),
+        ):
+            tone = [(0.25 * math.sin(2 * math.pi * hertz * n / RATE),) for n in range(1600)]
+            amplitude, _ = fit_tone(self.through_strip(tone, *options)[0][800:], hertz / RATE)
+            self.assertAlmostEqual(20 * math.log10(amplitude / 0.25), decibels, delta=0.01, msg=options)
+
+    def test_compressor_and_echo(self):
+        track = [tuple(x * (3 if 200 < n < 500 else 0.2) for x in frame) for n, frame in enumerate(noise(900, 3))]
+        options = "--threshold", -20, "--ratio", 4, "--attack", 0.001, "--release", 0.02, "--echo", 0.0125
+        level, gains = 0, []
+        for frame in track:
+            loudest = max(map(abs, frame))
+            level += (loudest - level) * (1 - math.exp(-1 / (RATE * (0.001 if loudest > level else 0.02))))
+            gains.append(max(level / 0.1, 1) ** -0.75)
+        channels = self.through_strip(track, *options, "--echo-gain", -6)
+        self.assertEqual(len(channels), 3)
+        for channel, samples in enumerate(channels):
+            dry = [frame[channel] * gain for frame, gain in zip(track, gains)]
+            self.assert_close(samples, [a + 10**-0.3 * b for a, b in zip(dry + [0] * 100, [0] * 100 + dry)], 2e-6)
+
+    def test_the_block_length_changes_no_bit(self):
+        options = "--high-pass", 80, "--bell-gain", 6, "--ratio", 3, "--echo", 0.01
+        results = [self.through_strip(noise(700, 4), *options, "--block", block) for block in (1, 37, 64, 4096)]
+        self.assertEqual(results[1:], results[:-1])
+
+    def test_dither_keeps_a_level_below_one_step(self):
+        self.succeed(self.write("in.wav", to_wav([(0.3 / 32768,) * 2] * 20000, RATE, "float")), "--fade", 0)
+        left, right = from_wav(self.read("mixer.wav"))[1]
+        self.assertAlmostEqual(sum(left) / len(left), 0.3, delta=0.02)
+        self.assertAlmostEqual(rms([x - 0.3 for x in left]), 0.5, delta=0.02)
+        self.assertAlmostEqual(sum((x - 0.3) * (y - 0.3) for x, y in zip(left, right)) / len(left), 0, delta=0.01)
+
+    def test_a_wav_written_to_a_pipe(self):
+        content = to_wav(noise(100, 1), RATE)
+        for unknown in 0xFFFFFFFF, 0x7FFFF000:
+            size = struct.pack("<I", unknown)
+            name = self.write("in.wav", content[:4] + size + content[8:40] + size + content[44:])
+            self.assertIn("100 frames", self.succeed(name))
 
     def test_default_tones_and_help(self):
         self.succeed()
-        rate, (left, _) = from_wav(self.read("mixer.wav"))
-        self.assertEqual((rate, len(left)), (48000, 96000))
-        tone = [0.4 * math.sin(2 * math.pi * 440 * n / rate) for n in range(70000, 71000)]
-        self.assert_close(left[70000:71000], [32767 * (x - 4 / 27 * x**3) for x in tone], 50)
+        rate, (samples,) = from_wav(self.read("mixer.wav"))
+        self.assertEqual((rate, len(samples)), (48000, 96000))
+        tone = [32768 * 0.4 * math.sin(2 * math.pi * 440 * n / rate) for n in range(70000, 71000)]
+        self.assert_close(samples[70000:71000], tone, 1.55)
         self.assertIn("--fade", self.succeed("--help"))
 
     def test_bad_input(self):
@@ -58,12 +104,14 @@ class Mixer(ProgramTest):
         self.refuse("absent.wav: No such file", good, "absent.wav")
         self.refuse("cannot be read as sound", self.write("in.wav", b"some text, and more of it"))
         self.refuse("no samples", self.write("in.wav", self.read(good)[:44]))
-        self.refuse("3 channels", self.write("in.wav", to_wav(noise(10, 3), RATE)))
+        self.refuse("cut short: it ends after 99 frames", self.write("in.wav", self.read(good)[:-1]))
         self.refuse("44100 Hz", good, self.write("in.wav", to_wav(noise(10, 1), 44100)))
         self.refuse("not a number", self.write("in.wav", to_wav(noise(20000, 1) + [(math.nan,)], RATE, "float")))
         self.refuse("is an input too", good, "-o", good)
         self.refuse("absent/out.wav", good, "-o", "absent/out.wav")
         self.refuse("once for each", good, good, "--gain", 3)
+        self.refuse("--high-pass must be below half", good, "--high-pass", 4000)
+        self.refuse("16 or 24 bits", good, "--bits", 20)
 
 
 main()
