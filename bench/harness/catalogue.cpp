@@ -64,6 +64,8 @@ const std::vector<Group> groups = {
      {"weft", "liquid"},
      {{"147", 147, 256}, {"4704", 4704, 8}},
      {{"iir4", F32, 1e-3},
+      {"subnormal", F32, 1e-3},
+      {"subnormal_flushed", F32, 1e-3},
       {"iir10", F32, 1e-3},
       {"fir32", F32, 1e-3},
       {"fir512", F32, 1e-3},

@@ -44,4 +44,11 @@ const T* signal(const Args& args) {
   return reinterpret_cast<const T*>(args.in<float>(0));
 }
 
+// The same arguments, with a signal that has decayed to subnormal numbers.
+inline Args decayed(Args args) {
+  static const std::vector<float> faint(1 << 16, 1e-40F);
+  std::get<Sources<float>>(args.sources)[0] = faint.data();
+  return args;
+}
+
 }  // namespace bench

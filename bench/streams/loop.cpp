@@ -33,6 +33,8 @@ void convolve(const Args& args, const std::vector<Tap>& h, Index up = 1, Index d
 
 KERNEL(iir4) { cascade(args, 4); }
 KERNEL(iir10) { cascade(args, 10); }
+KERNEL(subnormal) { cascade(decayed(args), 4); }
+KERNEL(subnormal_flushed) { cascade(decayed(args), 4); }
 KERNEL(fir32) { convolve<float>(args, taps(32)); }
 KERNEL(fir512) { convolve<float>(args, taps(512)); }
 KERNEL(fir64_iq) { convolve<Complex>(args, taps(64)); }

@@ -32,6 +32,12 @@ Fir<T, Tap> fir_with(const std::vector<Tap>& h, Rate rate = {}) {
 KERNEL(iir4) { cascade<4>(args); }
 KERNEL(iir10) { cascade<10>(args); }
 
+KERNEL(subnormal) { cascade<4>(decayed(args)); }
+KERNEL(subnormal_flushed) {
+  const FlushToZero no_subnormals;
+  cascade<4>(decayed(args));
+}
+
 #define FIR_KERNEL(name, T, ...)                \
   KERNEL(name) {                                \
     static auto fir = fir_with<T>(__VA_ARGS__); \
