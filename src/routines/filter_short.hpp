@@ -27,8 +27,53 @@ WEFT_FUSED void cover_quickly(Index length, const Visitor& visit) {
 }
 
 // Bit k of Fused says that tap k's products are exact, so that a fused multiply-add gives the same bits.
+template <unsigned Fused, int K, class V>
+WEFT_FUSED void add_product(V& sum, V x, V tap) {
+  if constexpr (K == 0) {
+    sum = simd::multiply(x, tap);
+  } else if constexpr ((Fused >> K & 1) != 0) {
+    sum = simd::fused_multiply_add(x, tap, sum);
+  } else {
+    sum += simd::multiply(x, tap);
+  }
+}
+
+// Three rows of three taps, on four rows of results at once: each register of samples then serves up to three of them.
+template <class T, unsigned Fused, int... K>
+bool filter_square(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  constexpr int height = 4;
+  const Index pitch = from.row_bytes;
+  if (rows < height || ((filter.offsets[K] != filter.offsets[K % 3] + K / 3 * pitch) || ...)) return false;
+  const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
+  const Index columns[] = {filter.offsets[0], filter.offsets[1], filter.offsets[2]};
+  const Index out_pitch = to.row_bytes;
+  cover(rows, height, [&, first_out = to.data, first_in = from.data](Index y) WEFT_FUSED_LAMBDA {
+    cover_quickly<register_bytes>(length * size_of<T>, [&](Index i) WEFT_FUSED_LAMBDA {
+      Reg<T> sums[height];
+      const std::byte* in = first_in + y * pitch + i;
+      const auto add_sample = [&]<int At>(Count<At> /*row and column*/) WEFT_FUSED_LAMBDA {
+        const auto x = simd::opaque(get<Reg<T>>(in + columns[At % 3]));
+        if constexpr (At / 3 < height) add_product<Fused, At % 3>(sums[At / 3], x, taps[At % 3]);
+        if constexpr (At / 3 >= 1 && At / 3 <= height)
+          add_product<Fused, 3 + At % 3>(sums[At / 3 - 1], x, taps[3 + At % 3]);
+        if constexpr (At / 3 >= 2) add_product<Fused, 6 + At % 3>(sums[At / 3 - 2], x, taps[6 + At % 3]);
+        if constexpr (At % 3 == 2) in += pitch;
+      };
+      (add_sample(Count<K>{}), ...);
+      (add_sample(Count<9 + K>{}), ...);
+      WEFT_UNROLL
+      for (int n = 0; n < height; ++n) put(first_out + (y + n) * out_pitch + i, sums[n]);
+    });
+  });
+  return true;
+}
+
 template <class T, unsigned Fused, int... K>
 void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  // x86 loads across cache lines at half speed.
+  if constexpr (simd::on_x86 && sizeof...(K) == 9) {
+    if (filter_square<T, Fused, K...>(filter, to, from, length, rows)) return;
+  }
   constexpr int registers = 4;
   const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
   const Index offsets[] = {filter.offsets[K]...};
@@ -40,13 +85,7 @@ void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& fro
         WEFT_UNROLL
         for (int n = 0; n < registers; ++n) {
           const auto x = get<Reg<T>>(samples[Tap] + i + n * register_bytes);
-          if constexpr (Tap == 0) {
-            sums[n] = simd::multiply(x, taps[0]);
-          } else if constexpr ((Fused >> Tap & 1) != 0) {
-            sums[n] = simd::fused_multiply_add(x, taps[Tap], sums[n]);
-          } else {
-            sums[n] += simd::multiply(x, taps[Tap]);
-          }
+          add_product<Fused, Tap>(sums[n], x, taps[Tap]);
         }
       };
       (add_tap(Count<K>{}), ...);

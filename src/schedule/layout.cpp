@@ -43,24 +43,11 @@ bool cross_rows(Layout& layout, const Region& region) {
   return true;
 }
 
-// A kernel of many ports spends long between rows. Many short ones are better packed together, if the only operands
-// that must then be staged are the same in every row, and so are expanded just once.
-bool packs_cheaply(const Pass& pass, const Nest& nest) {
-  if (nest.regions.size() < 8 || nest.length[0] > 4 * pass.step || nest.length[1] < 16) return false;
-  const Port* port = pass.ports;
-  return std::ranges::all_of(nest.regions, [&](const Region& region) {
-    const bool periodic = std::count(region.stride + 1, region.stride + nest.depth, 0) == nest.depth - 1;
-    const bool adjacent = region.stride[0] == region.bytes && region.stride[1] == region.bytes * nest.length[0];
-    return (port++)->access != Access::Position && (periodic || adjacent);
-  });
-}
-
 }  // namespace
 
 Layout::Layout(const Pass& pass, const Box& box, Region* regions, Passage* each, bool may_stream)
     : nest(box, {regions, regions + pass.outputs + pass.operand_count}, lead_of(pass, box, regions)), passages(each) {
   while (inner * nest.length[row_loop] < pass.step && row_loop + 1 < nest.depth) inner *= nest.length[row_loop++];
-  if (row_loop == 0 && packs_cheaply(pass, nest)) inner *= nest.length[row_loop++];
   const Index row = inner * nest.length[row_loop];
   const bool broadcasts = kernel_takes_broadcasts(pass.shape.rank > 1, pass.operand_count);
   for (int i = 0; i < pass.outputs + pass.operand_count; ++i) {

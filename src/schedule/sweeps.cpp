@@ -158,7 +158,10 @@ class Planner {
   Sweep fit(const Job& job, int walk, Estimate& estimate) {
     Lengths seed = single;
     if (job.transposed >= 0) seed[job.transposed] = std::min(job.box[job.transposed].length, least_transposed_rows);
-    const Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
+    Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
+    // Bands of repeated rows are alike, and can be replayed, only if the factor divides their height.
+    if (walk >= 0 && uneven_ && preferred[walk] + 3 < job.box[walk].length)
+      preferred[walk] = (preferred[walk] + 3) & -4;
     Sweep sweep = {job.root, preferred, job.layout, job.layout, {}};
     const auto try_band = [&](Index most_each) {
       int slot = walk;
