@@ -204,3 +204,15 @@ TEST_CASE("complex taps are not conjugated") {
     }
   }
 }
+
+TEST_CASE("a median of three reads each operand once, and what only looks like one does not") {
+  const auto median = [](auto a, auto b, auto c) { return max(min(a, b), min(max(a, b), c)); };
+  const auto near_miss = [](auto a, auto b, auto c) { return max(min(a, b), min(max(c, b), c)); };
+  check<u8>(given(any<u8>(), any<u8>(), any<i8>()), median);
+  check<float>(given(any<float, 1>(), any<float, 1>(), any<float, 1>()), median);
+  check<i16>(given(any<i16, 1>(), any<i16, 1>(), any<i16, 1>()), near_miss);
+  Tensor<u8> x(100);
+  const auto at = [&x](Index first) { return x.slice(range(first, first + 98)); };
+  CHECK(mentions(explain(Tensor<u8>(), median(at(0), at(1), at(2))), "median of three"));
+  CHECK_FALSE(mentions(explain(Tensor<u8>(), near_miss(at(0), at(1), at(2))), "median of three"));
+}

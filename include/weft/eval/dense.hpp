@@ -1,6 +1,7 @@
 // The short way to a kernel, inlined at each assignment: rows of adjacent elements, apart or in place.
 #pragma once
 
+#include <weft/eval/medians.hpp>
 #include <weft/eval/walk.hpp>
 #include <weft/kernel/variants.hpp>
 #include <weft/runtime/request.hpp>
@@ -171,7 +172,7 @@ WEFT_FUSED bool copy_rows(const Cursor* cursors, Index bytes, Index rows) {
 // has no destination, and `count` gets the number of elements.
 template <class Purpose, class Node>
 WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count = nullptr) {
-  if constexpr (Node::needs.sources > 0) {
+  if constexpr (Node::needs.sources > 0 || (has_median<Node> && Purpose::unlisted_outputs == 0)) {
     return false;
   } else {
     using Visitor = DenseWalker<Node, Purpose>;
@@ -179,6 +180,7 @@ WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count 
     constexpr int first = Purpose::unlisted_outputs;
     Cursor cursors[first + Node::needs.ports];
     Param params[Node::needs.params + 1];
+    if constexpr (Node::needs.params == 0) params[0] = 0;
     if constexpr (first > 0) cursors[0] = {static_cast<std::byte*>(total), 0, 0};
     Visitor visitor(params, cursors + first);
     walk(root, visitor);

@@ -39,6 +39,13 @@ WEFT_FUSED Result with_description(const Node& node, const auto& use) {
 
 template <int Outputs, class Root>
 [[gnu::noinline]] Result evaluate(const Root& root, const Request& request) {
+  if constexpr (has_median<Root>) {
+    bool proven = true;
+    auto shorter = WithMedians{proven}(root);
+    const bool at_once = request.writes && request.window == nullptr && request.executor == nullptr;
+    if (proven)
+      return at_once && run_dense<ToDestinations<Outputs>>(shorter) ? Result() : evaluate<Outputs>(shorter, request);
+  }
   return with_description<ToDestinations<Outputs>>(root,
                                                    [&](Pass& pass) WEFT_FUSED_LAMBDA { return run(pass, request); });
 }

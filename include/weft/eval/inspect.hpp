@@ -10,6 +10,10 @@ namespace detail::inline WEFT_ISA {
 template <int Outputs, class Root>
 std::string explanation(const Root& root, const Unsized* outputs) {
   using Purpose = ToDestinations<Outputs>;
+  if constexpr (has_median<Root>) {
+    bool proven = true;
+    if (auto shorter = WithMedians{proven}(root); proven) return explanation<Outputs>(shorter, outputs);
+  }
   if constexpr (HasSharedParts<Root>) {
     return explanation<Outputs>(with_shared_parts_staged(root), outputs);
   } else {
