@@ -169,6 +169,53 @@ Result too_wide() {
   return try_assign(x, x * x * x);
 }
 
+View<float, 2> sections(float a0) {
+  const auto rows = plane<float, 3>().slice(range(0, 5), range(0, 6));
+  for (float& value : rows) value = a0;
+  return rows;
+}
+View<float> taps() { return plane<float, 2>().slice(0); }
+
+struct Streams {
+  Iir<float, 2> equaliser{sections(1), Shape{height, width}};
+  Fir<float, float, 2> converter{taps(), Shape{height, width}, Rate{3, 2}};
+  Fir<std::complex<float>> decimator{taps(), width, 147};
+  Fir<int16_t> exact{plane<int16_t>().slice(0), width, Rate{2, 3}};
+  Delay<float> line{1000, width};
+};
+Streams* streams = nullptr;
+
+Result equalise(float a0, int channels) {
+  const FlushToZero no_subnormals;
+  const Result result = streams->equaliser.try_set_sections(sections(a0));
+  return result ? streams->equaliser.try_push(plane<int16_t>().slice(range(0, channels)) * 0.5F) : result;
+}
+
+Result filter(auto& fir, const auto& new_taps, const auto& block) {
+  fir.reset();
+  const Result result = fir.try_set_taps(new_taps);
+  return result ? fir.try_push(block) : result;
+}
+
+Result filter_exactly() {
+  const Result result = filter(streams->exact, taps(), plane<int16_t>().slice(1));
+  const auto out = plane<int64_t>().slice(0, range(0, streams->exact.output_size()));
+  return result ? try_assign(out, streams->exact.output()) : result;
+}
+
+Result echo(int delay) {
+  View<const float> late;
+  Result result = streams->line.try_push(plane<float>().slice(0));
+  if (result) result = streams->line.try_tap(delay, late);
+  return result ? try_assign(plane<float>().slice(1), late) : result;
+}
+
+template <class T>
+Result follow_envelope() {
+  return try_scan(plane<float>(), plane<float, 1>().slice(all, 0), abs(plane<T>()),
+                  [](auto s, auto v) { return max(s * 0.9F, v); });
+}
+
 constexpr ErrorCode ok = ErrorCode::Ok;
 constexpr Job jobs[] = {
     {"an audio block", ok, audio_block},
@@ -196,6 +243,17 @@ constexpr Job jobs[] = {
     {"a float mean", ok, float_mean},
     {"argmax", ok, [] { return peak(height); }},
     {"any_of", ok, any_clipped},
+    {"an Iir", ok, [] { return equalise(2, height); }},
+    {"a Fir that raises the rate", ok, [] { return filter(streams->converter, taps(), plane<float>()); }},
+    {"a Fir that decimates", ok,
+     [] { return filter(streams->decimator, taps(), plane<std::complex<float>>().slice(0)); }},
+    {"a Fir of integers", ok, filter_exactly, true},
+    {"a Delay", ok, [] { return echo(1000); }},
+    {"a scan in its destination", ok, follow_envelope<float>},
+    {"a scan of another type", ok, follow_envelope<int16_t>, true},
+    {"a bad section", ErrorCode::BadArgument, [] { return equalise(0, height); }},
+    {"a wrong channel count", ErrorCode::ShapeMismatch, [] { return equalise(1, 2); }},
+    {"a delay past the maximum", ErrorCode::BadArgument, [] { return echo(1001); }},
     {"shapes that differ", ErrorCode::ShapeMismatch,
      [] { return halve(plane<int32_t>(), plane<int32_t, 1>().slice(range(0, 3))); }},
     {"overlap", ErrorCode::Overlap,
@@ -208,4 +266,8 @@ constexpr Job jobs[] = {
 
 }  // namespace
 
-std::span<const Job> realtime_jobs() { return jobs; }
+std::span<const Job> realtime_jobs() {
+  static Streams made;
+  streams = &made;
+  return jobs;
+}

@@ -11,4 +11,5 @@ struct Job {
   bool has_sources = false;  // filters, borders, resamplers or reductions along an axis
 };
 
+// The first call also makes the objects that the jobs use.
 std::span<const Job> realtime_jobs();
