@@ -55,7 +55,7 @@ void write_element(std::ostream& stream, const void* source, Index offset) {
     write_value(stream, IntegerOf<64, is_signed<T>>{value});
   } else if constexpr (std::same_as<T, int24>) {
     write_value(stream, i64{value});
-  } else if constexpr (Complex<T>) {
+  } else if constexpr (ComplexElement<T>) {
     const auto parts = __builtin_bit_cast(PartsOf<typename T::value_type>, value);
     write_value(stream, PartsOf<std::conditional_t<ComplexInteger<T>, i64, double>>{parts.part[0], parts.part[1]});
   } else if constexpr (std::same_as<T, bool>) {

@@ -83,12 +83,12 @@ def minimax(xs: list[Real], ys: list[Real], weights: list[Real], terms: int) -> 
         rows = [[xs[i]**k for k in range(terms)] + [(-1)**row / weights[i]] for row, i in enumerate(chosen)]
         *coefficients, level = mp.lu_solve(rows, [ys[i] for i in chosen])
         errors = [w * (mp.polyval(coefficients[::-1], x) - y) for x, y, w in zip(xs, ys, weights)]
-        worst = max(map(abs, errors))
+        worst = max(abs(error) for error in errors)
         if worst < 1.001 * abs(level):
             return coefficients, worst
         large = [i for i, error in enumerate(errors) if abs(error) > 0.9999 * abs(level)]
         runs = itertools.groupby(large, key=lambda i: bool(errors[i] > 0))
-        chosen = [max(run, key=lambda i: abs(errors[i])) for _, run in runs]
+        chosen = [max((abs(errors[i]), i) for i in run)[1] for _, run in runs]
         while len(chosen) > terms + 1:
             chosen.pop(0 if abs(errors[chosen[0]]) < abs(errors[chosen[-1]]) else -1)
 

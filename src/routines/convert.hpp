@@ -6,7 +6,7 @@
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
 template <class To, class From>
-void convert_plane(const Plane& to, const Plane& from, Index length, Index rows) {
+void convert_plane(const Cursor& to, const Cursor& from, Index length, Index rows) {
   const Index to_step = to.step;
   const Index from_step = from.step;
   if constexpr (!OneOf<Big, To, From> && sizeof(To) != sizeof(From)) {

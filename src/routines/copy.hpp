@@ -9,7 +9,7 @@
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
 template <class Move>
-WEFT_FUSED void move_each(Plane to, Plane from, Index length, Index rows, const Move& move) {
+WEFT_FUSED void move_each(Cursor to, Cursor from, Index length, Index rows, const Move& move) {
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     _Pragma("GCC unroll 4") for (Index i = 0; i < length; ++i) move(out + i * to.step, in + i * from.step);
   });
@@ -17,7 +17,7 @@ WEFT_FUSED void move_each(Plane to, Plane from, Index length, Index rows, const 
 
 // Items of Size bytes, or of up to twice that as two pieces that overlap.
 template <std::size_t Size>
-void move_items(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+void move_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   const Index rest = bytes - Index{Size};
   if (rest == 0) {
     return move_each(to, from, length, rows,
@@ -29,7 +29,7 @@ void move_items(const Plane& to, const Plane& from, Index length, Index rows, In
   });
 }
 
-inline void move_long_items(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+inline void move_long_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     for (Index i = 0; i < length; ++i) {
       std::byte* const item = out + i * to.step;
@@ -43,21 +43,21 @@ inline void move_long_items(const Plane& to, const Plane& from, Index length, In
   });
 }
 
-inline void move_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
-  using Move = void (*)(const Plane&, const Plane&, Index, Index, Index);
+inline void move_plane(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
+  using Move = void (*)(const Cursor&, const Cursor&, Index, Index, Index);
   static constexpr Move by_size[] = {move_items<1>,  move_items<2>,  move_items<4>, move_items<8>,
                                      move_items<16>, move_items<32>, move_items<64>};
   (bytes >= 128 ? move_long_items : by_size[63 - __builtin_clzll(static_cast<u64>(bytes))])(to, from, length, rows,
                                                                                             bytes);
 }
 
-inline Plane moved(const Plane& plane, Index column, Index row) {
+inline Cursor moved(const Cursor& plane, Index column, Index row) {
   return {plane.data + column * plane.step + row * plane.row_bytes, plane.step, plane.row_bytes};
 }
-inline Plane turned(const Plane& plane) { return {plane.data, plane.row_bytes, plane.step}; }
+inline Cursor turned(const Cursor& plane) { return {plane.data, plane.row_bytes, plane.step}; }
 
 // Fills each row with its one item, copying twice as much each time.
-inline void fill_by_doubling(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+inline void fill_by_doubling(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   for_each_row(to, from, rows, [=](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     __builtin_memcpy(out, in, static_cast<std::size_t>(bytes));
     for (Index done = bytes, piece = bytes; done < length * bytes; done += piece) {
@@ -69,7 +69,7 @@ inline void fill_by_doubling(const Plane& to, const Plane& from, Index length, I
 }
 
 // For layouts that no vector instruction suits.
-inline void copy_item_by_item(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+inline void copy_item_by_item(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   constexpr Index block = 64;
   if (length <= 4 && rows > length && bytes < block) {
     // Loops down the columns are longer, and a block keeps their lines at hand.
@@ -94,7 +94,7 @@ inline void copy_item_by_item(const Plane& to, const Plane& from, Index length, 
   }
 }
 
-inline void copy_plane(const Plane& to, const Plane& from, Index length, Index rows, Index bytes) {
+inline void copy_plane(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   if (bytes == 1 && copy_by_shuffles<u8>(to, from, length, rows)) return;
   if (bytes == 2 && copy_by_shuffles<u16>(to, from, length, rows)) return;
   if (bytes == 3 && copy_triples_by_shuffles(to, from, length, rows)) return;

@@ -123,7 +123,7 @@ WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::
 }
 
 template <class Method>
-void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length, Index rows) {
+void widen_rows(Filter filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     if (length < lanes<i16>) return filter_each<u32, i16>(filter, out, in, length);
     constexpr int most = simd::on_neon ? 8 : 4;
@@ -133,7 +133,7 @@ void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length,
   });
 }
 
-[[gnu::noinline]] inline void filter_widening(const Filter& filter, const Plane& to, const Plane& from, Index length,
+[[gnu::noinline]] inline void filter_widening(const Filter& filter, const Cursor& to, const Cursor& from, Index length,
                                               Index rows) {
   if constexpr (simd::on_x86) {
     int adjacent = 1;
@@ -149,7 +149,8 @@ void widen_rows(Filter filter, const Plane& to, const Plane& from, Index length,
 }
 
 // The taps' high and low bytes make two filters whose sums fit 32 bits, and those beat one with 64-bit products.
-inline void filter_widening_twice(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows) {
+inline void filter_widening_twice(const Filter& filter, const Cursor& to, const Cursor& from, Index length,
+                                  Index rows) {
   static_assert(most_taps * 255 * 32768 <= highest<i32>);
   i16 high_taps[most_taps];
   i16 low_taps[most_taps];
@@ -165,7 +166,7 @@ inline void filter_widening_twice(const Filter& filter, const Plane& to, const P
   for (Index row = 0; row < rows; ++row) {
     for (Index first = 0; first < length; first += piece) {
       const Index count = smaller(piece, length - first);
-      const Plane samples{from.data + row * from.row_bytes + first * size_of<i16>, 0, 0};
+      const Cursor samples{from.data + row * from.row_bytes + first * size_of<i16>, 0, 0};
       filter_widening({high_taps, filter.offsets, filter.count, false}, {reinterpret_cast<std::byte*>(high), 0, 0},
                       samples, count, 1);
       filter_widening({low_taps, filter.offsets, filter.count, false}, {reinterpret_cast<std::byte*>(low), 0, 0},

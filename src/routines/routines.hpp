@@ -7,22 +7,20 @@
 
 namespace weft::detail {
 
-using Plane = Cursor;
-
 // Arrays of routines are indexed by LaneType, or by the logarithm of an integer's size in bytes.
 inline constexpr int lane_types = static_cast<int>(LaneType::Other);
 inline constexpr int integer_sizes = 4;
 
 struct CopyRoutines {
   // Items have any size and alignment. Reads only between the first and last item, and writes only items.
-  void (*copy)(const Plane& to, const Plane& from, Index length, Index rows, Index item_bytes);
+  void (*copy)(const Cursor& to, const Cursor& from, Index length, Index rows, Index item_bytes);
   // Stores past the cache; `fence` must follow. Both are null where that gains nothing.
   void (*stream)(std::byte* to, const std::byte* from, Index bytes);
   void (*fence)();
 };
 
 struct ConvertRoutines {
-  using Convert = void (*)(const Plane& to, const Plane& from, Index length, Index rows);
+  using Convert = void (*)(const Cursor& to, const Cursor& from, Index length, Index rows);
   // Integers, modulo the size of the result: [from's lane][to's size, with Big last].
   Convert convert[static_cast<int>(LaneType::Wide) + 1][integer_sizes + 1];
   // to[i] = first + i * step, as int32.
@@ -40,7 +38,7 @@ struct Filter {
 };
 
 struct FilterRoutines {
-  using Apply = void (*)(const Filter& filter, const Plane& to, const Plane& from, Index length, Index rows);
+  using Apply = void (*)(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows);
   Apply same_lane[lane_types];
   Apply from_bytes[2];   // uint8 or int8 samples and int16 taps into 16 bits
   Apply widening;        // int16 samples into 32 bits

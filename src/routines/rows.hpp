@@ -73,9 +73,9 @@ WEFT_FUSED void cover_totals(std::byte* totals, Index length, bool updates, cons
   }
 }
 
-// Calls visit(to, from) with the start of each row. Planes come by value, so that no store can seem to change them.
+// Calls visit(to, from) with the start of each row. Cursors come by value, so that no store can seem to change them.
 template <class Visitor>
-WEFT_FUSED void for_each_row(Plane to, Plane from, Index rows, const Visitor& visit) {
+WEFT_FUSED void for_each_row(Cursor to, Cursor from, Index rows, const Visitor& visit) {
   for (Index row = 0; row < rows; ++row) visit(to.data + row * to.row_bytes, from.data + row * from.row_bytes);
 }
 

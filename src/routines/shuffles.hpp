@@ -22,7 +22,7 @@ WEFT_FUSED Reg<T> channel_at(const std::byte* pixels) {
 
 // Every `Stride`th element, for a length above one register.
 template <class T, int Stride>
-void pick(const Plane& to, const Plane& from, Index length, Index rows) {
+void pick(const Cursor& to, const Cursor& from, Index length, Index rows) {
   for_each_row(to, from, rows, [length](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     const Index last = length - lanes<T>;
     for (Index i = 0; i < last; i += lanes<T>) {
@@ -35,7 +35,7 @@ void pick(const Plane& to, const Plane& from, Index length, Index rows) {
 
 // The reverse, for a length of at least one register. Masked stores leave the elements between untouched.
 template <class T, int... K>
-void scatter(const Plane& to, const Plane& from, Index length, Index rows) {
+void scatter(const Cursor& to, const Cursor& from, Index length, Index rows) {
   constexpr int stride = sizeof...(K);
   constexpr auto mask_of = [](int part) {
     u64 mask = 0;
@@ -114,7 +114,7 @@ WEFT_FUSED Reg<T> reversed(Reg<T> a) {
 }
 
 template <class T>
-void reverse(const Plane& to, const Plane& from, Index length, Index rows) {
+void reverse(const Cursor& to, const Cursor& from, Index length, Index rows) {
   for_each_row(to, from, rows, [length](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     cover(length, lanes<T>, [&](Index i) WEFT_FUSED_LAMBDA {
       put(out + i * size_of<T>, reversed<T>(get<Reg<T>>(in - (i + lanes<T> - 1) * size_of<T>)));
@@ -133,7 +133,7 @@ struct Strip {
 
 // For rows shorter than a register, but of at least 16 bytes.
 template <class T, int... I>
-void reverse_short(const Plane& to, const Plane& from, Index length, Index rows,
+void reverse_short(const Cursor& to, const Cursor& from, Index length, Index rows,
                    std::integer_sequence<int, I...> /*lanes*/) {
   for_each_row(to, from, rows, [length](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     cover(length, square<T>, [&](Index i) WEFT_FUSED_LAMBDA {
@@ -183,7 +183,7 @@ WEFT_FUSED void transpose_squares(std::byte* to, Index to_row_bytes, const std::
 
 // The source's neighbours lie in neighbouring rows. Both sides have at least the squares' length.
 template <class T, int Squares>
-void transpose(Plane to, Plane from, Index length, Index rows) {
+void transpose(Cursor to, Cursor from, Index length, Index rows) {
   // Blocks of two cache lines each way use up every line while it is at hand, even if the pitch is a power of two.
   const Index block_rows = smaller(rows, 128 / size_of<T>);
   const Index block_length = smaller(length, larger<Index>(128 / size_of<T>, 32));
@@ -204,7 +204,7 @@ void transpose(Plane to, Plane from, Index length, Index rows) {
 
 // One element to a row, for rows of at least 8 bytes.
 template <class T>
-void fill(const Plane& to, const Plane& from, Index length, Index rows) {
+void fill(const Cursor& to, const Cursor& from, Index length, Index rows) {
   const Index bytes = length * size_of<T>;
   for_each_row(to, from, rows, [bytes](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     const auto values = simd::as<u64>(simd::splat(get<T>(in)));
@@ -216,7 +216,7 @@ void fill(const Plane& to, const Plane& from, Index length, Index rows) {
 
 // Returns false if no shuffle suits the layout.
 template <class T>
-bool copy_by_shuffles(const Plane& to, const Plane& from, Index length, Index rows) {
+bool copy_by_shuffles(const Cursor& to, const Cursor& from, Index length, Index rows) {
   constexpr Index size = size_of<T>;
   if (to.step != size) {
     if constexpr (simd::has_masked_moves) {
@@ -256,7 +256,7 @@ bool copy_by_shuffles(const Plane& to, const Plane& from, Index length, Index ro
   return true;
 }
 
-inline bool copy_triples_by_shuffles(const Plane& to, const Plane& from, Index length, Index rows) {
+inline bool copy_triples_by_shuffles(const Cursor& to, const Cursor& from, Index length, Index rows) {
   // Without a byte shuffle, plain moves are faster.
   if (!simd::int24_in_blocks || to.step != 3 || from.row_bytes != 3) return false;
   if (length >= 2 && length <= 4 && to.row_bytes == length * 3 && rows >= triples) {

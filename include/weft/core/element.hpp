@@ -51,7 +51,7 @@ concept Real = OneOf<T, float, double>;
 template <class T>
 concept ComplexInteger = OneOf<T, std::complex<i16>, std::complex<i32>, std::complex<i64>>;
 template <class T>
-concept Complex = OneOf<T, c32, ComplexDouble> || ComplexInteger<T>;
+concept ComplexElement = OneOf<T, c32, ComplexDouble> || ComplexInteger<T>;
 // The standard traits know 128-bit integers only in GNU mode.
 template <class T>
 concept Integer = (std::integral<T> && !std::same_as<T, bool>) || OneOf<T, i128, u128>;
@@ -109,6 +109,6 @@ using ConstLike = std::conditional_t<std::is_const_v<From>, const T, T>;
 // A type that a Tensor or View may hold.
 template <class T>
 concept Element = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, int24> || detail::Real<T> ||
-                  detail::ShortFloat<T> || detail::Quantized<T> || detail::Complex<T>;
+                  detail::ShortFloat<T> || detail::Quantized<T> || detail::ComplexElement<T>;
 
 }  // namespace weft

@@ -88,7 +88,7 @@ WEFT_FUSED auto cast_node(const Node& node, O overflow, R rounding) {
   using enum ConvertPolicy;
   static_assert(Element<T>, "weft: cast takes an element type: an integer, bool, a floating type or a complex one");
   static_assert(!Quantized<T>, "weft: cast has no scale to quantize with; assign to a quantized tensor instead");
-  static_assert(Complex<T> || std::same_as<T, bool> || !ComplexNode<Node>,
+  static_assert(ComplexElement<T> || std::same_as<T, bool> || !ComplexNode<Node>,
                 "weft: a complex number does not convert to a real one; take real, imag, abs or norm first");
   if constexpr (std::same_as<T, bool>) {
     return as_mask(node);
@@ -98,7 +98,7 @@ WEFT_FUSED auto cast_node(const Node& node, O overflow, R rounding) {
     });
   } else if constexpr (std::same_as<T, c32> && !InFloat<Node>) {
     return With<decltype(promoted<T>(node)), AskedForFloat>{promoted<T>(node), {}};
-  } else if constexpr (Complex<T>) {
+  } else if constexpr (ComplexElement<T>) {
     return promoted<T>(node);
   } else if constexpr (std::same_as<T, int24>) {
     return apply_node<FitInt24, Whole>(cast_node<i32>(node, overflow, rounding), overflow_node(overflow));

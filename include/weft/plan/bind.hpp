@@ -38,7 +38,7 @@ using WidestTerm = Bound<Node, Context<widest_tier, SeparateChannels>>;
 
 template <class T, int Rank, int Count, int K, class C, int AtPort, int AtParam>
 struct Bind<Leaf<T, Rank, Count, K>, C, AtPort, AtParam> {
-  static constexpr int leader = Count > 1 && !Complex<T> ? C::Groups::leader(AtPort) : -1;
+  static constexpr int leader = Count > 1 && !ComplexElement<T> ? C::Groups::leader(AtPort) : -1;
   using type = std::conditional_t<(leader < 0), Input<AtPort, T>, Input<leader, T, Count, K>>;
 };
 

@@ -27,29 +27,29 @@ template <class X>
 struct Sign {
   static constexpr bool negative = false;
   using Size = X;
-  using Opposite = std::conditional_t<std::same_as<X, Zero>, Zero, Formula<Negate, X>>;
+  using Negation = std::conditional_t<std::same_as<X, Zero>, Zero, Formula<Negate, X>>;
 };
 template <class X>
 struct Sign<Formula<Negate, X>> {
   static constexpr bool negative = true;
   using Size = X;
-  using Opposite = X;
+  using Negation = X;
 };
 template <class X>
-using Opposite = typename Sign<X>::Opposite;
+using Negation = typename Sign<X>::Negation;
 
 template <class A, class B, class Size = Formula<Multiply, typename Sign<A>::Size, typename Sign<B>::Size>>
 using Times = std::conditional_t<OneOf<Zero, A, B>, Zero,
-                                 std::conditional_t<Sign<A>::negative == Sign<B>::negative, Size, Opposite<Size>>>;
+                                 std::conditional_t<Sign<A>::negative == Sign<B>::negative, Size, Negation<Size>>>;
 
 template <class A, class B>
 consteval auto sum_formula() {
   if constexpr (OneOf<Zero, A, B>) {
     return use<std::conditional_t<std::same_as<A, Zero>, B, A>>;
   } else if constexpr (Sign<B>::negative) {
-    return use<Formula<Subtract, A, Opposite<B>>>;
+    return use<Formula<Subtract, A, Negation<B>>>;
   } else {
-    return use<std::conditional_t<Sign<A>::negative, Formula<Subtract, B, Opposite<A>>, Formula<Add, A, B>>>;
+    return use<std::conditional_t<Sign<A>::negative, Formula<Subtract, B, Negation<A>>, Formula<Add, A, B>>>;
   }
 }
 template <class A, class B>
@@ -96,9 +96,9 @@ struct PartsRule;
 template <class Z>
 struct PartsRule<Promote, Z> : Z {};
 template <class Z>
-struct PartsRule<Conjugate, Z> : Pair<typename Z::Re, Opposite<typename Z::Im>> {};
+struct PartsRule<Conjugate, Z> : Pair<typename Z::Re, Negation<typename Z::Im>> {};
 template <class Z>
-struct PartsRule<ComplexNegate, Z> : Pair<Opposite<typename Z::Re>, Opposite<typename Z::Im>> {};
+struct PartsRule<ComplexNegate, Z> : Pair<Negation<typename Z::Re>, Negation<typename Z::Im>> {};
 template <OneOf<MakeComplex, Twin> Op, class A, class B>
 struct PartsRule<Op, A, B> : Pair<typename A::Re, typename B::Re> {};
 template <class A, class B>
@@ -108,7 +108,7 @@ template <class A, class B>
 struct PartsRule<ComplexSubtract, A, B> : PartsRule<ComplexAdd, A, PartsRule<ComplexNegate, B>> {};
 template <class A, class B>
 struct PartsRule<ComplexMultiply, A, B>
-    : Pair<Plus<Times<typename A::Re, typename B::Re>, Opposite<Times<typename A::Im, typename B::Im>>>,
+    : Pair<Plus<Times<typename A::Re, typename B::Re>, Negation<Times<typename A::Im, typename B::Im>>>,
            Plus<Times<typename A::Re, typename B::Im>, Times<typename A::Im, typename B::Re>>> {};
 template <class M, class A, class B>
 struct PartsRule<Select, M, A, B> : Pair<Formula<Select, typename M::Re, typename A::Re, typename B::Re>,

@@ -33,7 +33,7 @@ struct Gather : OnPacks {
   template <int N>
   WEFT_FUSED simd::Pack<LoadedAs<T>, N> apply(const simd::Pack<I, N>& wanted) const {
     auto positions = simd::map(WEFT_CALL(simd::minimum), wanted, simd::repeated<N>(last));
-    if constexpr (Complex<T>) {
+    if constexpr (ComplexElement<T>) {
       const auto* parts = static_cast<const typename T::value_type*>(entries);
       return {simd::gather(parts, positions, 2), simd::gather(parts + 1, positions, 2)};
     } else {

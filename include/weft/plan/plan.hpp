@@ -22,7 +22,7 @@ template <class L>
 consteval Weight weight_of(int cost) {
   if constexpr (OneOf<L, void, int24>) {
     return {.cost = cost};
-  } else if constexpr (Complex<L>) {
+  } else if constexpr (ComplexElement<L>) {
     return {sizeof(L) / 2, smaller<int>(sizeof(L), 8), 2 * cost};
   } else {
     return {sizeof(L), sizeof(L), cost};
@@ -31,7 +31,7 @@ consteval Weight weight_of(int cost) {
 
 template <class L>
 void note_lane(Notes& notes) {
-  if constexpr (Complex<L> && !std::same_as<L, c32>) {
+  if constexpr (ComplexElement<L> && !std::same_as<L, c32>) {
     note_lane<typename L::value_type>(notes);
   } else if constexpr (!std::is_void_v<L>) {
     notes.add_lane(lane_type_of<L>());
@@ -54,7 +54,7 @@ struct Load {
   template <int N>
   WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
     auto from = at.template address<Stored, Source::port, Source::channels>();
-    if constexpr (Complex<L>) {
+    if constexpr (ComplexElement<L>) {
       return simd::load_complex<typename L::value_type, N>(from);
     } else if constexpr (std::same_as<Stored, int24>) {
       return simd::load_int24<N, Source::channels, Source::channel>(from);

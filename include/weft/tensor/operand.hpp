@@ -11,7 +11,7 @@ namespace detail {
 
 template <class T>
 concept PlainScalar =
-    (std::is_arithmetic_v<T> && !OneOf<T, i128, u128>) || ShortFloat<T> || Complex<T> || std::same_as<T, int24>;
+    (std::is_arithmetic_v<T> && !OneOf<T, i128, u128>) || ShortFloat<T> || ComplexElement<T> || std::same_as<T, int24>;
 template <class T>
 concept Scalar = PlainScalar<std::remove_cvref_t<T>> || is_constant<std::remove_cvref_t<T>>;
 

@@ -69,7 +69,7 @@ WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, 
   } else {
     constexpr bool masks = std::same_as<ValueOfOperand<X>, bool> && std::same_as<Fill, bool>;
     using V = std::conditional_t<masks, bool, Common<NodeOf<X>, NodeOf<Fill>>>;
-    constexpr bool real_fill = std::same_as<V, c32> && !std::same_as<ValueOfOperand<Fill>, c32>;
+    constexpr bool real_fill = std::same_as<V, c32> && !ComplexValue<ValueOfOperand<Fill>>;
     return padded(V{}, promoted<std::conditional_t<real_fill, float, V>>(node_of(border)));
   }
 }
