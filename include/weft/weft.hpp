@@ -5,6 +5,8 @@
 // After the check of the platform, which must come first.
 #include <weft/eval.hpp>
 #include <weft/eval/assign.hpp>
+#include <weft/eval/compress.hpp>
+#include <weft/eval/histogram.hpp>
 #include <weft/eval/inspect.hpp>
 #include <weft/eval/parallel.hpp>
 #include <weft/eval/reduce.hpp>

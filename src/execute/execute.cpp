@@ -10,7 +10,6 @@
 #include "copy.hpp"
 #include "launch.hpp"
 #include "pass.hpp"
-#include "reducer.hpp"
 #include "threads.hpp"
 
 namespace weft::detail::runtime {
@@ -61,12 +60,12 @@ class Execution {
     return {};
   }
 
-  void fold(Reducer& reducer) const {
+  void fold(Consumer& consumer) const {
     // Shorter runs are gathered first, which costs less than starting and ending a routine on each.
     constexpr Index least_direct_run = 256;
     const Order layout = schedule_.root().own.layout;
     sweep_in_parts(schedule_.root(), schedule_.box, [&](Worker& worker, const Box& band) {
-      if (reducer.is_decided()) return true;
+      if (consumer.is_decided()) return true;
       Region values;
       if (!pass_.kind->find(worker, pass_, band, values) || !same_bytes(values.lane, pass_.lane) ||
           run_length(values, band, layout) < std::min(least_direct_run, band.volume())) {
@@ -76,7 +75,7 @@ class Execution {
       }
       const Index run = run_length(values, band, layout);
       for_each_tile(band, plain_sweep(-1, band, layout, run).band, layout,
-                    [&](const Box& part) { reducer.add(values.within(band, part).data, part.volume()); });
+                    [&](const Box& part) { consumer.add(values.within(band, part).data, part.volume()); });
       return true;
     });
   }
@@ -84,7 +83,7 @@ class Execution {
  private:
   template <class Visitor>
   [[gnu::noinline]] void sweep(const Stage& stage, const Box& box, const Visitor& visit) const {
-    Worker worker(schedule_, routines_, whole_stages_, WEFT_STACK_BYTES(schedule_.room),
+    Worker worker(schedule_, routines_, whole_stages_, WEFT_STACK_BYTES(schedule_.memo_room + schedule_.room),
                   WEFT_STACK_ARRAY(Store*, schedule_.stages.size()));
     const auto visit_band = [&](const Box& band) { return visit(worker, band); };
     const bool folds = &stage == &schedule_.root() && schedule_.folding != Folding::None;
@@ -199,10 +198,10 @@ Result execute(const Schedule& schedule) {
   return execution.after_whole_stages([&] { return execution.store(); });
 }
 
-Result execute(const Schedule& schedule, Reducer& reducer) {
+Result execute(const Schedule& schedule, Consumer& consumer) {
   Execution execution(schedule);
   return execution.after_whole_stages([&] {
-    if (schedule.route != Route::Nothing) execution.fold(reducer);
+    if (schedule.route != Route::Nothing) execution.fold(consumer);
     return Result();
   });
 }

@@ -15,12 +15,13 @@ bool is_nan(const Number& number) { return number.real != number.real; }
 const char* refusal_of_nothing(Reduction reduction) {
   switch (reduction) {
     case Reduction::Mean:
-      return "there is no mean of no elements; the operand has shape %s";
+      return "there is no mean or variance of no elements; the operand has shape %s";
     case Reduction::Min:
       return "there is no minimum of no elements; the operand has shape %s";
     case Reduction::Max:
-    case Reduction::ArgMax:
       return "there is no maximum of no elements; the operand has shape %s";
+    case Reduction::ArgMax:
+      return "there is no argmin or argmax of no elements; the operand has shape %s";
     default:
       return nullptr;
   }

@@ -3,6 +3,7 @@
 
 #include "../geometry/region.hpp"
 #include "../routines/routines.hpp"
+#include "execute.hpp"
 
 namespace weft::detail::runtime {
 
@@ -21,7 +22,7 @@ inline double mean_of(double total, Index count) { return total / static_cast<do
 // Why there is no result for no values, or null if there is one.
 const char* refusal_of_nothing(Reduction reduction);
 
-class Reducer {
+class Reducer final : public Consumer {
  public:
   Reducer(const Routines& routines, Reduction reduction, LaneType lane)
       : routines_(routines.reductions),
@@ -29,14 +30,12 @@ class Reducer {
         reduction_(reduction),
         lane_(lane) {}
 
-  // At least one adjacent value.
-  void add(const std::byte* values, Index count);
+  void add(const std::byte* values, Index count) override;
 
   // Starts another sequence.
   void restart() { count_ = 0; }
 
-  // Whether no further value could change the result.
-  [[nodiscard]] bool is_decided() const;
+  [[nodiscard]] bool is_decided() const override;
 
   // Floats are not yet rounded to their lane. Ends the sequence.
   Number result();

@@ -1,5 +1,6 @@
 // The entries to the compiled part of the library. Each makes a schedule, and then runs it or reads it.
 #include "execute.hpp"
+#include "histogram.hpp"
 #include "reducer.hpp"
 
 namespace weft::detail {
@@ -45,6 +46,16 @@ Result reduce(Pass& pass, Reduction reduction, bool may_allocate, Number& result
       result.imaginary = rounded_to_float(result.imaginary);
     }
     return outcome;
+  });
+}
+
+Result count_values(Pass& pass, u64* totals, Index bins, u64 most) {
+  constexpr Reduction in_any_order = Reduction::Sum;
+  const Request request = {.may_allocate = true, .reduction = &in_any_order};
+  return with_schedule(pass, request, [&](const Schedule& planned, const Tables& /*tables*/) {
+    Histogram histogram(pass.lane, totals, bins);
+    const Result outcome = execute(planned, histogram);
+    return outcome.ok() ? histogram.finish(most) : outcome;
   });
 }
 

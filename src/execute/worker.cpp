@@ -2,6 +2,7 @@
 #include "worker.hpp"
 
 #include <algorithm>
+#include <new>
 
 #include "copy.hpp"
 
@@ -13,10 +14,13 @@ Worker::Worker(const Schedule& schedule, const Routines& vector_routines, std::b
       schedule_(schedule),
       whole_stages_(whole_stages),
       begin_(room),
-      top_(room),
-      end_(room + schedule.room),
+      top_(room + schedule.memo_room),
+      end_(top_ + schedule.room),
       stores_(stores) {
-  for (std::size_t i = 0; i < schedule.stages.size(); ++i) stores[i] = nullptr;
+  for (const Stage& stage : schedule.stages) {
+    *stores++ = nullptr;
+    if (stage.memo_bytes > 0) new (room + stage.memo_offset) Memo;
+  }
 }
 
 Region Worker::whole_region(const Stage& stage) const {

@@ -38,7 +38,7 @@ struct Store {
 
 class Worker : public Caller {
  public:
-  // `room` has schedule.room bytes, and `stores` one entry for each stage.
+  // `room` has the schedule's memo_room and room, and `stores` one entry for each stage.
   Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages, std::byte* room,
          Store** stores);
 
@@ -63,6 +63,11 @@ class Worker : public Caller {
   // Memory that lasts until the source's compute(), or the visit of a band, returns.
   Region take(const Box& box, Order order, LaneType lane, Index long_row = 512);
   std::byte* take_bytes(Index bytes) { return std::exchange(top_, top_ + whole_lines(bytes)); }
+
+  // For a stage that asked for one.
+  [[nodiscard]] Memo& memo_of(const Source& source) const {
+    return *reinterpret_cast<Memo*>(begin_ + stage_of(source).memo_offset);
+  }
 
   // Gives back what is taken while it lasts.
   class Loan {

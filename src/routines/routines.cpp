@@ -2,11 +2,13 @@
 // parsed once for each. Nothing here may call an inline function that another width's copy could replace.
 #include "routines.hpp"
 
+#include "blend.hpp"
 #include "convert.hpp"
 #include "copy.hpp"
 #include "filter_widening.hpp"
 #include "reduce_across.hpp"
 #include "reduce_along.hpp"
+#include "running_sum.hpp"
 
 #ifndef WEFT_ROUTINES
 #define WEFT_ROUTINES routines_baseline
@@ -26,7 +28,10 @@ consteval Routines table_for() {
            filter_widening,
            filter_widening_twice,
            filter_complex},
-          {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals}};
+          {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals},
+          {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}},
+          {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
+           {round_in_place<float>, round_in_place<double>}}};
 }
 
 }  // namespace

@@ -85,11 +85,37 @@ struct ReduceRoutines {
   void (*finish_totals)(std::byte* totals, Index count, Index divisor, bool to_float);
 };
 
+// Adds `length` values of each line to its total, and writes the total after each. The cursors' rows are the lines, and
+// `to` may be `from`. Floats keep their lane, and have double totals.
+using RunningSum = void (*)(const Cursor& to, const Cursor& from, const Cursor& totals, Index length, Index lines);
+
+// Output i is first[i] * first_weight[i] + (all between them) * between_weight + last[i] * last_weight[i].
+struct Blend {
+  const i32* first;  // positions
+  const i32* last;
+  const void* first_weight;  // of the outputs' type
+  const void* last_weight;
+  double between_weight;
+  Index most_between;  // 0 to leave that term out
+  Index count;
+  Index positions;  // that may be read
+  Index items;      // adjacent elements at each position
+};
+
+struct BlendRoutines {
+  using Apply = void (*)(const Blend& blend, const Cursor& to, const Cursor& from, Index rows);
+  Apply into[2][lane_types];  // floats or doubles, by the lane of the values; null for most
+  // In place, to the nearest integers of the same size.
+  void (*round[2])(std::byte* values, Index count);
+};
+
 struct Routines {
   CopyRoutines copies;
   ConvertRoutines conversions;
   FilterRoutines filters;
   ReduceRoutines reductions;
+  RunningSum running_sums[3][lane_types];  // by totals of 4, 8 or more bytes, and the values' lane; null for most
+  BlendRoutines blends;
 };
 
 // Only x86 has the last two.

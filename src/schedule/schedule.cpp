@@ -17,9 +17,13 @@ constexpr double tolerated_waste = 0.15;
 // Whole stages may take so much of the arena: if the heap is the other choice, and if recomputing is.
 constexpr Index whole_bytes_before_heap = 16 << 10;
 constexpr Index most_whole_bytes_on_stack = 40 << 10;
+constexpr Index most_memo_bytes = 20 << 10;
 
 int count_parts(const Executor* executor, const Stage& stage, const Box& box) {
   if (executor == nullptr) return 1;
+  // Parts are cut from the outermost slot, and each would start from the head of a sequence there.
+  const int outermost = stage.traits.order[box.rank - 1];
+  if (stage.traits.sequential && (outermost == slot_of(*stage.source) || box[outermost].length < 64)) return 1;
   const auto size = static_cast<double>(box.volume());
   const double worthwhile = stage.work * size / static_cast<double>(size_of(*stage.source)) / least_work_of_part;
   if (executor->run == nullptr && worthwhile < 2) return 1;
@@ -76,12 +80,14 @@ bool make_a_stage_whole(Schedule& schedule) {
       schedule.root().work * static_cast<double>(schedule.box.volume()) / static_cast<double>(size_of(*schedule.pass));
   for (auto stage = schedule.stages.rbegin() + 1; stage != schedule.stages.rend(); ++stage) {
     const auto size = static_cast<double>(size_of(*stage->source));
-    stage->recomputed = !stage->whole && !stage->traits.is_view && !stage->in_memory && stage->computed > 1.2 * size &&
-                        (stage->computed / size - 1) * stage->work > tolerated_waste * work;
+    const bool too_often =
+        stage->computed > 1.2 * size && (stage->computed / size - 1) * stage->work > tolerated_waste * work;
+    stage->recomputed = !stage->whole && !stage->traits.is_view && !stage->in_memory &&
+                        (too_often || (stage->traits.sequential && stage->revisited && stage->computed > 0));
     if (!stage->recomputed) continue;
     const Index bytes = schedule.whole_bytes + whole_bytes_of(*stage);
     const bool in_scratch = static_cast<std::size_t>(bytes + cache_line) <= request.scratch_bytes;
-    if (!request.may_allocate && !in_scratch && bytes > most_whole_bytes_on_stack) continue;
+    if (!request.may_allocate && !in_scratch && bytes + schedule.memo_room > most_whole_bytes_on_stack) continue;
 
     stage->whole = true;
     stage->recomputed = false;
@@ -91,22 +97,36 @@ bool make_a_stage_whole(Schedule& schedule) {
     schedule.whole_place = in_scratch                                                ? Place::Scratch
                            : request.may_allocate && bytes > whole_bytes_before_heap ? Place::Heap
                                                                                      : Place::Stack;
-    schedule.room =
-        std::max(arena_bytes - (schedule.whole_place == Place::Stack ? bytes : 0), 2 * schedule.root().reserve);
+    schedule.room = std::max(arena_bytes - schedule.memo_room - (schedule.whole_place == Place::Stack ? bytes : 0),
+                             2 * schedule.root().reserve);
     return true;
   }
   return false;
 }
 
+// If the stages want too much, each gets its share, and a line at least.
+void place_memos(Schedule& schedule) {
+  const auto wish = [](const Stage& stage) { return std::min(stage.traits.memo_bytes, most_memo_bytes); };
+  Index wanted = 0;
+  for (const Stage& stage : schedule.stages) wanted += wish(stage);
+  for (Stage& stage : schedule.stages) {
+    if (wish(stage) == 0) continue;
+    stage.memo_offset = schedule.memo_room;
+    stage.memo_bytes = whole_lines(divide_up(wish(stage) * std::min(wanted, most_memo_bytes), wanted));
+    schedule.memo_room += Index{sizeof(Memo)} + stage.memo_bytes;
+  }
+}
+
 void plan(Schedule& schedule, const Tables& tables) {
-  schedule.whole_bytes = 0;
+  schedule.whole_bytes = schedule.memo_room = 0;
   schedule.whole_place = Place::Stack;
   if (schedule.route == Route::Nothing) return;
   const Folding folding = schedule.folding;
   Stage& root = schedule.stages.back();
   root.parts = count_parts(schedule.request->executor, root, schedule.box);
   const Order layout = folding == Folding::RowMajor ? Order() : root.traits.order;
-  schedule.room = std::max(arena_bytes, 2 * root.reserve);
+  if (schedule.stages.size() > 1) place_memos(schedule);
+  schedule.room = std::max(arena_bytes - schedule.memo_room, 2 * root.reserve);
   if (schedule.stages.size() == 1) {
     // A kernel over memory needs no buffer, unless its values are to be folded.
     constexpr Index folded_bytes = 8 << 10;

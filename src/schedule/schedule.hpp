@@ -12,6 +12,13 @@ namespace weft::detail::runtime {
 // The stack for the buffers of one thread.
 inline constexpr Index arena_bytes = 52 << 10;
 
+// The head of what a stage remembers from one box to the next. Its kind gives the bytes that follow their meaning.
+struct alignas(cache_line) Memo {
+  Box box;  // of rank 0 at first
+
+  std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
+};
+
 // A stage whose values last from one band of a sweep to the next, or serve several readers.
 struct Kept {
   int stage;
@@ -34,9 +41,13 @@ struct Stage {
   Source* source;
   Traits traits;
   int readers;
-  bool in_memory;  // some of its boxes are found in memory, with no work beneath
-  double work;     // roughly the vector instructions for all of it, operands included
-  Index reserve;   // the least room in which a single element can be computed, operands included
+  bool revisited;  // its boxes may come in no one order, since it or a reader is shared, or uneven
+  bool direct;     // it is written straight into the root's result
+  Index memo_offset;
+  Index memo_bytes;  // after the head
+  bool in_memory;    // some of its boxes are found in memory, with no work beneath
+  double work;       // roughly the vector instructions for all of it, operands included
+  Index reserve;     // the least room in which a single element can be computed, operands included
 
   bool whole;          // computed in full before the stages that read it
   Index whole_offset;  // where, in the memory for such stages
@@ -72,7 +83,8 @@ struct Schedule {
   std::span<Stage> stages;  // operands before their readers, so the pass is last
   Index whole_bytes;
   Place whole_place;
-  Index room;  // for each thread's buffers
+  Index memo_room;  // for each thread's memos
+  Index room;       // ... and buffers
 
   [[nodiscard]] const Stage& root() const { return stages.back(); }
 };

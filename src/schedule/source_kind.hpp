@@ -21,6 +21,8 @@ struct Traits {
   bool any_layout = false;  // it writes any region as fast as a copy would; other sources get long runs
   bool uneven = false;      // boxes of one size may need one position more or fewer
   bool replays = false;     // it touches elements only by the worker's calls, which follow from its box and its needs
+  bool sequential = false;  // it starts from the head of its axis, unless a box resumes where the last one ended
+  Index memo_bytes = 0;     // that it would like to keep from one box to the next
   Index working_bytes = 0;  // that it would like for itself, beside its operands' values
   u64 method = 0;           // the bytes of a struct in which its kind keeps what it has chosen
 };
@@ -76,6 +78,9 @@ struct SourceKind {
 
   // For explain().
   std::string (*name)(const Source& source);
+
+  // The bytes of its memo with which a box spares the next one work. Bands shrink until that fits.
+  Index (*memo)(const Source& source, const runtime::Traits& traits, const runtime::Box& box) = nullptr;
 };
 
 }  // namespace weft::detail

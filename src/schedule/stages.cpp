@@ -60,7 +60,8 @@ class StageList {
     stage.source = &source;
     stage.traits = {};
     stage.readers = 0;
-    stage.whole = stage.recomputed = stage.has_inner = false;
+    stage.whole = stage.recomputed = stage.has_inner = stage.revisited = stage.direct = false;
+    stage.memo_bytes = 0;
     stage.in_memory = true;
     stage.work = 0;
     stage.reserve = 0;
@@ -106,6 +107,19 @@ class StageList {
     }
   }
 
+  void note_paths() const {
+    table_[count_ - 1].direct = true;
+    for (int index = count_ - 1; index > 0; --index) {
+      const Stage& reader = table_[index];
+      for (const Port& port : operands_of(*reader.source)) {
+        if (port.source == nullptr) continue;
+        Stage& operand = table_[port.source->stage];
+        operand.revisited = operand.revisited || operand.readers > 1 || reader.revisited || reader.traits.uneven;
+        operand.direct = reader.direct && reader.traits.passes_on && operand.readers == 1;
+      }
+    }
+  }
+
   [[nodiscard]] std::span<Stage> stages() const { return {table_, table_ + count_}; }
 
  private:
@@ -127,6 +141,7 @@ Result list_stages(Pass& pass, Stage* table, std::span<Stage>& stages) {
   const Result result = list.add(pass);
   stages = list.stages();
   if (stages.size() > 2) list.note_sharing();
+  if (stages.size() > 1) list.note_paths();
   return result;
 }
 

@@ -72,7 +72,8 @@ struct Estimate {
   Index kept_bytes = 0;
   Index temporary_bytes = 0;
   bool slides = false;
-  bool reuses = false;  // something is kept from band to band
+  bool reuses = false;   // something is kept from band to band
+  double memo_load = 0;  // the most that a stage would like for its memo, over what it has
 
   [[nodiscard]] Index bytes() const { return kept_bytes + temporary_bytes; }
 };
@@ -132,7 +133,7 @@ class Planner {
   [[nodiscard]] double excess_work(const Job& job) const {
     const auto boxes = static_cast<double>(size_of(*stage(job.root).source)) / static_cast<double>(job.box.volume());
     double excess = 0;
-    for (int index = 0; index < job.root; ++index) {
+    for (int index = 0; index < job.root + (stage(job.root).traits.sequential ? 1 : 0); ++index) {
       if (!shares_[index].used) continue;
       const double times = shares_[index].computed * boxes / static_cast<double>(size_of(*stage(index).source));
       excess = std::max(excess, (times - 1) * stage(index).work);
@@ -147,6 +148,7 @@ class Planner {
     for (int index = 0; index < job.root + (job.buffered ? 1 : 0); ++index) {
       const Stage& each = stage(index);
       if (each.traits.is_view || each.whole || (each.in_memory && each.readers == 1)) continue;
+      if (each.direct && !job.buffered) continue;
       const double share = std::min(static_cast<double>(size_of(*each.source)) / size, 2.0);
       bytes += share * static_cast<double>(bytes_of(each.source->lane));
     }
@@ -182,10 +184,10 @@ class Planner {
     }
     // The rest is for the tape, for conversions, and for the least that each stage needs.
     const Index limit = job.room - job.room / 8 - stage(job.root).reserve;
-    while (estimate.bytes() > limit) {
-      const double factor =
-          0.95 * static_cast<double>(std::max<Index>(limit, 1)) / static_cast<double>(estimate.bytes());
-      if (!shrink(job, sweep.band, walk, least_rows, factor)) {
+    while (estimate.bytes() > limit || estimate.memo_load > 1) {
+      const double load = static_cast<double>(estimate.bytes()) / static_cast<double>(std::max<Index>(limit, 1));
+      if (!shrink(job, sweep.band, walk, least_rows, 0.95 / std::max({load, estimate.memo_load, 1.0}))) {
+        if (estimate.bytes() <= limit) break;
         sweep.band = preferred;
         try_band(job.room / (2 * job.root + 2));
         break;
@@ -230,15 +232,19 @@ class Planner {
     propagate_needs(stages_, job.root, band, first_, [&](int index, const Box& box) {
       const bool shared = stage(index).readers > 1 && index != job.root && !stage(index).traits.is_view;
       shares_[index] = {true, shared, {index, -1, 0, lengths_of(box)}, 0, 0, static_cast<double>(box.volume())};
+      shares_[index].computed += lead_in(index, box);
       return true;
     });
     Estimate estimate;
+    const auto earlier_bands = static_cast<double>(next - lengths[walk]) / static_cast<double>(lengths[walk]);
     if (next_length > 0) {
       band[walk] = along.part(next, next_length);
       propagate_needs(stages_, job.root, band, second_, [&](int index, Box& box) {
         const bool computes = follow(index, index == job.root, box, later_bands < 3, most_each, estimate);
-        if (computes) shares_[index].computed += later_bands * static_cast<double>(box.volume());
-        return computes;
+        if (!computes) return false;
+        shares_[index].computed += later_bands * static_cast<double>(box.volume());
+        follow_memo(index, box, earlier_bands, later_bands, estimate);
+        return true;
       });
     }
     for (int index = 0; index <= job.root; ++index) {
@@ -247,6 +253,35 @@ class Planner {
     }
     estimate.temporary_bytes += job.buffered ? shares_[job.root].bytes : 0;
     return estimate;
+  }
+
+  // The elements outside a box that a sequential stage passes on its way from the head of its axis.
+  [[nodiscard]] double lead_in(int index, const Box& box) const {
+    if (!stage(index).traits.sequential) return 0;
+    const Span& span = box[slot_of(*stage(index).source)];
+    return static_cast<double>(box.volume()) *
+           (static_cast<double>(span.last() + 1) / static_cast<double>(span.length) - 1);
+  }
+
+  // `box` is what a stage computes for the second band. If it resumes the first, only a strip's first band leads in.
+  void follow_memo(int index, const Box& box, double earlier_bands, double later_bands, Estimate& estimate) const {
+    const Stage& each = stage(index);
+    if (each.memo_bytes == 0) return;
+    const Box& before = first_[index];
+    const int slot = slot_of(*each.source);
+    bool resumes = box[slot].begin > before[slot].last();
+    for (int other = 0; other < box.rank; ++other) resumes = resumes && (other == slot || box[other] == before[other]);
+    if (each.traits.sequential) {
+      const double advance =
+          lead_in(index, box) + static_cast<double>(box.volume() - before.volume()) - lead_in(index, before);
+      shares_[index].computed +=
+          resumes ? -std::min(lead_in(index, before), earlier_bands * advance) : later_bands * lead_in(index, box);
+    }
+    const Index bytes = each.source->kind->memo(*each.source, each.traits, box);
+    if (bytes == 0 || (each.traits.sequential && !resumes)) return;
+    estimate.reuses = true;
+    estimate.memo_load =
+        std::max(estimate.memo_load, static_cast<double>(bytes) / static_cast<double>(each.memo_bytes));
   }
 
   [[nodiscard]] Index buffer_bytes(int index, const Lengths& lengths) const {

@@ -7,6 +7,8 @@
 #include "../execute/reducer.hpp"
 #include "../execute/worker.hpp"
 #include "../schedule/sweeps.hpp"
+#include "remap.hpp"
+#include "summing.hpp"
 
 namespace weft::detail {
 namespace {
@@ -23,7 +25,7 @@ struct Method {
   LaneType totals;  // of the values that are summed or compared across the axis; floats are then summed in double
 };
 
-Reduction reduction_of(const Source& source) { return settings_of<Reduction>(source); }
+Reduction reduction_of(const Source& source) { return settings_of<ReduceSettings>(source).reduction; }
 Index count_of(const Source& source) { return source.operands[0].shape[source.axis]; }
 bool adds(const Source& source) { return reduction_of(source) <= Reduction::Mean; }
 bool adds_floats(const Source& source) { return adds(source) && !is_integer(source.operands[0].lane); }
@@ -31,9 +33,29 @@ bool seeks_least(const Source& source) {
   return reduction_of(source) == Reduction::Min || reduction_of(source) == Reduction::All;
 }
 
+// The first of the steps that reduce several axes, and how many elements all of them take for one result.
+const Source& first_step(const Source& source, Index& elements) {
+  const Source* step = &source;
+  elements = count_of(source);
+  for (int earlier = settings_of<ReduceSettings>(source).earlier_steps; earlier > 0; --earlier) {
+    step = step->operands[0].source;
+    // Only an empty result can overflow.
+    if (__builtin_mul_overflow(elements, count_of(*step), &elements)) elements = 1;
+  }
+  return *step;
+}
+
+Index divisor_of(const Source& source) {
+  Index elements = 1;
+  if (reduction_of(source) == Reduction::Mean) first_step(source, elements);
+  return elements;
+}
+
 Result shape(Source& source) {
-  if (const char* const refusal = count_of(source) == 0 ? refusal_of_nothing(reduction_of(source)) : nullptr) {
-    return failure(ErrorCode::BadArgument, refusal, source.shape);
+  Index elements = 0;
+  const Source& first = first_step(source, elements);
+  if (const char* const refusal = elements == 0 ? refusal_of_nothing(reduction_of(source)) : nullptr) {
+    return failure(ErrorCode::BadArgument, refusal, shape_of(first.operands[0]));
   }
   source.shape.length[source.axis] = 1;
   return {};
@@ -64,9 +86,13 @@ Result type(Source& source, Traits& traits) {
     source.lane = lane_holding(source.range);
   } else if (reduction > Reduction::ArgMax) {
     source.range = {0, 1};
+  } else if (const LaneType rounded_to = settings_of<ReduceSettings>(source).rounded_to;
+             rounded_to != LaneType::Other) {
+    source.lane = rounded_to;
   }
   traits.method = method_bytes(method);
   traits.any_layout = true;
+  traits.replays = !method.goes_along && count <= short_axis;
   traits.working_bytes = method.goes_along ? 0 : 4 << 10;
   return {};
 }
@@ -85,6 +111,14 @@ Need need(const Source& source, const Traits& traits, const Box& box, int /*oper
   return traits.shares && count <= cached_row_bytes / source.operands[0].bytes ? Need::AtOnce : Need::SweptInOrder;
 }
 
+using Fold = ReduceRoutines::Across::Fold;
+
+// The cursors are the totals, the positions and the values, and the params are the routine and the first row.
+void call_fold(const Cursor* cursors, const Param* params, Index length, Index rows) {
+  std::bit_cast<Fold>(params[0])({cursors[0].data, cursors[1].data, cursors[2].data, length, cursors[2].row_bytes, rows,
+                                  static_cast<Index>(params[1])});
+}
+
 class AxisReduction {
  public:
   AxisReduction(Worker& worker, const Source& source, const Box& box, const Region& out)
@@ -95,11 +129,28 @@ class AxisReduction {
         reduction_(reduction_of(source)),
         slot_(slot_of(source)),
         count_(count_of(source)),
+        divisor_(divisor_of(source)),
         box_(box),
         out_(out) {}
 
+  // False if the operand's kernel cannot add its rows itself.
+  [[gnu::noinline]] bool along_in_kernel() const {
+    if (settings_of<ReduceSettings>(source_).summing == nullptr || count_ == 0) return false;
+    constexpr Index most_totals = 512;
+    bool summed = true;
+    for_each_tile(box_, plain_sweep(-1, box_, {}, most_totals).band, {}, [&](const Box& part) {
+      alignas(cache_line) std::byte memory[most_totals * sizeof(double)];
+      Index size = 0;
+      Region totals = dense(part.rank, lengths_of(part), {}, LaneType::F64, sizeof(double), size, highest<Index>);
+      totals.data = memory;
+      summed = summed && sum_in_kernel(worker_, source_, part, totals);
+      if (summed) AxisReduction(worker_, source_, part, out_.within(box_, part)).finish(totals);
+    });
+    return summed;
+  }
+
   [[gnu::noinline]] void along() const {
-    Reducer reducer(worker_.routines, reduction_, operand_.lane);
+    Reducer reducer(worker_.routines, adds(source_) ? Reduction::Sum : reduction_, operand_.lane);
     if (count_ == 0) {
       std::byte value[sizeof(Big)];
       store_number(out_.lane, value, reducer.result());
@@ -107,12 +158,12 @@ class AxisReduction {
     }
     const Order order = stage_.traits.order.with(slot_, 0);
     const auto find_rows = [&](const Box& band, Region& values) {
-      return worker_.find(operand_, band, values) && same_bytes(values.lane, operand_.lane) &&
+      return find_or_read_beneath(worker_, source_, operand_, band, operand_.lane, values) &&
              (values.stride[slot_] == values.bytes || band[slot_].length == 1);
     };
     Region values;
     const Box all = operand_box(source_, box_);
-    if (find_rows(all, values)) return reduce_rows(reducer, all, values);
+    if (const Worker::Loan loan(worker_); find_rows(all, values)) return reduce_rows(reducer, all, values);
     sweep(order, 0, [&](const Box& band) {
       if (!find_rows(band, values)) {
         if (!worker_.has_room(source_, band, dense_bytes(band, order, operand_.bytes))) return false;
@@ -142,10 +193,10 @@ class AxisReduction {
       totals.data = worker_.take_bytes(size);
       positions.data = ranks ? worker_.take_bytes(size) : totals.data;
     }
-    sweep(order.with(slot_, box_.rank - 1), std::min(count_, transposes ? short_axis : 8), [&](const Box& band) {
+    const auto fold_values = [&](const Box& band) {
       const Box results = band.with(slot_, {0, 1, 1});
       Region values;
-      if (!worker_.find(operand_, band, values) || !same_bytes(values.lane, value_lane) ||
+      if (!find_or_read_beneath(worker_, source_, operand_, band, value_lane, values) ||
           !has_long_runs(values, results, order)) {
         if (!worker_.has_room(source_, band, dense_bytes(band, order, bytes_of(value_lane)))) return false;
         values = worker_.read(operand_, band, value_lane, order);
@@ -153,7 +204,10 @@ class AxisReduction {
       values.lane = value_lane;
       fold_band(lane, results, band[slot_], totals.within(box_, results), positions.within(box_, results), values);
       return true;
-    });
+    };
+    if (!adds_floats(source_) || !sum_in_kernel(worker_, source_, box_, totals)) {
+      sweep(order.with(slot_, box_.rank - 1), std::min(count_, transposes ? short_axis : 8), fold_values);
+    }
     if (!in_place) finish(ranks ? positions : totals);
     return true;
   }
@@ -165,6 +219,12 @@ class AxisReduction {
     if (stage_.has_inner) return worker_.sweep(stage_.inner, all, visit);
     const Index elements = std::max(band_bytes / operand_.bytes, least_rows * box_.volume());
     worker_.sweep(plain_sweep(-1, all, order, elements), all, visit);
+  }
+
+  [[nodiscard]] Number divided(const Number& total) const {
+    if (reduction_ != Reduction::Mean) return total;
+    const double real = is_integer(operand_.lane) ? to_double(total.integer) : total.real;
+    return {0, mean_of(real, divisor_), mean_of(total.imaginary, divisor_)};
   }
 
   // The band has whole rows, or the next part of one.
@@ -191,18 +251,17 @@ class AxisReduction {
         double pair[2];
         routines.sum_to_pair(row, count_, pair);
         const double total = pair[0] + pair[1];
-        put(result, static_cast<float>(reduction_ == Reduction::Mean ? mean_of(total, count_) : total));
+        const double value = divisor_ == 1 ? total : mean_of(total, divisor_);
+        source_.lane == LaneType::F32 ? put(result, static_cast<float>(value)) : put(result, value);
       });
     } else {
       each([&](const std::byte* row, std::byte* result) {
         if (span.begin == 0) reducer.restart();
         reducer.add(row, span.length);
-        if (span.last() == count_ - 1) store_number(source_.lane, result, reducer.result());
+        if (span.last() == count_ - 1) store_number(source_.lane, result, divided(reducer.result()));
       });
     }
   }
-
-  using Fold = ReduceRoutines::Across::Fold;
 
   // Null if values must first be converted to the lane of the totals.
   [[nodiscard]] Fold fold_routine(LaneType lane, LaneType values) const {
@@ -233,6 +292,7 @@ class AxisReduction {
     nest.for_each_index(1, [&] {
       Index done = 0;
       if (together > 1) {
+        worker_.spoil_tape();
         alignas(cache_line) std::byte wide[wide_bytes];
         const Fold merge = fold_routine(lane, lane);
         fold({wide, nullptr, regions[2].data, together * length, together * row_bytes, rows.length / together, 0});
@@ -243,19 +303,22 @@ class AxisReduction {
         done = rows.length & -together;
       }
       if (done == rows.length) return;
-      fold({regions[0].data, regions[1].data, regions[2].data + done * row_bytes, length, row_bytes, rows.length - done,
-            rows.begin + done});
+      const Cursor cursors[] = {
+          {regions[0].data, 0, 0}, {regions[1].data, 0, 0}, {regions[2].data + done * row_bytes, 0, row_bytes}};
+      const Param params[] = {std::bit_cast<Param>(fold), static_cast<Param>(rows.begin + done)};
+      worker_.call({call_fold, cursors, params, length, rows.length - done});
     });
   }
 
   // From totals with no gaps.
   void finish(Region totals) const {
+    if (adds_floats(source_) || reduction_ == Reduction::Mean) worker_.spoil_tape();
     if (reduction_ == Reduction::ArgMax) {
       totals.lane = totals.bytes == 4 ? LaneType::U32 : LaneType::U64;
     } else if (adds_floats(source_)) {
-      const bool to_float = real_lane(totals.lane) == LaneType::F32;
-      worker_.routines.reductions.finish_totals(totals.data, box_.volume() * real_parts(totals.lane),
-                                                reduction_ == Reduction::Mean ? count_ : 1, to_float);
+      const bool to_float = real_lane(source_.lane) == LaneType::F32;
+      worker_.routines.reductions.finish_totals(totals.data, box_.volume() * real_parts(totals.lane), divisor_,
+                                                to_float);
       for (Index& stride : totals.stride) stride /= to_float ? 2 : 1;
       totals.bytes = out_.bytes;
     } else if (reduction_ == Reduction::Mean) {
@@ -272,7 +335,7 @@ class AxisReduction {
         const Cursor to = nest.cursor(0);
         const Cursor from = nest.cursor(1);
         for (Index i = 0; i < nest.length[0]; ++i) {
-          put(to.data + i * to.step, mean_of(static_cast<double>(value_at<T>(from.data + i * from.step)), count_));
+          put(to.data + i * to.step, mean_of(static_cast<double>(value_at<T>(from.data + i * from.step)), divisor_));
         }
       });
     });
@@ -285,6 +348,7 @@ class AxisReduction {
   const Reduction reduction_;
   const int slot_;
   const Index count_;
+  const Index divisor_;
   const Box& box_;
   const Region& out_;
 };
@@ -292,7 +356,7 @@ class AxisReduction {
 bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
   const AxisReduction reduction(worker, source, box, out);
   if (!method_of<Method>(worker.stage_of(source).traits).goes_along) return reduction.across();
-  reduction.along();
+  if (!reduction.along_in_kernel()) reduction.along();
   return true;
 }
 

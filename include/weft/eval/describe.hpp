@@ -4,6 +4,7 @@
 
 #include <weft/eval/walk.hpp>
 #include <weft/expr/sourced.hpp>
+#include <weft/kernel/float_total.hpp>
 #include <weft/kernel/variants.hpp>
 #include <weft/runtime/request.hpp>
 
@@ -57,6 +58,26 @@ bool choose_kernel(Pass& pass) {
     if (try_variants<Purpose, Node, true>(pass)) return true;
   }
   return try_variants<Purpose, Node, false>(pass);
+}
+
+template <class Node>
+inline constexpr bool gets_a_pass = true;
+template <class T, int Rank, int Count, int K>
+inline constexpr bool gets_a_pass<Leaf<T, Rank, Count, K>> = false;
+template <class Settings, class V, class Operand>
+inline constexpr bool gets_a_pass<Sourced<Settings, V, Operand>> = false;
+template <class Node>
+inline constexpr bool gets_a_pass<With<Node, Buffer>> = gets_a_pass<Node>;
+
+// The kernel that adds up a floating operand as it computes it, or null. It must read its ports as the pass's own does.
+template <Summed How, class Node>
+WEFT_FUSED Kernel summing_kernel() {
+  if constexpr (How != Summed::Not && Real<typename Node::Value> && gets_a_pass<Node> && Node::needs.channels == 0 &&
+                Node::needs.positions == 0) {
+    using Purpose = std::conditional_t<How == Summed::Rows, ToFloatTotal<Reduction::Sum>, ToColumnTotals>;
+    if constexpr (length_of(LadderOf<Node, Purpose, false>{}) == 1) return Variants<Node, Purpose, false>::at(0).kernel;
+  }
+  return nullptr;
 }
 
 // Where the next port, param, source and pass go, and the first fault so far.
@@ -125,9 +146,13 @@ struct Describer : Walker {
     } else {
       Source& source = *next.sources++;
       source.operands = next.ports;
-      source.operand_count = requires { node.settings.table; } ? 2 : 1;
+      source.operand_count = count_of_operands<Operand> + (requires { node.settings.table; } ? 1 : 0);
       next.ports += source.operand_count;
-      node.settings.describe(source);
+      if constexpr (WithKernels && requires { typename Settings::Summing; }) {
+        node.settings.describe(source, summing_kernel<Settings::Summing::value, Operand>());
+      } else {
+        node.settings.describe(source);
+      }
       Describer describer{{nullptr}, source.operands, next};
       describer.operand(node.operand);
       if constexpr (requires { node.settings.table; }) describer.table(node.settings.table);
@@ -150,6 +175,11 @@ struct Describer : Walker {
   template <class Node>
   WEFT_FUSED void operand(const With<Node, Buffer>& node) {
     operand(node.node);
+  }
+  template <class... Each>
+  WEFT_FUSED void operand(const Apply<Several, Several, Each...>& node) {
+    [&]<std::size_t... I>(std::index_sequence<I...>)
+        WEFT_FUSED_LAMBDA { (operand(item<I>(node.args)), ...); }(std::index_sequence_for<Each...>());
   }
 };
 

@@ -99,6 +99,28 @@ WEFT_FUSED auto reduce_or_raise(X&& x) {
   return general;
 }
 
+// Two passes, as along an axis.
+template <class Node>
+Result find_variance(const Node& node, double& out, bool may_allocate) {
+  const auto find_mean = [may_allocate](const auto& values, double& found) {
+    return reduce_dense<Reduction::Mean>(values, found)
+               ? Result()
+               : reduce_in_general<Reduction::Mean>(values, found, may_allocate);
+  };
+  if constexpr (ComplexNode<Node>) {
+    double parts[2] = {};
+    Result result = find_variance(part_of<0>(node), parts[0], may_allocate);
+    if (result.ok()) result = find_variance(part_of<1>(node), parts[1], may_allocate);
+    out = parts[0] + parts[1];
+    return result;
+  } else {
+    double centre = 0;
+    const Result result =
+        find_mean(promoted<std::conditional_t<Real<typename Node::Value>, double, Whole>>(node), centre);
+    return result.ok() ? find_mean(squared_distance(node, centre), out) : result;
+  }
+}
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
@@ -122,6 +144,29 @@ WEFT_REDUCTION(any_of, Any)
 WEFT_REDUCTION(all_of, All)
 
 #undef WEFT_REDUCTION
+
+template <Expression X>
+[[nodiscard]] WEFT_FUSED std::ptrdiff_t argmin(X&& x) {
+  return weft::argmax(detail::expression(detail::order_reversed(detail::node_of(static_cast<X&&>(x)))));
+}
+template <Expression X>
+WEFT_FUSED Result try_argmin(X&& x, std::ptrdiff_t& out) noexcept {
+  return weft::try_argmax(detail::expression(detail::order_reversed(detail::node_of(static_cast<X&&>(x)))), out);
+}
+
+template <Expression X>
+[[nodiscard]] WEFT_FUSED auto variance(X&& x) {
+  double found = 0;
+  detail::raise_unless_ok(detail::find_variance(detail::node_of(static_cast<X&&>(x)), found, true));
+  return static_cast<detail::VarianceValue<detail::NodeOf<X>>>(found);
+}
+template <Expression X>
+WEFT_FUSED Result try_variance(X&& x, detail::VarianceValue<detail::NodeOf<X>>& out) noexcept {
+  double found = 0;
+  const Result result = detail::find_variance(detail::node_of(static_cast<X&&>(x)), found, false);
+  if (result.ok()) out = static_cast<detail::VarianceValue<detail::NodeOf<X>>>(found);
+  return result;
+}
 
 }  // namespace WEFT_ISA
 }  // namespace weft

@@ -1,4 +1,4 @@
-// Filters, borders and sums of complex integers and of complex<double>: each is two real ones.
+// Sources and sums of complex integers and of complex<double>: each is two real ones.
 #pragma once
 
 #include <weft/expr/reduce.hpp>
@@ -18,12 +18,26 @@ WEFT_FUSED auto settings_for_part(const Padding<Fill>& settings) {
   return Padding<decltype(fill)>{{}, settings.before, settings.after, fill, settings.axis};
 }
 
+// Positions serve both parts.
+template <int K, class Node>
+WEFT_FUSED auto operand_for_part(const Node& node) {
+  if constexpr (ComplexNode<Node>) {
+    return part_of<K>(node);
+  } else {
+    return node;
+  }
+}
+template <int K, class... Each>
+WEFT_FUSED auto operand_for_part(const Apply<Several, Several, Each...>& node) {
+  return rebuilt(node, [](const auto& each) WEFT_FUSED_LAMBDA { return operand_for_part<K>(each); });
+}
+
 template <class V, class Settings, class Node>
   requires TakenInParts<V>
 WEFT_FUSED auto sourced(const Settings& settings, const Node& operand) {
-  using Each = std::conditional_t<std::same_as<Settings, Reducing<Reduction::Mean>>, double, PartValue<V>>;
-  return twin(sourced<Each>(settings_for_part<0>(settings), part_of<0>(operand)),
-              sourced<Each>(settings_for_part<1>(settings), part_of<1>(operand)));
+  using Each = PartValue<V>;
+  return twin(sourced<Each>(settings_for_part<0>(settings), operand_for_part<0>(operand)),
+              sourced<Each>(settings_for_part<1>(settings), operand_for_part<1>(operand)));
 }
 
 // Reductions over everything come here in place of eval/reduce.hpp's functions of the same names.

@@ -156,7 +156,21 @@ struct With {
   Extra extra;
 };
 
-// An operation that is not element-wise. Its operand is a pass of its own.
+// The operands of a source that has more than one.
+struct Several {};
+
+template <class Operand>
+inline constexpr int count_of_operands = 1;
+template <class... Each>
+inline constexpr int count_of_operands<Apply<Several, Several, Each...>> = sizeof...(Each);
+
+template <class Settings>
+consteval int rank_of_source(int operand_rank) {
+  if constexpr (requires { Settings::rank; }) return Settings::rank;
+  return operand_rank;
+}
+
+// An operation that is not element-wise. Each operand is a pass of its own.
 template <class Settings, class V, class Operand>
 struct Sourced {
   using Value = V;
@@ -164,8 +178,8 @@ struct Sourced {
   static constexpr Needs needs = {.ports = 1,
                                   .nested_ports = inner.ports + inner.nested_ports,
                                   .nested_params = inner.params + inner.nested_params,
-                                  .sources = inner.sources + 1,
-                                  .rank = inner.rank};
+                                  .sources = inner.sources + count_of_operands<Operand>,
+                                  .rank = rank_of_source<Settings>(inner.rank)};
 
   Settings settings;
   Operand operand;

@@ -1,6 +1,8 @@
-// Reductions along one axis, which stay lazy.
+// Reductions along axes, which stay lazy.
 #pragma once
 
+#include <weft/expr/axes.hpp>
+#include <weft/expr/let.hpp>
 #include <weft/expr/masks.hpp>
 #include <weft/expr/sources.hpp>
 #include <weft/runtime/reduction.hpp>
@@ -8,9 +10,15 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-template <Reduction R>
+template <Reduction R, bool AlongLast>
 struct Reducing {
+  using Summing = std::integral_constant<Summed, (R > Reduction::Mean ? Summed::Not
+                                                  : AlongLast         ? Summed::Rows
+                                                                      : Summed::Columns)>;
+
   int axis;
+  u8 earlier_steps;
+  LaneType rounded_to;
 
   static constexpr Interval over(Interval operand, Big length) {
     if (R == Reduction::ArgMax) return {0, length};
@@ -19,7 +27,9 @@ struct Reducing {
   static constexpr Interval widest(Interval operand) { return over(operand, highest<Index>); }
   static constexpr Interval likely(Interval operand) { return over(operand, 4096); }
 
-  WEFT_FUSED void describe(Source& source) const { set_kind(source, reduce_kind, axis, R); }
+  WEFT_FUSED void describe(Source& source, Kernel summing = nullptr) const {
+    set_kind(source, reduce_kind, axis, ReduceSettings{summing, R, earlier_steps, rounded_to, {}});
+  }
 };
 
 // What a reduction takes of its operand.
@@ -43,32 +53,111 @@ consteval auto reduced_value() {
     return std::conditional_t<R == Reduction::ArgMax || Exact<V>, Whole, V>{};
   }
 }
+template <Reduction R, class Node>
+using ReducedValue = decltype(reduced_value<R, typename Node::Value>());
 
-template <Reduction R, int K, class X>
-WEFT_FUSED auto reduced_along(X&& x) {
-  return expression(sourced<decltype(reduced_value<R, ValueOfOperand<X>>())>(
-      Reducing<R>{axis_from_front<K, rank_v<X>>()}, reducible<R>(node_of(static_cast<X&&>(x)))));
+// Reduces the axes whose bits are set to a V, one step for each, from the front. Floating totals stay double on the
+// way.
+template <Reduction R, class V, unsigned Bits, u8 EarlierSteps = 0, class Node>
+WEFT_FUSED auto reduced_in_steps(const Node& node) {
+  constexpr int first = __builtin_ctz(Bits);
+  constexpr unsigned rest = Bits & (Bits - 1);
+  constexpr bool adds = R <= Reduction::Mean;
+  if constexpr (rest == 0) {
+    constexpr LaneType lane = !adds || !Real<V> ? LaneType::Other : sizeof(V) == 4 ? LaneType::F32 : LaneType::F64;
+    return sourced<V>(Reducing < R, first + 1 == Node::needs.rank > {first, EarlierSteps, lane}, node);
+  } else {
+    constexpr Reduction step = adds ? Reduction::Sum : R;
+    using Partial = std::conditional_t<adds && Real<typename Node::Value>, double, ReducedValue<step, Node>>;
+    return reduced_in_steps<R, V, rest, EarlierSteps + 1>(reduced_in_steps<step, Partial, 1U << first>(node));
+  }
+}
+
+template <Reduction R, unsigned Bits, class Node>
+WEFT_FUSED auto reduced_along(const Node& node) {
+  constexpr bool in_floats = std::same_as<typename Node::Value, c32>;
+  if constexpr (ComplexNode<Node> && R <= Reduction::Mean && (!in_floats || __builtin_popcount(Bits) > 1)) {
+    auto re = reduced_along<R, Bits>(part_of<0>(node));
+    auto im = reduced_along<R, Bits>(part_of<1>(node));
+    if constexpr (in_floats) {
+      return complex(expression(re), expression(im)).node;
+    } else {
+      return twin(re, im);
+    }
+  } else {
+    auto operand = reducible<R>(node);
+    return reduced_in_steps<R, ReducedValue<R, Node>, Bits>(operand);
+  }
+}
+
+// Its first maximum is the node's first minimum.
+template <class Node>
+WEFT_FUSED auto order_reversed(const Node& node) {
+  require_real<Node>();
+  return (-expression(node)).node;
+}
+
+struct Squared {
+  WEFT_FUSED auto operator()(const auto& x) const { return x * x; }
+};
+
+// In double. `centre` is an expression or a scalar.
+WEFT_FUSED auto squared_distance(const auto& node, const auto& centre) {
+  return let(expression(promoted<double>(node)) - centre, Squared{}).node;
+}
+
+template <class Node>
+using VarianceValue = std::conditional_t<OneOf<typename Node::Value, float, c32>, float, double>;
+
+template <unsigned Bits, class V, class Node>
+WEFT_FUSED auto variance_along(const Node& node) {
+  if constexpr (ComplexNode<Node>) {
+    return promoted<V>((expression(variance_along<Bits, double>(part_of<0>(node))) +
+                        expression(variance_along<Bits, double>(part_of<1>(node))))
+                           .node);
+  } else {
+    auto centre = expression(reduced_in_steps<Reduction::Mean, double, Bits>(node));
+    return reduced_in_steps<Reduction::Mean, V, Bits>(squared_distance(node, centre));
+  }
+}
+
+// A reduction's result, with its axes or without.
+template <unsigned Bits>
+WEFT_FUSED auto reduction_result(const auto& node) {
+  return expression(node);
+}
+template <unsigned Bits, class Node>
+WEFT_FUSED auto reduction_result(const Node& node, DropAxes /*drop*/) {
+  static_assert(__builtin_popcount(Bits) < Node::needs.rank,
+                "weft: drop would leave no axis; to reduce over everything, name no axis, as in sum(x)");
+  return expression(without_axes<Bits>(node));
 }
 
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
 
-#define WEFT_ALONG_AXIS(name, R)                                                \
-  template <Expression X, int K>                                                \
-  WEFT_FUSED auto name(X&& x, detail::Axis<K> /*axis*/) {                       \
-    return detail::reduced_along<detail::Reduction::R, K>(static_cast<X&&>(x)); \
+// The last arguments make the result from `node` and `bits`.
+#define WEFT_ALONG_AXES(name, Kind, ...)                                              \
+  template <Expression X, detail::Kind Along, std::same_as<detail::DropAxes>... Drop> \
+  WEFT_FUSED auto name(X&& x, Along /*along*/, Drop... dropped) {                     \
+    using namespace detail;                                                           \
+    constexpr unsigned bits = axis_bits<rank_v<X>>(Along{});                          \
+    auto node = node_of(static_cast<X&&>(x));                                         \
+    return reduction_result<bits>(__VA_ARGS__, dropped...);                           \
   }
 
-WEFT_ALONG_AXIS(sum, Sum)
-WEFT_ALONG_AXIS(mean, Mean)
-WEFT_ALONG_AXIS(reduce_min, Min)
-WEFT_ALONG_AXIS(reduce_max, Max)
-WEFT_ALONG_AXIS(argmax, ArgMax)
-WEFT_ALONG_AXIS(any_of, Any)
-WEFT_ALONG_AXIS(all_of, All)
+WEFT_ALONG_AXES(sum, OneOrMoreAxes, reduced_along<Reduction::Sum, bits>(node))
+WEFT_ALONG_AXES(mean, OneOrMoreAxes, reduced_along<Reduction::Mean, bits>(node))
+WEFT_ALONG_AXES(variance, OneOrMoreAxes, variance_along<bits, VarianceValue<NodeOf<X>>>(node))
+WEFT_ALONG_AXES(reduce_min, OneOrMoreAxes, reduced_along<Reduction::Min, bits>(node))
+WEFT_ALONG_AXES(reduce_max, OneOrMoreAxes, reduced_along<Reduction::Max, bits>(node))
+WEFT_ALONG_AXES(argmin, OneAxis, reduced_along<Reduction::ArgMax, bits>(order_reversed(node)))
+WEFT_ALONG_AXES(argmax, OneAxis, reduced_along<Reduction::ArgMax, bits>(node))
+WEFT_ALONG_AXES(any_of, OneOrMoreAxes, reduced_along<Reduction::Any, bits>(node))
+WEFT_ALONG_AXES(all_of, OneOrMoreAxes, reduced_along<Reduction::All, bits>(node))
 
-#undef WEFT_ALONG_AXIS
+#undef WEFT_ALONG_AXES
 
 }  // namespace WEFT_ISA
 }  // namespace weft

@@ -21,6 +21,16 @@ WEFT_FUSED Sourced<Settings, V, Node> sourced(const Settings& settings, const No
   return {settings, operand};
 }
 
+// make(node), for a source that takes no std::complex<float> either: that becomes two real ones.
+template <class Node>
+WEFT_FUSED auto on_real_parts(const Node& node, const auto& make) {
+  if constexpr (std::same_as<typename Node::Value, c32>) {
+    return complex(expression(make(part_of<0>(node))), expression(make(part_of<1>(node))));
+  } else {
+    return expression(make(node));
+  }
+}
+
 template <class T, int Rank, int Count, int K>
 WEFT_FUSED void describe_port(Port& port, const Leaf<T, Rank, Count, K>& leaf) {
   port.data = reinterpret_cast<std::byte*>(const_cast<T*>(leaf.data));

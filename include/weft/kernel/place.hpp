@@ -26,7 +26,7 @@ struct Row {
 
 template <class Layout, int At>
 WEFT_FUSED Index moves_of(const Cursor& cursor) {
-  if constexpr (Layout::uses[At].access == Access::Position) return Layout::has_rows ? cursor.step : 1;
+  if constexpr (Layout::uses[At].access == Access::Position) return cursor.step;
   return may_broadcast<Layout>(At) && cursor.step == 0 ? 0 : -1;
 }
 

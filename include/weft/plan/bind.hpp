@@ -78,6 +78,11 @@ struct SourceBounds {
   static constexpr Interval widest = Settings::widest(WidestTerm<Operand>::range);
   static constexpr Interval likely = clamped(Settings::likely(WidestTerm<Operand>::likely), widest);
 };
+template <class Settings, class... Each>
+struct SourceBounds<Settings, Apply<Several, Several, Each...>> {
+  static constexpr Interval widest = Settings::widest(WidestTerm<Each>::range...);
+  static constexpr Interval likely = clamped(Settings::likely(WidestTerm<Each>::likely...), widest);
+};
 
 template <class Settings, class V, class Operand, class C, int AtPort, int AtParam>
 struct Bind<Sourced<Settings, V, Operand>, C, AtPort, AtParam> {

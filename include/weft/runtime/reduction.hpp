@@ -1,11 +1,25 @@
 // The reductions, for the templates and the compiled part of the library alike.
 #pragma once
 
-#include <weft/core/interval.hpp>
+#include <weft/runtime/pass.hpp>
 
 namespace weft::detail {
 
 enum class Reduction : u8 { Sum, Mean, Min, Max, ArgMax, Any, All };
+
+// What a reduction along an axis adds up.
+enum class Summed : u8 { Not, Rows, Columns };
+
+// Of a reduction along one axis.
+struct ReduceSettings {
+  // Null, or the operand's kernel with its values added to doubles: one for each row along the last axis, and one for
+  // each column along any other.
+  Kernel summing;
+  Reduction reduction;
+  u8 earlier_steps;     // along other axes, which lie directly beneath; a mean counts their elements too
+  LaneType rounded_to;  // of a real floating sum or mean, and else Other
+  u8 unused[5];
+};
 
 // The documented order of a floating sum.
 inline constexpr int partial_sums = 32;

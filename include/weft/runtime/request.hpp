@@ -43,6 +43,12 @@ Result run(Pass& pass, const Request& request);
 // Reduces all values of a pass. A float result is already rounded to float; Any and All give 0 or 1.
 Result reduce(Pass& pass, Reduction reduction, bool may_allocate, Number& result);
 
+// Adds to totals[v] for each integer value v of a pass that lies below `bins`. It is an error if one passes `most`.
+Result count_values(Pass& pass, u64* totals, Index bins, u64 most);
+
+// Copies the first `count` items whose flags are set.
+void copy_chosen(void* to, Index count, const void* from, const bool* flags, std::size_t item_bytes) noexcept;
+
 // The schedule that run() would follow, as lines of text.
 Result explain_schedule(Pass& pass, const Request& request, std::string& text);
 

@@ -3,13 +3,21 @@
 
 #include <weft/runtime/pass.hpp>
 
-namespace weft::detail {
+namespace weft {
+
+enum class Interpolation : std::uint8_t { Nearest, Linear, Area };
+
+namespace detail {
 
 extern const SourceKind correlate_kind;  // no settings
 extern const SourceKind decimate_kind;   // the factor
 extern const SourceKind repeat_kind;     // the factor
-extern const SourceKind reduce_kind;     // a Reduction
-extern const SourceKind pad_kind;
+extern const SourceKind reduce_kind;     // ReduceSettings
+extern const SourceKind pad_kind;        // PadSettings
+extern const SourceKind concat_kind;     // no settings
+extern const SourceKind take_kind;       // no settings
+extern const SourceKind cumsum_kind;     // no settings
+extern const SourceKind resize_kind;     // ResizeSettings
 
 enum class Border : u64 { Constant, Replicate, Reflect, Symmetric, Periodic };
 
@@ -19,4 +27,13 @@ struct PadSettings {
   u64 fill[2];  // an integer and whether it is negative, or the bits of two doubles
 };
 
-}  // namespace weft::detail
+// For one axis. The steps for earlier axes lie directly beneath, and only the last one rounds.
+struct ResizeSettings {
+  Index length;
+  Interpolation interpolation;
+  u8 is_last;
+  u8 unused[6];
+};
+
+}  // namespace detail
+}  // namespace weft

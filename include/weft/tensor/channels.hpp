@@ -43,13 +43,14 @@ class Channel : public View<T, Rank> {
   bool adjacent_;
 };
 
+inline constexpr const char* wrong_channel_count = "channels<%d> does not match the last axis of the shape %s";
+
 template <class T, int Rank, int... K>
 WEFT_FUSED auto channels_of(const View<T, Rank>& pixels, std::integer_sequence<int, K...> /*channels*/) {
   constexpr int count = sizeof...(K);
   static_assert(Rank >= 2, "weft: channels splits a last axis; view interleaved samples as Shape{frames, channels}");
   if (pixels.shape()[Rank - 1] != count) {
-    raise(failure(ErrorCode::ShapeMismatch, "channels<%d> does not match the last axis of the shape %s",
-                  Extents{1, {count}}, extents_of(pixels.shape())));
+    raise(failure(ErrorCode::ShapeMismatch, wrong_channel_count, Extents{1, {count}}, extents_of(pixels.shape())));
   }
   return std::tuple<Channel<T, Rank - 1, count, K>...>(Channel<T, Rank - 1, count, K>(pixels)...);
 }

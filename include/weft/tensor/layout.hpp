@@ -21,6 +21,8 @@ Result restride(const Extents& shape, const Extents& strides, const Extents& new
 
 inline namespace WEFT_ISA {
 
+inline constexpr const char* bad_permutation = "permute needs each axis once, counting from 0, but was given %s";
+
 template <int Rank>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse_shape(Shape<Rank> shape) {
   for (const Index length : shape) {
@@ -64,7 +66,7 @@ WEFT_FUSED Layout<Rank> permuted(const Shape<Rank>& shape, const Strides<Rank>& 
   WEFT_UNROLL
   for (int k = 0; k < Rank; ++k) {
     if (order[k] < 0 || order[k] >= Rank || (seen >> order[k] & 1U) != 0) {
-      refuse("permute needs each axis once, counting from 0, but was given %s", extents_of(order));
+      refuse(bad_permutation, extents_of(order));
     }
     seen |= 1U << order[k];
     result.shape[k] = shape[order[k]];

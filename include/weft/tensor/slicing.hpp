@@ -21,40 +21,53 @@ struct Progression {
 
 inline namespace WEFT_ISA {
 
-// resolved(slicer, length) is what an argument keeps of an axis of that length. It throws if the argument is bad.
+struct Throwing {
+  [[noreturn]] WEFT_FUSED void operator()(const char* text, auto... facts) const { refuse(text, facts...); }
+};
+
+// resolved(slicer, length) is what an argument keeps of an axis of that length. A bad argument goes to `complain`.
 WEFT_FUSED Progression resolved(WholeAxis /*all*/, Index length) { return {0, length, 1}; }
 
-WEFT_FUSED Progression resolved(Range range, Index length) {
-  if (range.step < 1) refuse("a slice's step must be at least 1, not %d", range.step);
-  if (range.begin < 0 || range.begin > range.end || range.end > length) {
-    refuse("the range %s does not lie within an axis of length %d", Extents{2, {range.begin, range.end}},
-           Extents{1, {length}});
+template <class Complain = Throwing>
+WEFT_FUSED Progression resolved(Range range, Index length, Complain complain = {}) {
+  if (range.step < 1) {
+    complain("a slice's step must be at least 1, not %d", range.step);
+  } else if (range.begin < 0 || range.begin > range.end || range.end > length) {
+    complain("the range %s does not lie within an axis of length %d", Extents{2, {range.begin, range.end}},
+             Extents{1, {length}});
+  } else {
+    const Index span = range.end - range.begin;
+    return {span > 0 ? range.begin : 0, span / range.step + (span % range.step != 0 ? 1 : 0),
+            range.step > span ? 1 : range.step};
   }
-  const Index span = range.end - range.begin;
-  return {span > 0 ? range.begin : 0, span / range.step + (span % range.step != 0 ? 1 : 0),
-          range.step > span ? 1 : range.step};
+  return {};
 }
 
-WEFT_FUSED Progression resolved(std::integral auto position, Index length) {
+template <class Complain = Throwing>
+WEFT_FUSED Progression resolved(std::integral auto position, Index length, Complain complain = {}) {
   const auto index = static_cast<Index>(position);
-  if (index < 0 || index >= length) refuse("the index %d is outside an axis of length %d", index, length);
+  if (index < 0 || index >= length) complain("the index %d is outside an axis of length %d", index, length);
   return {index, 1, 1};
 }
 
 // `least` is 1 for an index, and 0 for the end of a range.
-WEFT_FUSED Index counted_back(Index distance, Index length, Index least) {
-  if (distance < least || distance > length) refuse("from_end(%d) is outside an axis of length %d", distance, length);
-  return length - distance;
+WEFT_FUSED Index counted_back(Index distance, Index length, Index least, auto complain) {
+  if (distance >= least && distance <= length) return length - distance;
+  complain("from_end(%d) is outside an axis of length %d", distance, length);
+  return 0;
 }
 
-WEFT_FUSED Progression resolved(FromEnd position, Index length) {
-  return {counted_back(position.distance, length, 1), 1, 1};
+template <class Complain = Throwing>
+WEFT_FUSED Progression resolved(FromEnd position, Index length, Complain complain = {}) {
+  return {counted_back(position.distance, length, 1, complain), 1, 1};
 }
 
-WEFT_FUSED Progression resolved(RelativeRange range, Index length) {
-  const Index begin = range.begin.from_end ? counted_back(range.begin.distance, length, 0) : range.begin.distance;
-  const Index end = range.end.from_end ? counted_back(range.end.distance, length, 0) : range.end.distance;
-  return resolved(Range{begin, end, range.step}, length);
+template <class Complain = Throwing>
+WEFT_FUSED Progression resolved(RelativeRange range, Index length, Complain complain = {}) {
+  const auto place = [&](RelativeRange::Limit limit) WEFT_FUSED_LAMBDA {
+    return limit.from_end ? counted_back(limit.distance, length, 0, complain) : limit.distance;
+  };
+  return resolved(Range{place(range.begin), place(range.end), range.step}, length, complain);
 }
 
 // How many axes of the operand the arguments name.

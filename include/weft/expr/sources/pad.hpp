@@ -1,6 +1,7 @@
 // Borders.
 #pragma once
 
+#include <weft/expr/axes.hpp>
 #include <weft/expr/sourced.hpp>
 
 namespace weft {
@@ -71,6 +72,19 @@ WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, 
     using V = std::conditional_t<masks, bool, Common<NodeOf<X>, NodeOf<Fill>>>;
     constexpr bool real_fill = std::same_as<V, c32> && !ComplexValue<ValueOfOperand<Fill>>;
     return padded(V{}, promoted<std::conditional_t<real_fill, float, V>>(node_of(border)));
+  }
+}
+
+template <Expression X, class Fill, int K, int... Rest>
+  requires(detail::Scalar<Fill> || detail::NamedBorder<Fill>)
+WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Fill border,
+                    detail::AxisSet<K, Rest...> /*axes*/) {
+  static_assert(detail::axis_bits<rank_v<X>>(axes<K, Rest...>) != 0);
+  auto padded = weft::pad(static_cast<X&&>(x), before, after, border, axis<K>);
+  if constexpr (sizeof...(Rest) == 0) {
+    return padded;
+  } else {
+    return weft::pad(padded, before, after, border, axes<Rest...>);
   }
 }
 

@@ -1,0 +1,139 @@
+// Slices, flips, permutations and windows of any expression.
+#pragma once
+
+#include <tuple>
+#include <weft/expr/sourced.hpp>
+#include <weft/runtime/remap.hpp>
+
+namespace weft {
+namespace detail::inline WEFT_ISA {
+
+template <int Rank>
+struct Remapping : KeepsRange {
+  static_assert(Rank <= max_rank, "weft: a rank is 1 to 6, and this would add a seventh axis");
+  static constexpr int rank = Rank;
+
+  RemapSettings settings;
+  int axis;
+
+  WEFT_FUSED void describe(Source& source) const { set_kind(source, remap_kind, axis, settings); }
+};
+
+template <int Rank, class Node>
+WEFT_FUSED auto remapped(const Node& node, int along, RemapSettings settings) {
+  settings.rank = Rank;
+  return sourced<typename Node::Value>(Remapping<Rank>{{}, settings, along}, node);
+}
+
+// Without the axes whose bits are set, which have length 1.
+template <unsigned Bits, class Node>
+WEFT_FUSED auto without_axes(const Node& node, int along = 0, RemapSettings settings = {}) {
+  for (int from = 0, to = 0; from < Node::needs.rank; ++from) {
+    if ((Bits >> from & 1U) == 0) settings.origin[to++] = static_cast<i8>(from);
+  }
+  return remapped<Node::needs.rank - __builtin_popcount(Bits)>(node, along, settings);
+}
+
+WEFT_FUSED RemapSettings cut_by(std::integral auto position) {
+  return {.begin = static_cast<Index>(position), .cut = Cut::Index};
+}
+WEFT_FUSED RemapSettings cut_by(FromEnd position) {
+  return {.begin = position.distance, .cut = Cut::Index, .begin_from_end = 1};
+}
+WEFT_FUSED RemapSettings cut_by(Range kept) {
+  return {.begin = kept.begin, .end = kept.end, .step = kept.step, .cut = Cut::Range};
+}
+WEFT_FUSED RemapSettings cut_by(RelativeRange kept) {
+  RemapSettings settings = cut_by(Range{kept.begin.distance, kept.end.distance, kept.step});
+  settings.begin_from_end = kept.begin.from_end;
+  settings.end_from_end = kept.end.from_end;
+  return settings;
+}
+
+// Cuts one axis for each argument, from axis K on, and keeps the rank.
+template <int K>
+WEFT_FUSED auto cut_axes(const auto& node) {
+  return node;
+}
+template <int K, class Node, class First>
+WEFT_FUSED auto cut_axes(const Node& node, First first, auto... rest) {
+  if constexpr (OneOf<First, WholeAxis, NewAxis>) {
+    return cut_axes<K + axes_named<First>>(node, rest...);
+  } else {
+    return cut_axes<K + 1>(remapped<Node::needs.rank>(node, K, cut_by(first)), rest...);
+  }
+}
+
+template <class Node, Slicer... Slicers>
+WEFT_FUSED auto sliced_expression(const Node& node, Slicers... slicers) {
+  constexpr int rank = sliced_rank<Node::needs.rank, Slicers...>();
+  auto cut = cut_axes<0>(node, slicers...);
+  if constexpr (((IndexSlicer<Slicers> || std::same_as<Slicers, NewAxis>) || ...)) {
+    RemapSettings settings;
+    i8 from = 0;
+    int to = 0;
+    const auto place = [&]<class S>(S /*slicer*/) WEFT_FUSED_LAMBDA {
+      if constexpr (!IndexSlicer<S>) settings.origin[to++] = std::same_as<S, NewAxis> ? RemapSettings::no_origin : from;
+      if constexpr (!std::same_as<S, NewAxis>) ++from;
+    };
+    (place(slicers), ...);
+    while (to < rank) place(all);
+    return expression(remapped<rank>(cut, 0, settings));
+  } else {
+    return expression(cut);
+  }
+}
+
+template <class Node, std::integral... Order>
+WEFT_FUSED auto permuted_expression(const Node& node, Order... order) {
+  static_assert(sizeof...(Order) == Node::needs.rank, "weft: permute takes each axis once");
+  // An axis too far out for the settings stays out of range.
+  const auto narrow = [](Index k) { return static_cast<i8>(larger<Index>(smaller<Index>(k, 127), -128)); };
+  return expression(
+      remapped<Node::needs.rank>(node, 0, {.origin = {narrow(static_cast<Index>(order))...}, .cut = Cut::Permute}));
+}
+
+template <class Node, int... K>
+WEFT_FUSED auto channels_of_node(const Node& node, std::integer_sequence<int, K...> /*channels*/) {
+  constexpr int last = Node::needs.rank - 1;
+  static_assert(last >= 1, "weft: channels splits a last axis; view interleaved samples as Shape{frames, channels}");
+  return std::tuple(
+      expression(without_axes<1U << last>(node, last, {.begin = K, .end = sizeof...(K), .cut = Cut::Channel}))...);
+}
+
+// An expression that is no tensor or view.
+template <class X>
+concept Computed = Expression<X> && !Stored<X>;
+
+}  // namespace detail::inline WEFT_ISA
+
+inline namespace WEFT_ISA {
+
+template <detail::Computed X, int K>
+WEFT_FUSED auto flip(X&& x, detail::Axis<K> /*axis*/) {
+  using namespace detail;
+  return expression(
+      remapped<rank_v<X>>(node_of(static_cast<X&&>(x)), axis_from_front<K, rank_v<X>>(), {.cut = Cut::Flip}));
+}
+
+template <int Count, detail::Computed X>
+WEFT_FUSED auto channels(X&& x) {
+  static_assert(Count >= 2 && Count <= 4, "weft: channels splits 2, 3 or 4 channels; use slice for other counts");
+  return detail::channels_of_node(detail::node_of(static_cast<X&&>(x)), std::make_integer_sequence<int, Count>());
+}
+
+template <Expression X, std::integral Step = int, int K = -1>
+WEFT_FUSED auto windows(X&& x, std::integral auto size, Step step = 1, detail::Axis<K> /*axis*/ = {}) {
+  using namespace detail;
+  constexpr int along = axis_from_front<K, rank_v<X>>();
+  RemapSettings settings = {.end = static_cast<Index>(size), .step = static_cast<Index>(step), .cut = Cut::Windows};
+  settings.origin[rank_v<X> % max_rank] = along;
+  return expression(remapped<rank_v<X> + 1>(node_of(static_cast<X&&>(x)), along, settings));
+}
+template <Expression X, int K>
+WEFT_FUSED auto windows(X&& x, std::integral auto size, detail::Axis<K> along) {
+  return weft::windows(static_cast<X&&>(x), size, 1, along);
+}
+
+}  // namespace WEFT_ISA
+}  // namespace weft

@@ -1,0 +1,147 @@
+// Routines that resize along one axis. Every path rounds the same steps in the same order.
+#pragma once
+
+#include <weft/simd/lookup.hpp>
+
+#include "rows.hpp"
+
+namespace weft::detail::inline WEFT_ISA::vector_routines {
+
+// One output, as a number or as a vector of its items. values_at takes a position.
+template <class W, bool Between>
+WEFT_FUSED auto blended(const Blend& blend, Index i, const auto& values_at) {
+  auto sum = values_at(blend.first[i]) * static_cast<const W*>(blend.first_weight)[i];
+  if constexpr (Between) {
+    decltype(sum) between = {};
+    for (Index position = blend.first[i] + 1; position < blend.last[i]; ++position) between += values_at(position);
+    sum += between * static_cast<W>(blend.between_weight);
+  }
+  return sum + values_at(blend.last[i]) * static_cast<const W*>(blend.last_weight)[i];
+}
+
+// Several registers as one value, so that narrow elements are loaded a whole register at a time.
+template <class W, int N>
+struct Weighable {
+  simd::Pack<W, N> pack;
+
+  WEFT_FUSED Weighable operator*(W weight) const {
+    return {simd::map([weight](Reg<W> a) WEFT_FUSED_LAMBDA { return a * weight; }, pack)};
+  }
+  WEFT_FUSED Weighable operator+(const Weighable& other) const {
+    return {simd::map(WEFT_CALL(simd::add), pack, other.pack)};
+  }
+  WEFT_FUSED void operator+=(const Weighable& other) { *this = *this + other; }
+};
+
+template <class W, class T, bool Between>
+WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& from) {
+  constexpr int unit = 4 * simd::width<W>;
+  for (Index i = 0; i < blend.count; ++i) {
+    // Copies, which no store can seem to change.
+    const i32 ends[] = {blend.first[i], blend.last[i]};
+    const W weights[] = {static_cast<const W*>(blend.first_weight)[i], static_cast<const W*>(blend.last_weight)[i]};
+    const Blend one = {ends, ends + 1, weights, weights + 1, blend.between_weight, 0, 0, 0, 0};
+    cover(blend.items, unit, [&](Index k) WEFT_FUSED_LAMBDA {
+      const auto sums = blended<W, Between>(one, 0, [&](Index position) WEFT_FUSED_LAMBDA {
+        return Weighable<W, unit>{
+            simd::load_as<W, unit>(reinterpret_cast<const T*>(from.data + position * from.step) + k)};
+      });
+      simd::store(to.data + i * to.step + k * size_of<W>, sums.pack);
+    });
+  }
+}
+
+// Four items at a time. Of a smaller pixel that takes in some of the next, so the last are left. Returns the count.
+template <class W, class T, bool Between>
+WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor& from) {
+  using Four [[gnu::vector_size(4 * sizeof(W))]] = W;
+  using Loaded [[gnu::vector_size(4 * sizeof(T))]] = T;
+  const auto blend_four = [&](Index i, Index k) WEFT_FUSED_LAMBDA {
+    const Four sums = blended<W, Between>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
+      return __builtin_convertvector(get<Loaded>(from.data + position * from.step + k * size_of<T>), Four);
+    });
+    put(to.data + i * to.step + k * size_of<W>, sums);
+  };
+  if (blend.items >= 4) {
+    for (Index i = 0; i < blend.count; ++i) cover(blend.items, 4, [&](Index k) WEFT_FUSED_LAMBDA { blend_four(i, k); });
+    return blend.count;
+  }
+  if (to.step != blend.items * size_of<W> || from.step != blend.items * size_of<T>) return 0;
+  Index count = blend.count - 1;
+  while (count > 0 && blend.last[count - 1] == blend.positions - 1) --count;
+  _Pragma("GCC unroll 2") for (Index i = 0; i < count; ++i) blend_four(i, 0);
+  return count;
+}
+
+// One output to a lane. Returns the count.
+template <class W, bool Between>
+WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Cursor& from) {
+  constexpr int unit = simd::width<W>;
+  if (to.step != size_of<W> || from.step != size_of<W> || blend.count < unit || blend.most_between > 8) return 0;
+  const auto values_at = [&](Reg<i32> positions) WEFT_FUSED_LAMBDA {
+    return simd::gather(reinterpret_cast<const W*>(from.data), simd::Pack<i32, unit>{{positions}})[0];
+  };
+  cover(blend.count, unit, [&](Index i) WEFT_FUSED_LAMBDA {
+    Reg<i32> position = simd::load<i32, unit>(blend.first + i)[0];
+    const Reg<i32> last = simd::load<i32, unit>(blend.last + i)[0];
+    Reg<W> sum = values_at(position) * get<Reg<W>>(static_cast<const W*>(blend.first_weight) + i);
+    if constexpr (Between) {
+      Reg<W> between = {};
+      for (Index k = 0; k < blend.most_between; ++k) {
+        position = simd::minimum(position + 1, last);
+        const auto inside = simd::convert<simd::MaskLane<W>>(simd::Pack<i32, unit>{{simd::less(position, last)}});
+        between += simd::select(inside[0], values_at(position), Reg<W>{});
+      }
+      sum += between * static_cast<W>(blend.between_weight);
+    }
+    put(to.data + i * size_of<W>, sum + values_at(last) * get<Reg<W>>(static_cast<const W*>(blend.last_weight) + i));
+  });
+  return blend.count;
+}
+
+template <class W, class T, bool Between>
+[[gnu::noinline]] void blend_row(const Blend& given, Cursor to, Cursor from) {
+  const Blend blend = given;
+  if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, Between>(blend, to, from);
+  Index done = 0;
+  if (blend.items > 1) {
+    done = blend_pixels<W, T, Between>(blend, to, from);
+  } else if constexpr (std::same_as<W, T>) {
+    done = blend_singles<W, Between>(blend, to, from);
+  }
+  for (Index i = done; i < blend.count; ++i) {
+    for (Index k = 0; k < blend.items; ++k) {
+      put(to.data + i * to.step + k * size_of<W>, blended<W, Between>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
+            return static_cast<W>(get<T>(from.data + position * from.step + k * size_of<T>));
+          }));
+    }
+  }
+}
+
+template <class W, class T>
+void blend_rows(const Blend& blend, const Cursor& to, const Cursor& from, Index rows) {
+  const auto each = blend.most_between > 0 ? blend_row<W, T, true> : blend_row<W, T, false>;
+  for (Index row = 0; row < rows; ++row) {
+    each(blend, {to.data + row * to.row_bytes, to.step, 0}, {from.data + row * from.row_bytes, from.step, 0});
+  }
+}
+
+template <class W, class T>
+consteval BlendRoutines::Apply blend_routine() {
+  if constexpr (std::same_as<W, float> ? OneOf<T, u8, i32, float> : OneOf<T, i64, float, double>) {
+    return blend_rows<W, T>;
+  } else {
+    return nullptr;
+  }
+}
+
+// The values fill whole cache lines.
+template <class W>
+void round_in_place(std::byte* values, Index count) {
+  for (Index i = 0; i < count; i += lanes<W>) {
+    const auto real = simd::load<W, simd::width<W>>(values + i * size_of<W>);
+    simd::store(values + i * size_of<W>, simd::round_saturated<SignedOf<W>, Mode::NearestEven>(real));
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::vector_routines

@@ -1,0 +1,95 @@
+// Routines for running sums.
+#pragma once
+
+#include "rows.hpp"
+
+namespace weft::detail::inline WEFT_ISA::vector_routines {
+
+// Each lane becomes the sum of those up to it.
+template <int Distance = 1, class V>
+WEFT_FUSED V sums_so_far(V a) {
+  constexpr int count = simd::width<simd::LaneOf<V>>;
+  if constexpr (Distance == count) {
+    return a;
+  } else {
+    return sums_so_far<2 * Distance>(a + simd::shuffle(V{}, a, [](int i) { return count + i - Distance; }));
+  }
+}
+
+// Integers only, since it changes the order of the additions. Returns how many it has done.
+template <class Total, class T>
+WEFT_FUSED Index sum_along(std::byte* to, const std::byte* from, Index length, Total& total) {
+  constexpr int unit = 4 * simd::width<Total>;
+  Reg<Total> carried = simd::splat(total);
+  Index i = 0;
+  for (; i + unit <= length; i += unit) {
+    const auto values = simd::load_as<Total, unit>(reinterpret_cast<const T*>(from) + i);
+    WEFT_UNROLL
+    for (int k = 0; k < values.count; ++k) {
+      const Reg<Total> sums = sums_so_far(values.reg[k]);
+      put(to + (i + k * lanes<Total>)*size_of<Total>, sums + carried);
+      carried += simd::shuffle(sums, sums, [](int /*lane*/) { return simd::width<Total> - 1; });
+    }
+  }
+  total = carried[0];
+  return i;
+}
+
+// For adjacent lines. Returns how many it has done.
+template <class Total, class Out, class T>
+WEFT_FUSED Index sum_across(Cursor to, Cursor from, std::byte* totals, Index length, Index lines) {
+  constexpr int unit = simd::width<Out>;
+  const Index done = lines / unit * unit;
+  for (Index position = 0; position < length; ++position) {
+    std::byte* const out = to.data + position * to.step;
+    const auto* const in = reinterpret_cast<const T*>(from.data + position * from.step);
+    for (Index i = 0; i < done; i += unit) {
+      const auto sums = simd::map(WEFT_CALL(simd::add), simd::load<Total, unit>(totals + i * size_of<Total>),
+                                  simd::load_as<Total, unit>(in + i));
+      simd::store(totals + i * size_of<Total>, sums);
+      simd::store(out + i * size_of<Out>, simd::convert<Out>(sums));
+    }
+  }
+  return done;
+}
+
+template <class Total, class T>
+void sum_lines(const Cursor& out, const Cursor& in, const Cursor& totals, Index length, Index lines) {
+  using Out = std::conditional_t<Real<T>, T, Total>;
+  const Cursor to = out;
+  const Cursor from = in;
+  Index line = 0;
+  if constexpr (!std::same_as<Total, Big>) {
+    if (to.row_bytes == size_of<Out> && from.row_bytes == size_of<T> && totals.step == size_of<Total>)
+      line = sum_across<Total, Out, T>(to, from, totals.data, length, lines);
+  }
+  for (; line < lines; ++line) {
+    std::byte* const sums = to.data + line * to.row_bytes;
+    const std::byte* const values = from.data + line * from.row_bytes;
+    auto total = get<Total>(totals.data + line * totals.step);
+    Index i = 0;
+    if constexpr (Integer<Total>) {
+      if (to.step == size_of<Out> && from.step == size_of<T>) i = sum_along<Total, T>(sums, values, length, total);
+    }
+    for (; i < length; ++i) {
+      total = total + static_cast<Total>(get<T>(values + i * from.step));
+      put(sums + i * to.step, static_cast<Out>(total));
+    }
+    put(totals.data + line * totals.step, total);
+  }
+}
+
+template <class Total, class T>
+consteval RunningSum running_sum() {
+  if constexpr (Real<T>) {
+    return sizeof(Total) == 8 ? sum_lines<double, T> : nullptr;
+  } else if constexpr (sizeof(T) == sizeof(Total)) {
+    return sum_lines<Total, Total>;
+  } else if constexpr (sizeof(Total) == 4 && OneOf<T, u8, i16>) {
+    return sum_lines<Total, T>;
+  } else {
+    return nullptr;
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::vector_routines
