@@ -156,7 +156,7 @@ class Tree:
         else:
             rules += [(6, self.complex_operation)]
         if self.along_axes:
-            rules += [(3, self.filtered), (1.5, self.resampled), (2.5, self.reduced)]
+            rules += [(3, self.filtered), (1.5, self.resampled), (2.5, self.reduced), (3, self.rearranged), (1, self.accumulated)]
         node = self.pick(rules)(kind, size - 1)
         self.too_wide |= kind == Kind.INTEGER and node.interval.magnitude >= 2**126
         return node if kind != Kind.INTEGER or node.interval.magnitude < 2**self.bits else self.narrowed(node)
@@ -367,7 +367,7 @@ class Tree:
         taps = self.parameter("t", f"each_array<{element}>({{{', '.join(arrays)}}})", len(arrays))
         before = self.random.randrange(count)
         axis = self.axis()
-        border = self.random.choice(["replicate", "reflect", "0", "9"])
+        border = self.random.choice(["replicate", "reflect", "symmetric", "periodic", "0", "9"])
         padded = f"pad({x.code}, {before}, {count - 1 - before}, {border}, {axis})"
         return Node(f"correlate({padded}, {taps}, {axis})", kind, Interval(-bound, bound))
 
@@ -381,13 +381,38 @@ class Tree:
         factor, axis = self.random.choice([2, 3, 4]), self.axis()
         return replace(x, code=f"decimate(repeat({x.code}, {factor}, {axis}), {factor}, {axis})")
 
+    def rearranged(self, kind: Kind, size: int) -> Node:
+        x = self.grow(kind, size)
+        axis, count = self.axis(), self.random.choice([1, 2, 5])
+        bordered = f"pad({x.code}, {count}, 0, {self.random.choice(['periodic', 'symmetric'])}, {axis})"
+        forms = [
+            f"flip({x.code}, {axis})",
+            f"transposed(flip(transposed({x.code}), {axis}))",
+            f"trimmed({bordered}, 0, {count}, 1, {axis})",
+            f"decimate(concat({axis}, {x.code}, flip({x.code}, axis<0>)), 2, {axis})",
+            f"take({x.code}, {self.random.choice(['sum', 'argmax'])}(POSITIONS, axis<0>), {axis})",
+            f"nearest_rows({x.code}, 1)",
+            f"summed_away(windows({bordered}, {count + 1}, 1, {axis}))",
+        ]
+        code = self.random.choice(forms)
+        if "POSITIONS" in code:
+            code = code.replace("POSITIONS", self.parameter("t", "each_table<i8>({drawn<i8>({9}, -2, 9)})"))
+        bound = x.interval.magnitude * (count + 1)
+        return Node(code, kind, Interval(-bound, bound) if code.startswith("summed_away") else x.interval)
+
+    def accumulated(self, kind: Kind, size: int) -> Node:
+        x = self.grow(kind, size)
+        if kind == Kind.INTEGER and x.interval.magnitude > 2**48:
+            x = Node(f"cast<i32>({x.code}, wrap)", kind, INTEGER_TYPES["i32"])
+        return Node(f"cumsum({x.code}, {self.axis()})", kind, INTEGER_TYPES["i64"])
+
     def reduced(self, kind: Kind, size: int) -> Node:
         if kind == Kind.INTEGER and self.chance(0.3):
             x = self.grow(Kind.INTEGER if self.chance(0.6) else Kind.REAL, size)
-            function = self.random.choice(["argmax", "any_of", "all_of"])
-            return Node(f"{function}({x.code}, {self.axis()})", kind, INTEGER_TYPES["i64"] if function == "argmax" else MASK)
+            function = self.random.choice(["argmax", "argmin", "any_of", "all_of"])
+            return Node(f"{function}({x.code}, {self.axis()})", kind, INTEGER_TYPES["i64"] if function.startswith("arg") else MASK)
         x = self.grow(kind, size)
-        function = self.random.choice([["sum", "reduce_min", "reduce_max"], ["sum", "mean", "reduce_max"], ["sum"], ["sum", "mean"]][kind])
+        function = self.random.choice([["sum", "reduce_min", "reduce_max"], ["sum", "mean", "reduce_max", "variance"], ["sum"], ["sum", "mean"]][kind])
         if kind == Kind.INTEGER and x.interval.magnitude > 2**48:
             x = Node(f"cast<i32>({x.code}, wrap)", kind, INTEGER_TYPES["i32"])
         return Node(f"{function}({x.code}, {self.axis()})", kind, INTEGER_TYPES["i64"] if function == "sum" else x.interval)

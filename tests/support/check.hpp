@@ -24,9 +24,47 @@ inline Array pad(const Array& x, Index before, Index after, decltype(weft::refle
   return pad_reflecting(x, before, after, axis);
 }
 
+inline Array pad(const Array& x, Index before, Index after, decltype(weft::symmetric) /*border*/, Axis axis = {}) {
+  return pad_symmetric(x, before, after, axis);
+}
+
+inline Array pad(const Array& x, Index before, Index after, decltype(weft::periodic) /*border*/, Axis axis = {}) {
+  return pad_periodic(x, before, after, axis);
+}
+
+// The reference's side of the harness's functions of the same names.
+inline Array trimmed(const Array& x, Index head, Index tail, Index step, Axis axis) {
+  const Index length =
+      x.shape[static_cast<std::size_t>(axis.number < 0 ? std::ssize(x.shape) + axis.number : axis.number)];
+  if (head + tail > length) throw Refusal{weft::ErrorCode::BadArgument};
+  return slice(x, axis, head, length - tail, step);
+}
+inline Array transposed(const Array& x) { return permute(x, {1, 0}); }
+inline Array summed_away(const Array& x) { return pick(sum(x, Axis()), {}, 0); }
+inline Index length_of_axis(const Array& x, int axis) { return x.shape[static_cast<std::size_t>(axis)]; }
+inline Array nearest_rows(const Array& x, Index rows) { return resize_nearest(x, rows, Axis(0)); }
+
 }  // namespace exact
 
 namespace harness {
+
+// Member functions and shapes of an expression, as functions that the reference has too.
+template <weft::Expression X, int K>
+auto trimmed(const X& x, Index head, Index tail, Index step, weft::detail::Axis<K> /*axis*/) {
+  const auto kept = weft::range(head, weft::from_end(tail), step);
+  if constexpr (K == 0 || weft::rank_v<X> == 1) {
+    return x.slice(kept);
+  } else {
+    static_assert(K == 1 || (K == -1 && weft::rank_v<X> == 2));
+    return x.slice(weft::all, kept);
+  }
+}
+auto transposed(const weft::Expression auto& x) { return x.permute(1, 0); }
+auto summed_away(const weft::Expression auto& x) { return weft::sum(x, weft::axis<-1>, weft::drop); }
+Index length_of_axis(const weft::Expression auto& x, int axis) { return weft::shape_of(x)[axis]; }
+auto nearest_rows(const weft::Expression auto& x, Index rows) {
+  return weft::resize(x, weft::Shape{rows}, weft::Interpolation::Nearest);
+}
 
 // The ways to assign. Each gives the rank of the destination that it needs.
 struct AtOnce {

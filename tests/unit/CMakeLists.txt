@@ -5,7 +5,7 @@ weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp tensors.cpp
   filters.cpp reductions.cpp sources.cpp windows.cpp
-  chains.cpp planes.cpp schedules.cpp)
+  chains.cpp planes.cpp schedules.cpp arrays.cpp resize.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 

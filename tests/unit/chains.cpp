@@ -179,3 +179,35 @@ TEST_CASE("reductions that broadcast back, beneath and above a filter") {
         random, [](auto v, auto t) { return sum(correlate(correlate(v, t, axis<0>), t) - mean(v), axis<0>); }, x, taps);
   });
 }
+
+TEST_CASE("running sums beneath filters, slices and other readers") {
+  for_each_trial([](Random& random, const Shape<3>& shape) {
+    const Sample<u8, 3> x(random, shape, 0, 255);
+    compare<i32>(
+        random,
+        [](auto v, Index side) {
+          auto totals = pad(cumsum(cumsum(v, axis<1>), axis<0>), 1, 0, 0, axis<0>);
+          return trimmed(totals, side, 0, 1, axis<0>) - trimmed(totals, 0, side, 1, axis<0>);
+        },
+        x, random.between(0, 8));
+    compare<i32>(
+        random,
+        [](auto v, auto taps, Index step) {
+          return decimate(correlate(cumsum(cumsum(v - 9_c, axis<0>), axis<1>), taps, axis<0>), step, axis<1>);
+        },
+        x, Sample<i8, 1>(random, Shape{random.between(1, 4)}, -2, 2), random.between(1, 3));
+  });
+}
+
+TEST_CASE("windows, joins and gathers of computed values") {
+  for_each_trial([](Random& random, const Shape<3>& shape) {
+    compare<i32>(
+        random,
+        [](auto v, auto rows, Index size, Index step, Index height) {
+          auto pooled = summed_away(windows(concat(axis<1>, v * 3_c, flip(v, axis<0>)), size, step, axis<1>));
+          return take(nearest_rows(summed_away(windows(pooled, 3, 1, axis<0>)), height), rows, axis<0>);
+        },
+        Sample<i16, 3>(random, shape, -999, 999), Sample<i16, 1>(random, Shape{random.between(1, 50)}, -2, 60),
+        random.between(1, 9), random.between(1, 4), random.between(1, 60));
+  });
+}

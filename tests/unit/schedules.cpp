@@ -216,3 +216,20 @@ TEST_CASE("a median of three reads each operand once, and what only looks like o
   CHECK(mentions(explain(Tensor<u8>(), median(at(0), at(1), at(2))), "median of three"));
   CHECK_FALSE(mentions(explain(Tensor<u8>(), near_miss(at(0), at(1), at(2))), "median of three"));
 }
+
+TEST_CASE("a running sum is computed once, whoever reads it and in whatever order") {
+  const auto in = image<u8>(1080, 1920);
+  auto out = image<i32>(1080, 1920);
+  const auto totals = cumsum(cumsum(in, axis<1>), axis<0>);
+  CHECK_FALSE(mentions(explain(out, totals), "computed first"));
+  CHECK(scratch_bytes(out, totals) == 0);
+  CHECK(mentions(explain(out, flip(totals, axis<0>)), "computed first"));
+  CHECK(mentions(explain(out, totals - flip(totals, axis<1>)), "computed first"));
+}
+
+TEST_CASE("resize and pooling need no whole stage") {
+  const Tensor<u8, 3> in(1080, 1920, 3);
+  Tensor<u8, 3> out(540, 960, 3);
+  CHECK(scratch_bytes(out, resize(in, Shape{540, 960}, Interpolation::Area)) == 0);
+  CHECK(scratch_bytes(out, reduce_max(windows(windows(in, 2, 2, axis<0>), 2, 2, axis<1>), axes<3, 4>, drop)) == 0);
+}

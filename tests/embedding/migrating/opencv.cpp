@@ -94,3 +94,24 @@ TEST_CASE_FIXTURE(Pairs, "OpenCV's filter2D and its borders") {
   CHECK(agrees(cv::BORDER_REFLECT_101, reflect));
   CHECK(agrees(cv::BORDER_CONSTANT, 0));
 }
+
+TEST_CASE_FIXTURE(Pairs, "resize, integral, erode and the other borders") {
+  cv::randu(cv_a, 0, 256);
+  for (const cv::Size size : {cv::Size(100, 77), cv::Size(128, 128), cv::Size(301, 500)}) {
+    const auto differs_by = [&](int flag, Interpolation interpolation) {
+      cv::resize(cv_a, result, size, 0, 0, flag);
+      return reduce_max(abs(resize(a, Shape{size.height, size.width}, interpolation) - view<uint8_t>(result)));
+    };
+    CHECK(differs_by(cv::INTER_LINEAR, Interpolation::Linear) <= 1);
+    if (size.width < 256) CHECK(differs_by(cv::INTER_AREA, Interpolation::Area) <= 1);
+    if (size.width == 128) CHECK(differs_by(cv::INTER_NEAREST_EXACT, Interpolation::Nearest) == 0);
+  }
+  cv::integral(cv_a, result, CV_32S);
+  CHECK(std::ranges::equal(view<int32_t>(result), eval(pad(cumsum(cumsum(a, axis<1>), axis<0>), 1, 0, 0, axes<0, 1>))));
+  cv::erode(cv_a, result, cv::Mat::ones(5, 1, CV_8U), {-1, -1}, 1, cv::BORDER_REPLICATE);
+  CHECK(result_is(reduce_min(windows(pad(a, 2, 2, replicate, axis<0>), 5, 1, axis<0>), axis<-1>, drop)));
+  cv::copyMakeBorder(cv_a, result, 3, 5, 3, 5, cv::BORDER_REFLECT);
+  CHECK(result_is(pad(a, 3, 5, symmetric, axes<0, 1>)));
+  cv::copyMakeBorder(cv_a, result, 3, 5, 3, 5, cv::BORDER_WRAP);
+  CHECK(result_is(pad(a, 3, 5, periodic, axes<0, 1>)));
+}

@@ -140,6 +140,13 @@ Result softmax() {
   return try_assign(plane<float>(), powers / sum(powers, axis<1>));
 }
 
+Result array_sources() {
+  const auto x = plane<uint8_t, 1>();
+  const auto pooled = reduce_max(windows(pad(x, 1, 1, periodic), 3), axis<-1>, drop);
+  const auto joined = concat(axis<0>, take(pooled, plane<int16_t>().slice(0, range(0, 9)), axis<0>), x);
+  return try_assign(plane<int32_t>(), cumsum(resize(joined, Shape{height, width}, Interpolation::Area), axis<0>));
+}
+
 Result column_means() { return try_assign(plane<float>(), plane<float, 1>() - mean(plane<float, 1>(), axis<0>)); }
 
 Result energy() {
@@ -240,6 +247,7 @@ constexpr Job jobs[] = {
     {"a host's planes, in place", ok, host_planes},
     {"column means", ok, column_means, true},
     {"an integer sum", ok, energy},
+    {"windows, take, concat, resize and cumsum", ok, array_sources, true},
     {"a float mean", ok, float_mean},
     {"argmax", ok, [] { return peak(height); }},
     {"any_of", ok, any_clipped},

@@ -21,7 +21,7 @@ void require(bool holds, ErrorCode otherwise = ErrorCode::BadArgument) {
 }
 
 // Index i of the result's axis is index source(i) of x's, or zero where that is negative.
-Array take(const Array& x, Axis axis, Index length, const std::function<Index(Index)>& source) {
+Array chosen(const Array& x, Axis axis, Index length, const std::function<Index(Index)>& source) {
   const std::size_t k = resolve(axis, x.shape);
   Dims shape = x.shape;
   shape[k] = length;
@@ -38,7 +38,7 @@ Array take(const Array& x, Axis axis, Index length, const std::function<Index(In
 Array padded(const Array& x, Index before, Index after, Axis axis, const std::function<Index(Index, Index)>& source) {
   require(before >= 0 && after >= 0);
   const Index n = length_of(x, axis);
-  return take(x, axis, before + n + after, [&](Index i) { return source(i - before, n); });
+  return chosen(x, axis, before + n + after, [&](Index i) { return source(i - before, n); });
 }
 
 // Reduces each line along the axis to the scalar that `reduce` gives for it.
@@ -108,7 +108,7 @@ Array as_mean(const Array& x, const Number& total) {
 }  // namespace
 
 Array slice(const Array& x, Axis axis, Index begin, Index end, Index step) {
-  return take(x, axis, (end - begin + step - 1) / step, [&](Index i) { return begin + i * step; });
+  return chosen(x, axis, (end - begin + step - 1) / step, [&](Index i) { return begin + i * step; });
 }
 
 Array pick(const Array& x, Axis axis, Index at) {
@@ -168,6 +168,71 @@ Array pad_reflecting(const Array& x, Index before, Index after, Axis axis) {
   });
 }
 
+Array pad_symmetric(const Array& x, Index before, Index after, Axis axis) {
+  require(length_of(x, axis) > 0);
+  return padded(x, before, after, axis, [](Index i, Index n) {
+    while (i < 0 || i >= n) i = i < 0 ? -1 - i : 2 * n - 1 - i;
+    return i;
+  });
+}
+
+Array pad_periodic(const Array& x, Index before, Index after, Axis axis) {
+  require(length_of(x, axis) > 0);
+  return padded(x, before, after, axis, [](Index i, Index n) { return (i % n + n) % n; });
+}
+
+Array flip(const Array& x, Axis axis) {
+  const Index n = length_of(x, axis);
+  return chosen(x, axis, n, [n](Index i) { return n - 1 - i; });
+}
+
+Array windows(const Array& x, Index size, Index step, Axis axis) {
+  const Index n = length_of(x, axis);
+  require(size >= 1 && step >= 1 && size <= n);
+  std::vector<Array> elements;
+  for (Index k = 0; k < size; ++k) elements.push_back(slice(x, axis, k, n - size + k + 1, step));
+  return interleave(elements);
+}
+
+Array take(const Array& x, const Array& positions, Axis axis) {
+  const Index n = length_of(x, axis);
+  require(n > 0 || positions.size() == 0);
+  return chosen(x, axis, positions.size(),
+                [&](Index i) { return std::clamp<Integer>(positions[i].whole, 0, n - 1).low_bits<Index>(); });
+}
+
+Array joined(Axis axis, const std::vector<Array>& parts) {
+  Array result = parts.front();
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const Index before = length_of(result, axis);
+    const Index after = length_of(parts[i], axis);
+    const Array head = padded(result, 0, after, axis, [](Index k, Index n) { return k < n ? k : -1; });
+    const Array tail = padded(parts[i], before, 0, axis, [](Index k, Index /*n*/) { return k; });
+    require(head.shape == tail.shape, ErrorCode::ShapeMismatch);
+    result = select(positions(head.shape, axis) < before, head, tail);
+  }
+  return result;
+}
+
+Array cumsum(const Array& x, Axis axis) {
+  if (is_summed_in_parts(x)) return from_parts(cumsum(real(x), axis), cumsum(imag(x), axis));
+  const Index inner = dense_strides(x.shape)[resolve(axis, x.shape)];
+  Array totals = x;
+  Array result(x.kind, x.shape);
+  for (Index i = 0; i < x.size(); ++i) {
+    const Number before = i / inner % length_of(x, axis) == 0 ? Number() : totals[i - inner];
+    totals[i] = {before.whole + x[i].whole, before.real + x[i].real, before.imag + x[i].imag};
+    result[i] = as_sum(x.kind, totals[i])[0];
+  }
+  return result;
+}
+
+Array resize_nearest(const Array& x, Index length, Axis axis) {
+  const Index n = length_of(x, axis);
+  require(length == 0 || (n > 0 && length > 0));
+  return chosen(x, axis, length, [=](Index i) { return (2 * i + 1) * n / (2 * length); });
+}
+
 Array decimate(const Array& x, Index factor, Axis axis) {
   require(factor >= 1);
   return slice(x, axis, 0, length_of(x, axis), factor);
@@ -175,7 +240,7 @@ Array decimate(const Array& x, Index factor, Axis axis) {
 
 Array repeat(const Array& x, Index factor, Axis axis) {
   require(factor >= 1);
-  return take(x, axis, length_of(x, axis) * factor, [&](Index i) { return i / factor; });
+  return chosen(x, axis, length_of(x, axis) * factor, [&](Index i) { return i / factor; });
 }
 
 Array lookup(const Array& table, const Array& i) {
@@ -258,5 +323,31 @@ Array argmax(const Array& x, Axis axis) {
 
 Array any_of(const Array& x, Axis axis) { return sum(x != 0, axis) > 0; }
 Array all_of(const Array& x, Axis axis) { return sum(x == 0, axis) == 0; }
+
+Array argmin(const Array& x) { return argmax(-x); }
+Array argmin(const Array& x, Axis axis) { return argmax(-x, axis); }
+
+Array variance(const Array& x) {
+  const Array wide = promote(x, Kind::Double);
+  const Array distance = wide - mean(x.kind == Kind::Whole ? x : wide);
+  return promote(mean(distance * distance), kind_of_mean(x));
+}
+
+Array variance(const Array& x, Axis axis) {
+  const Array wide = promote(x, Kind::Double);
+  const Array distance = wide - mean(x.kind == Kind::Whole ? x : wide, axis);
+  return promote(mean(distance * distance, axis), kind_of_mean(x));
+}
+
+Array sum(const Array& x, FirstTwoAxes /*axes*/) {
+  return promote(sum(sum(x.kind == Kind::Float ? promote(x, Kind::Double) : x, Axis(0)), Axis(1)), x.kind);
+}
+
+Array mean(const Array& x, FirstTwoAxes axes) {
+  const Index count = x.shape[0] * x.shape[1];
+  require(count > 0);
+  const Array total = sum(x.kind == Kind::Whole ? x : promote(x, Kind::Double), axes);
+  return promote(promote(total, Kind::Double) / static_cast<double>(count), kind_of_mean(x));
+}
 
 }  // namespace exact

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <weft/expr/axes.hpp>
 
 #include "support/exact/arithmetic.hpp"
 
@@ -29,9 +30,23 @@ Array correlate(const Array& x, const Array& taps, Axis axis);
 Array pad(const Array& x, Index before, Index after, const Array& border, Axis axis = {});
 Array pad_replicating(const Array& x, Index before, Index after, Axis axis);
 Array pad_reflecting(const Array& x, Index before, Index after, Axis axis);
+Array pad_symmetric(const Array& x, Index before, Index after, Axis axis);
+Array pad_periodic(const Array& x, Index before, Index after, Axis axis);
 Array decimate(const Array& x, Index factor, Axis axis = {});
 Array repeat(const Array& x, Index factor, Axis axis = {});
 Array lookup(const Array& table, const Array& i);
+
+Array flip(const Array& x, Axis axis);
+Array windows(const Array& x, Index size, Index step = 1, Axis axis = {});
+Array take(const Array& x, const Array& positions, Axis axis = {});
+Array joined(Axis axis, const std::vector<Array>& parts);
+Array cumsum(const Array& x, Axis axis = {});
+Array resize_nearest(const Array& x, Index length, Axis axis);
+
+template <class... Rest>
+Array concat(Axis axis, const Array& first, const Rest&... rest) {
+  return joined(axis, {first, rest...});
+}
 
 template <int Count>
 auto channels(const Array& x) {
@@ -48,6 +63,8 @@ Array mean(const Array& x);
 Array reduce_min(const Array& x);
 Array reduce_max(const Array& x);
 Array argmax(const Array& x);
+Array argmin(const Array& x);
+Array variance(const Array& x);
 Array any_of(const Array& x);
 Array all_of(const Array& x);
 
@@ -58,5 +75,12 @@ Array reduce_max(const Array& x, Axis axis);
 Array argmax(const Array& x, Axis axis);
 Array any_of(const Array& x, Axis axis);
 Array all_of(const Array& x, Axis axis);
+Array argmin(const Array& x, Axis axis);
+Array variance(const Array& x, Axis axis);
+
+// Over the first two axes, as axes<0, 1> asks.
+using FirstTwoAxes = decltype(weft::axes<0, 1>);
+Array sum(const Array& x, FirstTwoAxes axes);
+Array mean(const Array& x, FirstTwoAxes axes);
 
 }  // namespace exact

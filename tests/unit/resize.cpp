@@ -1,0 +1,111 @@
+// resize, beside its definition in long double.
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "support/check.hpp"
+
+namespace {
+
+using Exact = long double;
+
+// How much of output i of m is input k of n.
+Exact share(Interpolation interpolation, Index n, Index m, Index i, Index k) {
+  const Exact scale = Exact(n) / m;
+  if (interpolation == Interpolation::Nearest) return k == (2 * i + 1) * n / (2 * m) ? 1 : 0;
+  if (interpolation == Interpolation::Area)
+    return std::max<Exact>(std::min<Exact>(k + 1, (i + 1) * scale) - std::max<Exact>(k, i * scale), 0) / scale;
+  return std::max<Exact>(1 - std::abs(std::clamp<Exact>((i + 0.5L) * scale - 0.5L, 0, n - 1) - k), 0);
+}
+
+// Of values laid out as outer x n x inner.
+std::vector<Exact> resized(const std::vector<Exact>& x, Interpolation interpolation, Index n, Index m, Index inner) {
+  const Index outer = std::ssize(x) / n / inner;
+  std::vector<Exact> result(static_cast<std::size_t>(outer * m * inner));
+  for (Index i = 0; i < m; ++i) {
+    for (Index k = std::max<Index>(i * n / m - 1, 0); k < std::min((i + 1) * n / m + 2, n); ++k) {
+      const Exact weight = share(interpolation, n, m, i, k);
+      for (Index j = 0; j < outer * inner; ++j)
+        result.data()[(j / inner * m + i) * inner + j % inner] +=
+            weight * x.data()[(j / inner * n + k) * inner + j % inner];
+    }
+  }
+  return result;
+}
+
+struct Sizes {
+  Shape<3> from;
+  Shape<2> to;
+};
+const Sizes sizes[] = {{{1, 1, 1}, {3, 70}},      {{40, 150, 1}, {15, 56}}, {{33, 47, 3}, {50, 101}},
+                       {{64, 90, 3}, {24, 33}},   {{9, 30, 2}, {9, 11}},    {{12, 21, 4}, {5, 40}},
+                       {{7, 5, 70}, {3, 8}},      {{5, 700, 1}, {2, 3}},    {{2, 40000, 1}, {1, 2}},
+                       {{3, 2000, 3}, {4, 3001}}, {{90, 9, 1}, {2, 9}}};
+
+// Returns a hash of the results.
+template <class T>
+u64 check_resize(Exact lowest, Exact highest, Exact tolerance) {
+  Random random(1);
+  u64 hash = 0;
+  for (const auto& [from, to] : sizes) {
+    Tensor<T, 3> x(from);
+    for (T& value : x) {
+      const auto steps = static_cast<double>(random.between(0, 1024));
+      value = static_cast<T>(static_cast<double>(lowest) + static_cast<double>(highest - lowest) / 1024 * steps);
+    }
+    for (const auto interpolation : {Interpolation::Nearest, Interpolation::Linear, Interpolation::Area}) {
+      INFO(from, " to ", to, " by ", static_cast<int>(interpolation));
+      const auto rows = resized({x.begin(), x.end()}, interpolation, from[0], to[0], from[1] * from[2]);
+      const auto expected = resized(rows, interpolation, from[1], to[1], from[2]);
+      const Tensor<T, 3> found = resize(x, to, interpolation);
+      REQUIRE(found.shape() == Shape{to[0], to[1], from[2]});
+      Exact worst = 0;
+      for (Index i = 0; i < found.size(); ++i) {
+        worst = std::max(worst, std::abs(found.data()[i] - expected.data()[i]));
+        hash = (hash ^ std::bit_cast<u64>(static_cast<double>(found.data()[i]))) * 0x9e3779b97f4a7c15 + (hash >> 40);
+      }
+      CHECK(worst <= tolerance);
+
+      // Computed operands, other layouts and windows take other paths, to the same bits.
+      Tensor<T, 3> turned(from[2], to[1], to[0]);
+      const auto out = turned.permute(2, 1, 0);
+      for (int part = 0; part < 3; ++part)
+        REQUIRE(try_assign(out, resize(max(x, x), to, interpolation), Window(out.shape()).split(part, 3)).ok());
+      CHECK(std::ranges::equal(out, found));
+    }
+  }
+  return hash;
+}
+
+}  // namespace
+
+TEST_CASE("resize keeps integers within 1 of its definition, with the same bits everywhere") {
+  CHECK(check_resize<u8>(0, 255, 0.501) == 0x4332f60a906bcacb);
+  CHECK(check_resize<i16>(-32768, 32767, 0.6) == 0xc1de5c2ceaf38b4b);
+  CHECK(check_resize<i32>(-2e9, 2e9, 0.501) == 0xa5d661f918e0c10a);
+  CHECK(check_resize<i64>(-0x1p44, 0x1p44, 0.6) == 4);
+}
+
+TEST_CASE("resize of floats is close to its definition, with the same bits everywhere") {
+  CHECK(check_resize<float>(-1, 1, 3e-7) == 0x3d506c60bb2cef2f);
+  CHECK(check_resize<double>(-1, 1, 1e-15) == 0x1638b5c78acf9b79);
+}
+
+TEST_CASE("resize is exact beyond double, and spreads no infinity further than its footprint") {
+  constexpr u64 top = ~u64{0};
+  const Tensor<u64> middle = resize(Tensor<u64>{top, top - 4}, Shape{4});
+  CHECK(std::ranges::equal(middle, std::array{top, top - 1, top - 3, top - 4}));
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  expect(eval(resize(Tensor<float>{1, infinity, 3}, Shape{3})), {1, infinity, 3});
+  CHECK(eval(resize(Tensor<c64>{{1, 2}, {3, 6}}, Shape{1}, Interpolation::Area))(0) == c64(2, 4));
+}
+
+TEST_CASE("resize names a bad size") {
+  Tensor<u8> out(3);
+  expect_failure(try_assign(out, resize(Tensor<u8>(0), Shape{3})), ErrorCode::BadArgument, {"resize", "nothing"});
+  expect_failure(try_assign(out, resize(out, Shape{-1})), ErrorCode::BadArgument, {"resize", "-1"});
+  expect_failure(try_assign(out, resize(out, Shape{3}, Interpolation{9})), ErrorCode::BadArgument, {"Interpolation"});
+  CHECK(eval(resize(out, Shape{0})).empty());
+}
