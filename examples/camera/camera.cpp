@@ -25,15 +25,17 @@ Image WEFT_DISPATCH(nv12_to_rgb, (View<const std::uint8_t, 2> frame), (frame)) {
 
 Image WEFT_DISPATCH(blur, (const Image& image), (image)) {
   const Tensor<std::uint8_t> taps = {1, 4, 6, 4, 1};
-  const Tensor<std::uint16_t, 3> columns = correlate(pad(image, 2, 2, replicate, axis<0>), taps, axis<0>);
-  return divide(correlate(pad(columns, 2, 2, replicate, axis<1>), taps, axis<1>), 256_c, nearest_up);
+  const auto bordered = pad(image, 2, 2, replicate, axes<0, 1>);
+  return divide(correlate(correlate(bordered, taps, axis<0>), taps, axis<1>), 256_c, nearest_up);
 }
 
-Plane WEFT_DISPATCH(sobel_edges, (const Image& image), (image)) {
+Plane WEFT_DISPATCH(luma_of, (const Image& image), (image)) {
   const auto [r, g, b] = channels<3>(image);
-  const auto luma = divide(77_c * r + 150_c * g + 29_c * b, 256_c, nearest_up);
-  const Plane bordered = pad(pad(luma, 1, 1, replicate, axis<0>), 1, 1, replicate, axis<1>);
+  return divide(77_c * r + 150_c * g + 29_c * b, 256_c, nearest_up);
+}
 
+Plane WEFT_DISPATCH(sobel_edges, (const Plane& luma), (luma)) {
+  const auto bordered = pad(luma, 1, 1, replicate, axes<0, 1>);
   const std::int8_t weights[] = {-1, 0, 1, -2, 0, 2, -1, 0, 1};
   const auto sobel = view(weights, Shape{3, 3});
   return abs(correlate(bordered, sobel)) + abs(correlate(bordered, sobel.permute(1, 0)));

@@ -13,8 +13,16 @@ Image nv12_to_rgb(weft::View<const std::uint8_t, 2> frame);
 // A 5 x 5 binomial blur.
 Image blur(const Image& image);
 
-// |gx| + |gy| of the luma, saturated.
-Plane sobel_edges(const Image& image);
+Plane luma_of(const Image& image);
+
+// |gx| + |gy|, saturated.
+Plane sobel_edges(const Plane& luma);
 
 // Blends ink into the picture, with the edges as alpha, then applies the gamma.
 Image ink_edges(const Image& image, const Plane& edges, double gamma);
+
+// Maps every colour through the table that spreads the luma's histogram evenly.
+Image equalised(const Image& image);
+
+// White where the luma is above 90% of its mean over the square around it, and black elsewhere.
+Image thresholded(const Image& image, int radius);

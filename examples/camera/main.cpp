@@ -1,4 +1,4 @@
-// A camera pipeline: NV12 to RGB, blur, Sobel edges, an alpha blend and a gamma table.
+// A camera pipeline: NV12 to RGB, blur, Sobel edges, an alpha blend and a gamma table; or equalisation, or a threshold.
 #include <iostream>
 
 #include "camera.hpp"
@@ -31,20 +31,31 @@ int main(int argc, char** argv) {
   int width = 0;
   int height = 0;
   int pitch = 0;
+  std::string effect = "ink";
+  int radius = 15;
   double gamma = 1.2;
-  CommandLine command("Blurs a picture, inks its edges and applies a gamma.");
+  CommandLine command("Inks a picture's edges, equalises its histogram, or thresholds it.");
   command.add("image", input, "A PNG or JPEG, or one NV12 frame if --width is given; without one, a test picture");
   command.add("-o,--output", output, "The PNG to write");
   command.add("--width", width, 0, 65536, "NV12: pixels in a row");
   command.add("--height", height, 0, 65536, "NV12: rows of luma");
   command.add("--pitch", pitch, 0, 65536, "NV12: bytes from one row to the next; 0 means the width");
-  command.add("--gamma", gamma, 0.1, 10, "Above 1 brightens");
+  command.add("--effect", effect, "ink, equalise or threshold");
+  command.add("--radius", radius, 1, 1000, "threshold: of the square that sets each pixel's level");
+  command.add("--gamma", gamma, 0.1, 10, "ink: above 1 brightens");
 
   return command.run(argc, argv, [&] {
     refuse_to_overwrite(input, output);
     const bool nv12 = width != 0 || height != 0 || pitch != 0 || input.ends_with(".nv12");
-    const Image blurred = blur(nv12 ? load_nv12(input, width, height, pitch != 0 ? pitch : width) : load_image(input));
-    save_png(output, ink_edges(blurred, sobel_edges(blurred), gamma));
+    if (effect != "ink" && effect != "equalise" && effect != "threshold")
+      throw std::runtime_error("--effect is ink, equalise or threshold, not " + effect);
+    const Image image = nv12 ? load_nv12(input, width, height, pitch != 0 ? pitch : width) : load_image(input);
+    if (effect == "ink") {
+      const Image blurred = blur(image);
+      save_png(output, ink_edges(blurred, sobel_edges(luma_of(blurred)), gamma));
+    } else {
+      save_png(output, effect == "equalise" ? equalised(image) : thresholded(image, radius));
+    }
     std::cout << "wrote " << output << '\n';
   });
 }

@@ -1,4 +1,4 @@
-// Both ends of an image classifier: a photograph to the network's input, and the network's scores to an answer.
+// Both ends of an image network: a photograph to the network's input, and the network's scores to an answer.
 #include <iostream>
 #include <weft/npy.hpp>
 
@@ -30,11 +30,13 @@ int main(int argc, char** argv) {
   std::string input;
   std::string output = "preprocess";
   std::string scores_path;
+  int side = 640;
   double scale = 0.1;
   int zero_point = 0;
   CommandLine command("Turns a picture into a network's input, and a network's scores into probabilities.");
   command.add("image", input, "A PNG or JPEG; without one, a test picture");
   command.add("-o,--output", output, "Writes OUTPUT.half.npy and OUTPUT.int8.npy");
+  command.add("--size", side, 1, 8192, "The side of the square that the picture is fitted into");
   command.add("--scores", scores_path, "Raw int8 scores, one byte for each class; without them, ten sample scores");
   command.add("--score-scale", scale, 1e-9, 1e9, "The real value of one step of a score");
   command.add("--score-zero-point", zero_point, -128, 127, "The score that stands for 0");
@@ -43,8 +45,8 @@ int main(int argc, char** argv) {
     const Image image = load_image(input);
     const Tensor<std::int8_t> scores = load_scores(scores_path);
 
-    save(output + ".half.npy", to_half_planes(image));
-    const QuantizedPlanes planes = to_int8_planes(image);
+    save(output + ".half.npy", to_half_planes(image, side));
+    const QuantizedPlanes planes = to_int8_planes(image, side);
     save(output + ".int8.npy", planes.codes);
     std::cout << "int8 scales: " << planes.scales << '\n';
 

@@ -17,8 +17,8 @@ struct Verdict {
   std::ptrdiff_t best;
 };
 
-// Both give RGB x height x width, normalised with ImageNet's mean and deviation.
-weft::Tensor<weft::half, 3> to_half_planes(const Image& image);
-QuantizedPlanes to_int8_planes(const Image& image);
+// Both fit the picture into a grey square, as RGB x side x side, normalised with ImageNet's mean and deviation.
+weft::Tensor<weft::half, 3> to_half_planes(const Image& image, int side);
+QuantizedPlanes to_int8_planes(const Image& image, int side);
 
 Verdict classify(weft::View<const weft::qasymm8_signed> scores);

@@ -1,6 +1,6 @@
 import random
 
-from pictures import noise, png_samples, png_size, to_png
+from pictures import flat, noise, png_samples, png_size, to_png
 from program import ProgramTest, main
 
 
@@ -51,6 +51,24 @@ class Camera(ProgramTest):
         self.succeed(self.write("in.yuv", frame), "--width", width, "--height", height, "--pitch", pitch, "--gamma", 1)
         expected = pipeline([[rgb(y, x) for x in range(width)] for y in range(height)], 1)
         self.assert_close(png_samples(self.read("camera.png")), expected, 0.01)
+
+    def test_equalise(self):
+        picture = [[(level // 4 + 90,) * 3 for level, _, _ in row] for row in noise(31, 17)]
+        self.succeed(self.write("in.png", to_png(picture)), "--effect", "equalise")
+        levels = flat(picture)[::3]
+        darkest = levels.count(min(levels))
+        ranks = [255 * (sum(other <= level for other in levels) - darkest) / (len(levels) - darkest) for level in levels]
+        self.assert_close(png_samples(self.read("camera.png"))[::3], ranks, 0.501)
+        self.succeed(self.write("in.png", to_png([[(9, 9, 9)]])), "--effect", "equalise")
+        self.assertEqual(png_samples(self.read("camera.png")), [9, 9, 9])
+
+    def test_threshold(self):
+        luma = [[level for level, _, _ in row] for row in noise(31, 17)]
+        self.succeed(self.write("in.png", to_png([[(v,) * 3 for v in row] for row in luma])), "--effect", "threshold", "--radius", 2)
+        sums = filtered(luma, (1,) * 5, (1,) * 5)
+        expected = [255 * (250 * v > 9 * total) for rows in zip(luma, sums) for v, total in zip(*rows) for _ in range(3)]
+        self.assertEqual(png_samples(self.read("camera.png")), expected)
+        self.refuse("ink, equalise or threshold", "--effect", "sepia")
 
     def test_default_picture_and_help(self):
         self.succeed()

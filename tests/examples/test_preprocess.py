@@ -24,14 +24,22 @@ class Preprocess(ProgramTest):
 
     def test_planes(self):
         picture = noise(67, 9)
-        report = self.succeed(self.write("in.png", to_png(picture)), "-o", "out")
-        planes = [[(pixel[c] / 255 - MEAN[c]) / DEVIATION[c] for row in picture for pixel in row] for c in range(3)]
+        report = self.succeed(self.write("in.png", to_png(picture)), "-o", "out", "--size", 67)
+        bar = [[(114, 114, 114)] * 67] * 29
+        planes = [[(pixel[c] / 255 - MEAN[c]) / DEVIATION[c] for row in bar + picture + bar for pixel in row] for c in range(3)]
         scales = [(1 - MEAN[c]) / DEVIATION[c] / 127 for c in range(3)]
         # Half a step of a half between 2 and 4.
-        self.assert_close(self.load_npy("out.half.npy", (3, 9, 67)), sum(planes, []), 2**-10 + 1e-6)
+        self.assert_close(self.load_npy("out.half.npy", (3, 67, 67)), sum(planes, []), 2**-10 + 1e-6)
         steps = [value / scale for plane, scale in zip(planes, scales) for value in plane]
-        self.assert_close(self.load_npy("out.int8.npy", (3, 9, 67)), steps, 0.501)
+        self.assert_close(self.load_npy("out.int8.npy", (3, 67, 67)), steps, 0.501)
         self.assert_close(printed(report, "scales"), scales, 1e-7)
+
+    def test_a_larger_picture_is_averaged_and_a_sliver_keeps_one_column(self):
+        picture = [[(40 * (y // 3) + 10 * (y % 3), 0, 0)] for y in range(12)]
+        self.succeed(self.write("in.png", to_png(picture)), "--size", 4)
+        red = [value for y in range(4) for value in (114, 40 * y + 10, 114, 114)]
+        expected = [(value / 255 - MEAN[0]) / DEVIATION[0] for value in red]
+        self.assert_close(self.load_npy("preprocess.half.npy", (3, 4, 4))[:16], expected, 2**-10)
 
     def test_softmax(self):
         codes = [(37 * k) % 256 - 128 for k in range(100)]
