@@ -14,9 +14,12 @@ target_link_libraries(weft_bench PRIVATE benchmark::benchmark)
 target_compile_definitions(weft_bench PRIVATE
   BENCH_BUILD="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${WEFT_BENCH_ARCH}")
 
-weft_add_contender(weft_bench weft SOURCES core/weft.cpp everyday/weft.cpp layout/weft.cpp streams/weft.cpp
-  threads/weft.cpp
+set(everyday everyday/weft.cpp everyday/pictures_weft.cpp everyday/signals_weft.cpp)
+weft_add_contender(weft_bench weft SOURCES core/weft.cpp ${everyday} layout/weft.cpp streams/weft.cpp
+  threads/weft.cpp jobs/weft_filters.cpp jobs/weft_pixels.cpp jobs/weft_signals.cpp more_jobs/weft_images.cpp
+  more_jobs/weft_norms.cpp more_jobs/weft_signals.cpp nesting/weft.cpp short_rows/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
+weft_add_contender(weft_bench weft_staged SOURCES nesting/weft.cpp OPTIONS -O2 ${arch} -DBENCH_STAGED LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_plain SOURCES core/weft.cpp OPTIONS -O2 ${arch} -DBENCH_PLAIN LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_parallel SOURCES threads/weft.cpp
   OPTIONS -O2 ${arch} -DBENCH_PARALLEL LIBRARIES weft::weft)
@@ -28,7 +31,8 @@ if(WEFT_BUILD_OPS)
   weft_add_contender(weft_bench weft_ops SOURCES dispatch/ops.cpp OPTIONS -O2 LIBRARIES weft::weft)
 endif()
 
-set(loops core/loop.cpp everyday/loop.cpp layout/loop.cpp)
+set(loops core/loop.cpp everyday/loop.cpp everyday/pictures_loop.cpp everyday/signals_loop.cpp layout/loop.cpp
+  jobs/loop.cpp more_jobs/loop.cpp short_rows/loop.cpp)
 list(APPEND peer_options ${arch})
 if(x86_64)
   # Neither vector width wins everywhere, so the loops get both.
@@ -37,7 +41,7 @@ if(x86_64)
   # GCC 12 takes the undefined vectors in its own AVX-512 headers for uninitialised variables.
   list(APPEND peer_options -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
-weft_add_contender(weft_bench loop SOURCES ${loops} streams/loop.cpp threads/loop.cpp OPTIONS ${peer_options})
+weft_add_contender(weft_bench loop SOURCES ${loops} nesting/loop.cpp streams/loop.cpp threads/loop.cpp OPTIONS ${peer_options})
 weft_add_contender(weft_bench hand SOURCES core/avx512.cpp core/neon.cpp OPTIONS ${peer_options})
 weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp OPTIONS ${peer_options} LIBRARIES Eigen3::Eigen)
 
@@ -45,9 +49,16 @@ weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp OPTIONS ${peer_option
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
 find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
-weft_add_contender(weft_bench opencv SOURCES core/opencv.cpp OPTIONS -O2
+weft_add_contender(weft_bench opencv SOURCES core/opencv.cpp jobs/opencv.cpp OPTIONS -O2
   LIBRARIES ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
 target_include_directories(weft_bench_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+
+find_path(HALIDE_INCLUDE_DIR Halide.h PATH_SUFFIXES halide14)
+find_library(HALIDE_LIBRARY Halide14)
+if(HALIDE_INCLUDE_DIR AND HALIDE_LIBRARY)
+  weft_add_contender(weft_bench halide SOURCES jobs/halide.cpp OPTIONS -O0 ${arch} LIBRARIES ${HALIDE_LIBRARY})
+  target_include_directories(weft_bench_halide SYSTEM PRIVATE ${HALIDE_INCLUDE_DIR})
+endif()
 
 add_executable(weft_bench_maths maths.cpp)
 target_compile_options(weft_bench_maths PRIVATE -O2 ${arch})

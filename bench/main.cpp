@@ -26,7 +26,7 @@ class FastestReporter : public benchmark::ConsoleReporter {
 Index largest_size(const std::vector<Entry>& all) {
   Index largest = 0;
   for (const Entry& entry : all) {
-    for (const Size& size : entry.group->sizes) largest = std::max(largest, size.width * size.height);
+    for (const Size& size : entry.sizes()) largest = std::max(largest, size.elements());
   }
   return largest;
 }
@@ -42,9 +42,9 @@ bool run_benchmarks() {
   const Workbench workbench(largest_size(all));
   std::vector<std::string> wrong;
   for (const Entry& entry : all) {
-    for (const Size& size : entry.group->sizes) {
+    for (const Size& size : entry.sizes()) {
       const std::string name = entry.name().append("/").append(size.name);
-      auto body = [&, name, verdict = std::optional<Verdict>()](benchmark::State& state) mutable {
+      auto body = [&, name, size, verdict = std::optional<Verdict>()](benchmark::State& state) mutable {
         if (!verdict) {
           verdict = workbench.check(entry, size);
           if (!verdict->passed)

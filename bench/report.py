@@ -12,8 +12,13 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 GROUPS = {
+    "jobs": "Whole jobs",
+    "more_jobs": "More jobs",
+    "nesting": "Deep nesting",
+    "short_rows": "Short rows",
     "core": "Core workloads",
     "everyday": "Everyday expressions",
+    "codecs": "Expressions from codecs, audio and cameras",
     "layout": "Layouts",
     "streams": "Streams",
     "threads": "Threads",
@@ -22,12 +27,14 @@ GROUPS = {
 CONTENDERS = {
     "weft": "weft",
     "weft_plain": "weft, plain ints",
+    "weft_staged": "weft, stage by stage",
     "weft_parallel": "weft, parallel",
     "weft_dispatched": "weft, dispatched",
     "weft_ops": "weft::ops",
     "hand": "Intrinsics",
     "eigen": "Eigen",
     "loop": "-O3 loop",
+    "halide": "Halide",
     "opencv": "OpenCV",
     "liquid": "liquid-dsp",
 }
@@ -68,8 +75,14 @@ class Results:
     def workloads(self, group: str) -> list[str]:
         return list(dict.fromkeys(key.workload for key in self.ours if key.group == group))
 
+    def row(self, group: str, workload: str, contender: str) -> list[Key]:
+        """One key for each of the workload's sizes."""
+        return [key._replace(contender=contender) for key in self.ours if key[:2] == (group, workload)]
+
     def sizes(self, group: str) -> list[str]:
-        return list(dict.fromkeys(key.size for key in self.ours if key.group == group))
+        """Those that all of the group's workloads share, or none if each has its own."""
+        rows = {tuple(key.size for key in self.row(group, workload, "weft")) for workload in self.workloads(group)}
+        return list(rows.pop()) if len(rows) == 1 else []
 
     def rivals(self, group: str) -> list[str]:
         present = {key.contender for key in self.timings if key.group == group}
@@ -80,8 +93,9 @@ class Results:
         theirs, ours = self.timings.get(key), self.timings.get(key._replace(contender="weft"))
         return theirs.nanoseconds / ours.nanoseconds if theirs and ours else None
 
-    def mean_ratio(self, group: str, contender: str, size: str) -> float | None:
-        ratios = [self.ratio(Key(group, workload, contender, size)) for workload in self.workloads(group)]
+    def mean_ratio(self, group: str, contender: str, column: int) -> float | None:
+        rows = [self.row(group, workload, contender)[column : column + 1] for workload in self.workloads(group)]
+        ratios = [self.ratio(key) for row in rows for key in row]
         return geometric_mean(filter(None, ratios)) if any(ratios) else None
 
 
@@ -107,44 +121,33 @@ def print_group(results: Results, group: str) -> None:
     sizes, rivals = results.sizes(group), results.rivals(group)
     rows = []
     for workload in results.workloads(group):
-        row = [workload]
+        own_sizes = " / ".join(key.size for key in results.row(group, workload, "weft"))
+        row = [workload if sizes else f"{workload}, {own_sizes}"]
         for contender in ("weft", *rivals):
-            keys = [Key(group, workload, contender, size) for size in sizes]
+            keys = results.row(group, workload, contender)
             timings = [results.timings.get(key) for key in keys]
             cells = map(time_text, timings) if contender == "weft" else map(ratio_text, map(results.ratio, keys))
             row.append(" / ".join(cells) + (" †" if any(timing and timing.inexact for timing in timings) else ""))
         rows.append(row)
     if len(rows) > 1:
-        means = (" / ".join(ratio_text(results.mean_ratio(group, rival, size)) for size in sizes) for rival in rivals)
+        columns = range(max(len(sizes), 1))
+        means = (" / ".join(ratio_text(results.mean_ratio(group, rival, k)) for k in columns) for rival in rivals)
         rows.append(["**Geometric mean**", "", *(f"**{mean}**" for mean in means)])
-    print(f"## {GROUPS[group]}\n\nAt {' / '.join(sizes)}.\n")
+    print(f"## {GROUPS[group]}\n" + (f"\nAt {' / '.join(sizes)}.\n" if sizes else ""))
     print_table(["Workload", "weft", *(CONTENDERS[rival] for rival in rivals)], rows)
 
 
-def print_losses(results: Results, margin: float) -> None:
-    losses: dict[str, list[str]] = {}
-    for key in results.ours:
-        for peer in (rival for rival in results.rivals(key.group) if not rival.startswith("weft")):
-            ratio = results.ratio(key._replace(contender=peer))
-            if ratio and 1 / ratio > 1 + margin / 100:
-                loss = f"{ratio_text(1 / ratio)} × {CONTENDERS[peer]} at {key.size}"
-                losses.setdefault(f"{key.group}/{key.workload}", []).append(loss)
-    print(f"## Where weft loses by more than {margin:g}%\n")
-    if losses:
-        print_table(["Workload", "weft's time"], ([name, "; ".join(found)] for name, found in losses.items()))
-    else:
-        print("Nowhere.")
-
-
 def chart(results: Results) -> str:
-    """One panel of bars for each size of the core workloads, all on one scale."""
-    sizes, contenders = results.sizes("core"), ["weft", *results.rivals("core")]
-    count = len(results.workloads("core"))
-    means = {(who, size): results.mean_ratio("core", who, size) for who in contenders for size in sizes}
-    left, top, panel, row, longest = 140, 84, 240, 26, 180
+    """One panel of bars for each size of the core workloads, and one for the whole jobs, all on one scale."""
+    panels = [("core", k, f"{size} elements" if size.isdigit() else size) for k, size in enumerate(results.sizes("core"))]
+    panels += [("jobs", 0, "Whole jobs")] * bool(results.workloads("jobs"))
+    contenders = [who for who in CONTENDERS if who in ("weft", *results.rivals("core"), *results.rivals("jobs"))]
+    means = {(who, title): results.mean_ratio(group, who, k) for who in contenders for group, k, title in panels}
+    titles = [title for _, _, title in panels]
+    left, top, panel, row, longest = 120, 84, 190, 26, 135
     # One slow contender must not flatten the others' bars: past this ratio a bar ends in an arrow.
     limit = min(6, math.ceil(max(filter(None, means.values()))))
-    width, height = max(left + panel * len(sizes), 600), top + row * len(contenders) + 16
+    width, height = max(left + panel * len(titles), 600), top + row * len(contenders) + 16
 
     def text(x: float, y: float, words: str, style: str = "") -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{words}</text>'
@@ -155,18 +158,16 @@ def chart(results: Results) -> str:
         ' font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#24292f">',
         f'<rect width="{width}" height="{height}" rx="6" fill="#ffffff"/>',
         text(16, 26, "Time relative to weft (shorter is faster)", f'{bold} font-size="16"'),
-        text(16, 45, f"Geometric mean of {count} workloads, one thread", 'fill="#57606a"'),
+        text(16, 45, "Geometric means over the workloads that each can run, on one thread", 'fill="#57606a"'),
     ]
-    for column, size in enumerate(sizes):
-        parts.append(text(left + panel * column, top - 10, f"{size} elements" if size.isdigit() else size, bold))
+    for column, title in enumerate(titles):
+        parts.append(text(left + panel * column, top - 10, title, bold))
     for line, who in enumerate(contenders):
         y = top + row * line
         colour = "#0969da" if who == "weft" else "#80b7f5" if who.startswith("weft") else "#afb8c1"
-        covered = len({key.workload for key in results.timings if key.group == "core" and key.contender == who})
-        label = CONTENDERS[who] + (f" ({covered} of {count})" if covered < count else "")
-        parts.append(text(left - 10, y + 14, label, 'text-anchor="end"'))
-        for column, size in enumerate(sizes):
-            if mean := means[who, size]:
+        parts.append(text(left - 10, y + 14, CONTENDERS[who], 'text-anchor="end"'))
+        for column, title in enumerate(titles):
+            if mean := means[who, title]:
                 x, length, tip = left + panel * column, longest * min(mean, limit) / limit, 9 * (mean > limit)
                 parts.append(f'<path d="M{x} {y}h{length:.1f}l{tip} 9l{-tip} 9H{x}z" fill="{colour}"/>')
                 parts.append(text(x + length + tip + 6, y + 14, ratio_text(mean)))
@@ -176,8 +177,7 @@ def chart(results: Results) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path)
-    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the core workloads' geometric means here")
-    parser.add_argument("--margin", type=float, default=5, help="percent that counts as a loss (default: %(default)s)")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the geometric means here")
     args = parser.parse_args()
     try:
         results = Results(args.json)
@@ -195,7 +195,6 @@ def main() -> None:
     for group in GROUPS:
         if results.workloads(group):
             print_group(results, group)
-    print_losses(results, args.margin)
 
 
 if __name__ == "__main__":

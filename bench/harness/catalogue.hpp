@@ -1,6 +1,7 @@
 // Which workloads there are, and who runs them at which sizes. The plain loops define their results.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,17 +10,21 @@
 
 namespace bench {
 
-enum class Type { U8, I8, I16, I32, I64, F16, F32 };
-
-struct Workload {
-  std::string_view name;
-  Type output;
-  double tolerance = 0;  // as Verdict::error measures it
-};
+enum class Type { U8, I8, U16, I16, I32, I64, F16, F32, F64 };
 
 struct Size {
   std::string_view name;
   Index width, height;
+  Index channels = 1;  // of the output, where that is more than the three that every buffer has room for
+
+  [[nodiscard]] Index elements() const { return width * height * channels; }
+};
+
+struct Workload {
+  std::string_view name;
+  Type output;
+  double tolerance = 0;        // as Verdict::error measures it
+  std::optional<Size> size{};  // in place of the group's sizes
 };
 
 struct Group {
@@ -36,6 +41,7 @@ struct Entry {
 
   // group/workload/contender
   [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::vector<Size> sizes() const;
 };
 
 // Every linked kernel, once for each group that lists its workload and its contender.

@@ -55,7 +55,8 @@ struct Args {
   std::array<void*, 3> scratch{};
   Params params;
 
-  // The k-th input of type T. There are three of u8, four of i16 and two of each other type.
+  // The k-th input of type T. There are three of u8, four of i16 and float, and two of each other type.
+  // Floats 2 and 3 lie between -1 and 1.
   template <class T>
   [[nodiscard]] const T* in(std::size_t k) const {
     return std::get<Sources<T>>(sources)[k];

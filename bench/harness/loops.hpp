@@ -37,6 +37,20 @@ template <class T, class Element>
   for (Index i = 0; i < n; ++i) out[i] = static_cast<T>(element(i));
 }
 
+// out[i] = function(inputs[i]...)
+template <class T, class Function, class... In>
+void fill_from(T* out, Index n, Function function, const In*... inputs) {
+  fill(out, n, [=](Index i) { return function(inputs[i]...); });
+}
+
+// out[i] = element(i, i % Channels)
+template <int Channels, class T, class Element>
+[[gnu::noinline]] void fill_channels(T* __restrict out, Index pixels, Element element) {
+  for (Index i = 0; i < Channels * pixels; i += Channels) {
+    for (int c = 0; c < Channels; ++c) out[i + c] = static_cast<T>(element(i + c, c));
+  }
+}
+
 // out[y * pitch + x] = element(y, x)
 template <class T, class Element>
 [[gnu::noinline]] void fill_rows(T* __restrict out, Index height, Index width, Index pitch, Element element) {

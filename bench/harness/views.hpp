@@ -18,4 +18,14 @@ template <class T>
   return weft::view(args.out<T>(), weft::Shape{args.n});
 }
 
+template <class T>
+[[gnu::always_inline]] inline weft::View<T, 2> out_image(const Args& args) {
+  return weft::view(args.out<T>(), weft::Shape{args.height, args.width});
+}
+
+// An image with a border of `by` on each side of its first two axes.
+[[gnu::always_inline]] inline auto bordered(auto image, Index by, auto border) {
+  return pad(pad(image, by, by, border, weft::axis<0>), by, by, border, weft::axis<1>);
+}
+
 }  // namespace bench

@@ -12,9 +12,9 @@ namespace {
 std::size_t capacity_for(Index n) { return 3 * static_cast<std::size_t>(n) + 256; }
 
 template <class T>
-Verdict compare(const Entry& entry, const Args& args, void* expected) {
-  // The only outputs of 8 bytes are single sums.
-  const std::size_t count = sizeof(T) == 8 ? 2 : capacity_for(args.n), bytes = count * sizeof(T);
+Verdict compare(const Entry& entry, const Args& args, Index elements, void* expected) {
+  // The only outputs of i64 are single sums.
+  const std::size_t count = std::is_same_v<T, i64> ? 2 : capacity_for(elements), bytes = count * sizeof(T);
   Args reference_args = args;
   reference_args.output = std::memset(expected, 0x5a, bytes);
   reference_for(*entry.workload).run(reference_args);
@@ -36,14 +36,15 @@ Verdict compare(const Entry& entry, const Args& args, void* expected) {
 
 }  // namespace
 
-Workbench::Workbench(Index largest) : capacity_(capacity_for(largest)), expected_(allocate(4, 0)) {
-  args_.output = allocate(4, 0);
+Workbench::Workbench(Index largest) : capacity_(capacity_for(largest)), expected_(allocate(8, 0)) {
+  args_.output = allocate(8, 0);
   for (std::size_t k = 0; k < args_.scratch.size(); ++k) args_.scratch[k] = allocate(4, 5 + k);
-  add_sources<u8>(3, 0, 255);
-  add_sources<i16>(4, -32768, 32767);
-  add_sources<i32>(2, -100000, 100000);
-  add_sources<f16>(2, -8, 8);
-  add_sources<float>(2, -64, 320);
+  add_sources<u8>(0, 3, 0, 255);
+  add_sources<i16>(0, 4, -32768, 32767);
+  add_sources<i32>(0, 2, -100000, 100000);
+  add_sources<f16>(0, 2, -8, 8);
+  add_sources<float>(0, 2, -64, 320);
+  add_sources<float>(2, 4, -1, 1);
 }
 
 // Buffers that are used together start at different offsets in a page, so that loads do not wait for unrelated stores.
@@ -55,8 +56,8 @@ void* Workbench::allocate(std::size_t element_bytes, std::size_t stagger) {
 
 // Each source opens with the extremes of its range, in every combination with the other sources'.
 template <class T>
-void Workbench::add_sources(std::size_t count, double low, double high) {
-  for (std::size_t k = 0; k < count; ++k) {
+void Workbench::add_sources(std::size_t first, std::size_t end, double low, double high) {
+  for (std::size_t k = first; k < end; ++k) {
     std::mt19937 random(storage_.size());
     T* const data = static_cast<T*>(allocate(sizeof(T), 1 + k));
     for (std::size_t i = 0; i < capacity_; ++i) {
@@ -77,9 +78,9 @@ Args Workbench::args(const Size& size) const {
 
 Verdict Workbench::check(const Entry& entry, const Size& size) const {
   // In the order of Type.
-  constexpr std::array by_type{compare<u8>,  compare<i8>,  compare<i16>,  compare<i32>,
-                               compare<i64>, compare<f16>, compare<float>};
-  return by_type.at(static_cast<std::size_t>(entry.workload->output))(entry, args(size), expected_);
+  constexpr std::array by_type{compare<u8>,  compare<i8>,  compare<u16>,   compare<i16>,   compare<i32>,
+                               compare<i64>, compare<f16>, compare<float>, compare<double>};
+  return by_type.at(static_cast<std::size_t>(entry.workload->output))(entry, args(size), size.elements(), expected_);
 }
 
 }  // namespace bench

@@ -26,7 +26,7 @@ class Workbench {
  private:
   void* allocate(std::size_t element_bytes, std::size_t stagger);
   template <class T>
-  void add_sources(std::size_t count, double low, double high);
+  void add_sources(std::size_t first, std::size_t end, double low, double high);
 
   std::size_t capacity_;
   std::vector<std::vector<std::byte>> storage_;

@@ -1,5 +1,5 @@
-// An expression that arithmetic bounds. Built twice: for the calling thread, and under BENCH_PARALLEL for weft's pool.
-#include "harness/views.hpp"
+// Work that arithmetic bounds. Built twice: for the calling thread, and under BENCH_PARALLEL for weft's pool.
+#include "jobs/expressions.hpp"
 
 namespace bench {
 namespace {
@@ -13,6 +13,13 @@ KERNEL(waveshape) {
   assign(out<float>(args), wave);
 #endif
 }
+
+// The whole jobs' own files time these on one thread.
+#ifdef BENCH_PARALLEL
+KERNEL(gaussian5) { assign(out_image<u8>(args), gaussian5(args), parallel); }
+
+KERNEL(harris) { assign(out_image<float>(args), harris(args), parallel); }
+#endif
 
 }  // namespace
 }  // namespace bench

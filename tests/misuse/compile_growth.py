@@ -1,6 +1,6 @@
-"""The cost of compiling a file grows in step with its count of expressions.
+"""The time to compile a file grows in step with its count of expressions.
 
-The measure is the compiler's peak memory, which unlike its time does not depend on what else the machine is doing.
+The measure is the compiler's CPU time, which depends little on what else the machine is doing.
 
 usage: compile_growth.py COMPILER [FLAG...]
 """
@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 
-def peak_kilobytes(compiler: list[str], count: int) -> int:
+def cpu_seconds(compiler: list[str], count: int) -> float:
     source = "#include <weft/weft.hpp>\nusing namespace weft;\nusing Bytes = Tensor<std::uint8_t, 2>;\n"
     for k in range(300, 300 + count):
         source += f"void f{k}(Bytes& out, const Bytes& a) {{ out = (a * constant<{k}> + a) >> constant<9>; }}\n"
@@ -21,14 +21,14 @@ def peak_kilobytes(compiler: list[str], count: int) -> int:
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{count} expressions do not compile")
-    return usage.ru_maxrss
+    return usage.ru_utime + usage.ru_stime
 
 
 def main(compiler: list[str]) -> int:
-    one, half, full = (peak_kilobytes(compiler, count) for count in (1, 25, 50))
-    print(f"1, 25 and 50 expressions take {one}, {half} and {full} kB")
-    # Quadratic growth would make the second 25 cost three times the first.
-    return 0 if full - half < 2 * (half - one) else 1
+    one, few, many = (cpu_seconds(compiler, count) for count in (1, 20, 80))
+    print(f"1, 20 and 80 expressions take {one:.1f}, {few:.1f} and {many:.1f} s")
+    # Quadratic growth would make each of the 80 cost four times as much as each of the 20.
+    return 0 if (many - one) / 79 < 2.5 * (few - one) / 19 else 1
 
 
 if __name__ == "__main__":
