@@ -119,21 +119,30 @@ class Execution {
   void store_at_once() const {
     const int ports = pass_.outputs + pass_.operand_count;
     Region* const regions = WEFT_STACK_ARRAY(Region, ports);
-    for (int i = 0; i < ports; ++i) regions[i] = kernel_region(pass_.ports[i], schedule_.box);
+    for (int i = 0; i < ports; ++i)
+      make_in_place(regions[i], [&] { return kernel_region(pass_.ports[i], schedule_.box); });
     launch(Caller(routines_), pass_, schedule_.box, regions, schedule_.may_stream, lone_staging_bytes);
   }
 
   // To these regions, or with none to the destinations.
   void store_to(const Region* outputs, bool may_stream) const {
     const bool by_rows = outputs == nullptr && std::ranges::any_of(outputs_of(pass_), &Port::is_scattered);
-    sweep_in_parts(schedule_.root(), schedule_.box, [&](Worker& worker, const Box& band) {
+    const auto store_part = [&](Worker& worker, const Box& band) {
       if (by_rows && band[1].length > 1) return false;
       Region* const parts = WEFT_STACK_ARRAY(Region, pass_.outputs);
       for (int i = 0; i < pass_.outputs; ++i) {
         if (outputs == nullptr && pass_.ports[i].is_scattered) worker.spoil_tape();
-        parts[i] = outputs == nullptr ? destination(pass_.ports[i], band) : outputs[i].within(schedule_.box, band);
+        make_in_place(parts[i], [&] {
+          return outputs == nullptr ? destination(pass_.ports[i], band) : outputs[i].within(schedule_.box, band);
+        });
       }
       return run_pass(worker, pass_, band, parts, may_stream);
+    };
+    sweep_in_parts(schedule_.root(), schedule_.box, [&](Worker& worker, const Box& band) {
+      if (!schedule_.root().splits) return store_part(worker, band);
+      worker.visit_in_parts(pass_, band, schedule_.root().traits.order,
+                            [&](const Box& part) { return store_part(worker, part); });
+      return true;
     });
   }
 

@@ -14,6 +14,7 @@ namespace {
 // Small, so that loads for the next tile overlap the stores of this one. A tile that has little to load may be larger.
 constexpr Index streaming_tile_bytes = 512;
 constexpr Index largest_streaming_tile_bytes = 1024;
+constexpr Index repeating_tile_bytes = 4096;
 // A page ahead, since the processor's own prefetcher stops at the end of each.
 constexpr std::uintptr_t prefetch_distance = 4096;
 
@@ -122,6 +123,12 @@ class Launch {
     tile_ = whole_;
     if (streamed_ == nullptr && whole_.columns * inner * whole_.rows * bytes <= staging_bytes) return;
     Index elements = staging_bytes / bytes;
+    // A tile that only repeats a few gains costs its size to fill.
+    const bool only_repeats =
+        row_loop_ > 0 && whole_.rows == 1 && std::ranges::none_of(regions_, [&](const Region& region) {
+          return !is_direct(static_cast<std::size_t>(&region - regions_.data())) && region.stride[row_loop_] != 0;
+        });
+    if (only_repeats) elements = std::min(elements, repeating_tile_bytes / bytes);
     if (streamed_ != nullptr) {
       const Index lighter = std::clamp<Index>(loaded, 1, streamed_->bytes);
       elements = std::min({elements, streaming_tile_bytes / lighter, largest_streaming_tile_bytes / streamed_->bytes});

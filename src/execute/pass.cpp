@@ -72,7 +72,7 @@ bool read_operands(Worker& worker, const Pass& pass, const Box& box, Region* reg
   for (int i = 0; i < pass.operand_count; ++i) {
     const Port& port = pass.operands[i];
     if (port.source == nullptr && !port.is_scattered) {
-      regions[i] = kernel_region(port, box);
+      make_in_place(regions[i], [&] { return kernel_region(port, box); });
       continue;
     }
     collapse(box, port, part);

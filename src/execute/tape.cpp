@@ -32,7 +32,7 @@ class Prefetcher {
  public:
   void add(const Cursor& cursor, Index move, Index length, Index rows) {
     const Index bytes = length * cursor.step;
-    const bool in_a_strip = bytes > 0 && 3 * bytes < 2 * magnitude(cursor.row_bytes);
+    const bool in_a_strip = bytes > 2 * cache_line && 3 * bytes < 2 * magnitude(cursor.row_bytes);
     if (!in_a_strip || move == 0 || count_ == most_areas) return;
     areas_[count_++] = {address_of(cursor.data) + move, move, cursor.row_bytes, rows, bytes / cache_line + 1};
     lines_ += rows * (bytes / cache_line + 1);

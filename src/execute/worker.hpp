@@ -54,6 +54,10 @@ class Worker : public Caller {
   void write(const Port& port, const Box& box, const Region& out);
   void compute(const Source& source, const Box& box, const Region& out);
 
+  // Visits a box of a source in parts that fit the room. The middle of its rows is a part, if only their ends touch a
+  // border: it can then be read where it lies.
+  void visit_in_parts(const Source& source, const Box& box, Order layout, BoxVisitor visit);
+
   // Whether a source may take so many bytes for a box. For one element it may: a line for each operand, or three.
   [[nodiscard]] bool has_room(const Source& source, const Box& box, Index bytes) const {
     return bytes + stage_of(source).reserve <= end_ - top_ || box.volume() == 1;
@@ -105,6 +109,8 @@ class Worker : public Caller {
  private:
   [[nodiscard]] const Stage& stage(int index) const { return schedule_.stages[static_cast<std::size_t>(index)]; }
   [[nodiscard]] const Store* store_holding(int stage, const Box& box) const;
+  [[nodiscard]] bool finds_bordered_operands(const Source& source, const Box& box, Region& found) const;
+  [[nodiscard]] Span middle_of(const Source& source, const Box& box, int slot, Index edge) const;
   bool try_compute(const Source& source, const Box& box, const Region& out);
   void visit_in_room(const Box& box, Order layout, BoxVisitor visit);
 

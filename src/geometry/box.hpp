@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <new>
 #include <weft/runtime/pass.hpp>
 
 // Scratch whose size depends on the expression, never on the data. It lasts until the function returns.
@@ -70,6 +71,12 @@ struct Box {
   }
 };
 
+// As `to = make()`, with no copy: one in vectors would wait for the fields that have just been stored one by one.
+template <class T>
+void make_in_place(T& to, const auto& make) {
+  new (&to) T(make());
+}
+
 inline Box whole(int rank, const Index* shape) {
   Box box;
   box.rank = rank;
@@ -81,16 +88,17 @@ inline Box whole(const Source& source) { return whole(source.shape.rank, source.
 
 // Slots, from the one that varies fastest. Those of a box come before the rest.
 struct Order {
-  i8 slots[max_rank] = {0, 1, 2, 3, 4, 5};
+  u32 digits = 0x543210;  // one for each place
 
-  int operator[](int place) const { return slots[place]; }
+  int operator[](int place) const { return static_cast<int>(digits >> 4 * place & 15); }
+  void set(int place, int slot) { digits ^= static_cast<u32>((*this)[place] ^ slot) << 4 * place; }
 
   // Moves one slot to a place, and keeps the order otherwise.
   [[nodiscard]] Order with(int slot, int place) const {
     Order moved;
     for (int from = 0, to = 0; to < max_rank; ++to) {
-      if (to != place && slots[from] == slot) ++from;
-      moved.slots[to] = to == place ? static_cast<i8>(slot) : slots[from++];
+      if (to != place && (*this)[from] == slot) ++from;
+      moved.set(to, to == place ? slot : (*this)[from++]);
     }
     return moved;
   }

@@ -30,7 +30,7 @@ Order memory_order(const Port& port) {
   i8 sorted[max_rank];
   sort_slots(port.rank, lengths, strides, sorted);
   for (int place = 0, next = 0; place < port.rank; ++place) {
-    if (lengths[place] != 1) order.slots[place] = sorted[next++];
+    if (lengths[place] != 1) order.set(place, sorted[next++]);
   }
   return order;
 }

@@ -36,17 +36,23 @@ struct Weighable {
 template <class W, class T, bool Between>
 WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& from) {
   constexpr int unit = 4 * simd::width<W>;
+  const Index advance = blend.advance;
   for (Index i = 0; i < blend.count; ++i) {
     // Copies, which no store can seem to change.
     const i32 ends[] = {blend.first[i], blend.last[i]};
     const W weights[] = {static_cast<const W*>(blend.first_weight)[i], static_cast<const W*>(blend.last_weight)[i]};
-    const Blend one = {ends, ends + 1, weights, weights + 1, blend.between_weight, 0, 0, 0, 0};
+    const Blend one = {ends, ends + 1, weights, weights + 1, blend.between_weight, 0, 0, 0, 0, 0};
     cover(blend.items, unit, [&](Index k) WEFT_FUSED_LAMBDA {
       const auto sums = blended<W, Between>(one, 0, [&](Index position) WEFT_FUSED_LAMBDA {
         return Weighable<W, unit>{
             simd::load_as<W, unit>(reinterpret_cast<const T*>(from.data + position * from.step) + k)};
       });
       simd::store(to.data + i * to.step + k * size_of<W>, sums.pack);
+      // The processor does not foresee rows that are skipped. A hint reads nothing, so it may point past the values.
+      for (const Index position : ends) {
+        const auto next = reinterpret_cast<std::intptr_t>(from.data) + (position + advance) * from.step;
+        __builtin_prefetch(reinterpret_cast<const void*>(next + k * size_of<T>), 0, 2);
+      }
     });
   }
 }

@@ -12,7 +12,7 @@ inline constexpr int most_short_taps = 9;
 
 // NEON multiplies integers slowly, and does better by terms.
 template <class T>
-inline constexpr bool has_short_filters = std::same_as<T, float> || (simd::on_x86 && OneOf<T, u16, u32>);
+inline constexpr bool has_short_filters = Real<T> || (simd::on_x86 && OneOf<T, u16, u32>);
 
 // Calls visit(i) for pieces of `Unit` that cover a row, the last of which may overlap.
 template <Index Unit, class Visitor>
@@ -118,13 +118,13 @@ bool filter_short(const Filter& filter, const Cursor& to, const Cursor& from, In
   for (int k = 0; k < filter.count; ++k) {
     const T tap = taps[count] = get<T>(static_cast<const T*>(filter.taps) + k);
     offsets[count] = filter.offsets[k];
-    if constexpr (Real<T>) inexact |= k > 0 && tap != 0 && __builtin_fabsf(tap) != 1 ? 1U << k : 0;
+    if constexpr (Real<T>) inexact |= k > 0 && tap != 0 && tap != 1 && tap != -1 ? 1U << k : 0;
     // A float's zero cannot be left out: it turns infinity into NaN.
     count += Real<T> || tap != 0 ? 1 : 0;
   }
   if (count < 2 || count > most_short_taps) return false;
   FilterRoutines::Apply routine = short_routine_for<T, 0>(count, counts);
-  if constexpr (Real<T> && simd::has_fused_multiply_add) {
+  if constexpr (std::same_as<T, float> && simd::has_fused_multiply_add) {
     // The gradients of 3 x 3 weigh the middle row, or the middle column.
     constexpr unsigned row = 0b000111000;
     constexpr unsigned column = 0b010010010;

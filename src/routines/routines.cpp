@@ -25,6 +25,7 @@ consteval Routines table_for() {
           convert_routines,
           {{filter_routine<T>()...},
            {filter_bytes<u8>, filter_bytes<i8>},
+           filter_by_terms<u32, u16>,
            filter_widening,
            filter_widening_twice,
            filter_complex},

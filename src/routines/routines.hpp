@@ -41,6 +41,7 @@ struct FilterRoutines {
   using Apply = void (*)(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows);
   Apply same_lane[lane_types];
   Apply from_bytes[2];   // uint8 or int8 samples and int16 taps into 16 bits
+  Apply from_words;      // uint16 samples and 32-bit taps into 32 bits
   Apply widening;        // int16 samples into 32 bits
   Apply widening_twice;  // ... into 64
   Apply complex_taps;    // over the parts of complex samples
@@ -99,6 +100,7 @@ struct Blend {
   Index most_between;  // 0 to leave that term out
   Index count;
   Index positions;  // that may be read
+  Index advance;    // about how many lie between one output and the next
   Index items;      // adjacent elements at each position
 };
 

@@ -5,14 +5,18 @@
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
-// Each lane becomes the sum of those up to it.
-template <int Distance = 1, class V>
+// Each lane becomes the sum of those up to it. Within 64 bits that takes shifts. Then each half of a group takes the
+// last sum of the half before it.
+template <int Half = 1, class V>
 WEFT_FUSED V sums_so_far(V a) {
-  constexpr int count = simd::width<simd::LaneOf<V>>;
-  if constexpr (Distance == count) {
+  using T = simd::LaneOf<V>;
+  if constexpr (Half == simd::width<T>) {
     return a;
+  } else if constexpr (Half * sizeof(T) < 8) {
+    return sums_so_far<2 * Half>(a + (V)(simd::as<u64>(a) << Half * bits_of<T>));
   } else {
-    return sums_so_far<2 * Distance>(a + simd::shuffle(V{}, a, [](int i) { return count + i - Distance; }));
+    const V before = simd::shuffle(a, a, [](int i) { return (i & -2 * Half) + Half - 1; });
+    return sums_so_far<2 * Half>(a + (before & simd::tabulate<T>([](int i) { return (i & Half) != 0 ? -1 : 0; })));
   }
 }
 
@@ -20,15 +24,20 @@ WEFT_FUSED V sums_so_far(V a) {
 template <class Total, class T>
 WEFT_FUSED Index sum_along(std::byte* to, const std::byte* from, Index length, Total& total) {
   constexpr int unit = 4 * simd::width<Total>;
+  // A register of bytes cannot overflow 16 bits, which take half the shuffles.
+  using Partial = std::conditional_t<std::same_as<T, u8>, u16, Total>;
+  constexpr int together = simd::width<Partial>;
   Reg<Total> carried = simd::splat(total);
   Index i = 0;
   for (; i + unit <= length; i += unit) {
-    const auto values = simd::load_as<Total, unit>(reinterpret_cast<const T*>(from) + i);
+    const auto values = simd::load_as<Partial, unit>(reinterpret_cast<const T*>(from) + i);
     WEFT_UNROLL
     for (int k = 0; k < values.count; ++k) {
-      const Reg<Total> sums = sums_so_far(values.reg[k]);
-      put(to + (i + k * lanes<Total>)*size_of<Total>, sums + carried);
-      carried += simd::shuffle(sums, sums, [](int /*lane*/) { return simd::width<Total> - 1; });
+      const auto sums = simd::convert<Total>(simd::Pack<Partial, together>{{sums_so_far(values.reg[k])}});
+      simd::store(to + (i + k * together) * size_of<Total>,
+                  simd::map([&](Reg<Total> a) WEFT_FUSED_LAMBDA { return a + carried; }, sums));
+      const Reg<Total> last = sums.reg[sums.count - 1];
+      carried += simd::shuffle(last, last, [](int /*lane*/) { return simd::width<Total> - 1; });
     }
   }
   total = carried[0];
@@ -48,6 +57,9 @@ WEFT_FUSED Index sum_across(Cursor to, Cursor from, std::byte* totals, Index len
                                   simd::load_as<Total, unit>(in + i));
       simd::store(totals + i * size_of<Total>, sums);
       simd::store(out + i * size_of<Out>, simd::convert<Out>(sums));
+      // The positions that follow are likely to come next, and this loop leaves memory idle.
+      const auto next = reinterpret_cast<std::intptr_t>(out) + length * to.step + i * size_of<Out>;
+      if (i * size_of<Out> % 64 == 0) __builtin_prefetch(reinterpret_cast<const void*>(next), 1, 2);
     }
   }
   return done;

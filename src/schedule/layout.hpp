@@ -29,8 +29,8 @@ struct Layout {
 
 // What a kernel's cursor goes over, for a port in memory.
 inline Region kernel_region(const Port& port, const Box& box) {
-  if (port.access == Access::Shared || port.access == Access::Table) return {};
-  Region region = memory_of(port, box);
+  const bool ignored = port.access == Access::Shared || port.access == Access::Table;
+  Region region = ignored ? Region{} : memory_of(port, box);
   if (port.access == Access::Pixels) {
     region.data -= Index{port.channel} * port.bytes;
     region.bytes *= port.channels;

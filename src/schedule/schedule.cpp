@@ -132,10 +132,10 @@ void plan(Schedule& schedule, const Tables& tables) {
     constexpr Index folded_bytes = 8 << 10;
     schedule.room = folding == Folding::None ? 0 : folded_bytes + 2 * root.reserve;
     const bool in_bands = folding != Folding::None && schedule.pass->kernel != nullptr;
-    root.own =
-        plain_sweep(0, schedule.box, layout, in_bands ? folded_bytes / bytes_of(root.source->lane) : highest<Index>);
+    const Index elements = in_bands ? folded_bytes / bytes_of(root.source->lane) : highest<Index>;
+    make_in_place(root.own, [&] { return plain_sweep(0, schedule.box, layout, elements); });
   } else if (is_small(schedule)) {
-    root.own = plain_sweep(schedule.pass->stage, schedule.box, layout, highest<Index>);
+    make_in_place(root.own, [&] { return plain_sweep(schedule.pass->stage, schedule.box, layout, highest<Index>); });
   } else {
     do plan_sweeps(schedule, tables);
     while (make_a_stage_whole(schedule));
@@ -149,7 +149,7 @@ Result schedule(Pass& pass, const Request& request, const Tables& tables, Schedu
   planned.request = &request;
   planned.may_stream = false;
   if (const Result result = find_shapes(pass, request.unsized); !result.ok()) return result;
-  planned.box = whole(pass);
+  make_in_place(planned.box, [&] { return whole(pass); });
   if (request.window != nullptr) {
     if (const Result result = narrow_to_window(pass.ports[0], *request.window, planned.box); !result.ok())
       return result;

@@ -12,6 +12,21 @@ namespace weft::detail::runtime {
 // The stack for the buffers of one thread.
 inline constexpr Index arena_bytes = 52 << 10;
 
+// The elements at each end of a row that are computed apart, and the shortest row for which that pays.
+inline constexpr Index edge_elements = 64;
+inline constexpr Index least_split_row = 6 * edge_elements;
+
+// The slot that completes so long a row, or -1.
+inline int slot_to_split(const Box& box, Order order) {
+  Index elements = 1;
+  for (int place = 0; place < box.rank; ++place) {
+    if (elements >= 2 * edge_elements) break;
+    elements *= box[order[place]].length;
+    if (elements >= least_split_row) return order[place];
+  }
+  return -1;
+}
+
 // The head of what a stage remembers from one box to the next. Its kind gives the bytes that follow their meaning.
 struct alignas(cache_line) Memo {
   Box box;  // of rank 0 at first
@@ -46,6 +61,8 @@ struct Stage {
   Index memo_offset;
   Index memo_bytes;  // after the head
   bool in_memory;    // some of its boxes are found in memory, with no work beneath
+  bool bordered;     // all of them are, but for those at its edges, and in runs that suit a vector loop
+  bool splits;       // it reads such a stage, so it computes the ends of its rows apart
   double work;       // roughly the vector instructions for all of it, operands included
   Index reserve;     // the least room in which a single element can be computed, operands included
 

@@ -33,6 +33,10 @@ bool is_first_reading(const Source& reader, const Port& port) {
                       [&port](const Port& earlier) { return earlier.source == port.source; });
 }
 
+bool has_dense_rows(const Port& port) {
+  return port.source == nullptr && std::count(port.strides, port.strides + port.rank, 1) > 0;
+}
+
 class StageList {
  public:
   explicit StageList(Stage* table) : table_(table) {}
@@ -63,6 +67,7 @@ class StageList {
     stage.whole = stage.recomputed = stage.has_inner = stage.revisited = stage.direct = false;
     stage.memo_bytes = 0;
     stage.in_memory = true;
+    stage.splits = false;
     stage.work = 0;
     stage.reserve = 0;
 
@@ -75,6 +80,7 @@ class StageList {
       Stage& operand = table_[port.source->stage];
       ++operand.readers;
       stage.in_memory = stage.in_memory && operand.in_memory;
+      stage.splits = stage.splits || operand.bordered;
       stage.work += operand.work;
       stage.reserve = std::max(stage.reserve, operand.reserve);
     }
@@ -87,6 +93,8 @@ class StageList {
     }
     const Result result = source.kind->type(source, stage.traits);
     stage.in_memory = stage.in_memory && stage.traits.passes_on;
+    stage.bordered = stage.in_memory && (stage.splits || (!stage.traits.is_view && has_dense_rows(source.operands[0])));
+    stage.splits = stage.splits && !stage.traits.passes_on && stage.traits.memo_bytes == 0;
     stage.work += stage.traits.cost * static_cast<double>(size_of(source));
     return result;
   }
@@ -115,7 +123,7 @@ class StageList {
         if (port.source == nullptr) continue;
         Stage& operand = table_[port.source->stage];
         operand.revisited = operand.revisited || operand.readers > 1 || reader.revisited || reader.traits.uneven;
-        operand.direct = reader.direct && reader.traits.passes_on && operand.readers == 1;
+        operand.direct = reader.direct && (reader.traits.passes_on || reader.traits.sequential) && operand.readers == 1;
       }
     }
   }

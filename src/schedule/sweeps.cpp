@@ -61,6 +61,7 @@ struct Job {
 struct Share {
   bool used;
   bool kept;
+  bool in_place;  // it is read where it lies, but for the ends of rows
   Kept buffer;
   Index bytes;    // of its buffer if it is kept, and else of the temporary that its reader makes
   Index beneath;  // of the temporaries that last while it is computed
@@ -147,13 +148,16 @@ class Planner {
     double bytes = 0.5;
     for (int index = 0; index < job.root + (job.buffered ? 1 : 0); ++index) {
       const Stage& each = stage(index);
-      if (each.traits.is_view || each.whole || (each.in_memory && each.readers == 1)) continue;
+      if (each.traits.is_view || each.whole || each.bordered || (each.in_memory && each.readers == 1)) continue;
       if (each.direct && !job.buffered) continue;
       const double share = std::min(static_cast<double>(size_of(*each.source)) / size, 2.0);
       bytes += share * static_cast<double>(bytes_of(each.source->lane));
     }
     const auto elements = static_cast<Index>(static_cast<double>(std::min(cached_bytes, job.room / 2)) / bytes);
-    return std::clamp<Index>(elements, 1, most_band_elements);
+    // A whole row that nearly fits is better than two strips, which the processor does not foresee.
+    const int outermost = job.layout[job.box.rank - 1];
+    const Index row = job.box.volume() / job.box[outermost].length;
+    return std::clamp<Index>(elements < row && row <= 2 * elements ? row : elements, 1, most_band_elements);
   }
 
   // The largest band whose buffers fit, for a walk along a slot, or with -1 in the order of the layout.
@@ -230,8 +234,10 @@ class Planner {
 
     for (int index = 0; index <= job.root; ++index) shares_[index].used = false;
     propagate_needs(stages_, job.root, band, first_, [&](int index, const Box& box) {
-      const bool shared = stage(index).readers > 1 && index != job.root && !stage(index).traits.is_view;
-      shares_[index] = {true, shared, {index, -1, 0, lengths_of(box)}, 0, 0, static_cast<double>(box.volume())};
+      const bool in_place = stage(index).bordered && slot_to_split(box, stage(index).traits.order) >= 0;
+      const bool shared = stage(index).readers > 1 && index != job.root && !stage(index).traits.is_view && !in_place;
+      shares_[index] = {
+          true, shared, in_place, {index, -1, 0, lengths_of(box)}, 0, 0, static_cast<double>(box.volume())};
       shares_[index].computed += lead_in(index, box);
       return true;
     });
@@ -296,7 +302,7 @@ class Planner {
     Share& share = shares_[index];
     if (!share.used) {
       first_[index] = box;
-      share = {true, false, {index, -1, 0, lengths_of(box)}, 0, 0, 0};
+      share = {true, false, false, {index, -1, 0, lengths_of(box)}, 0, 0, 0};
       return true;
     }
     for (int slot = 0; slot < box.rank; ++slot) {
@@ -305,6 +311,7 @@ class Planner {
     }
     const Slide slide = slide_between(first_[index], box);
     if (is_root || stage(index).traits.is_view || slide.kind == Slide::Apart) return true;
+    if (share.in_place) return estimate.slides = estimate.reuses = true;
     if (buffer_bytes(index, share.buffer.capacity) > most_each) return true;
     share.kept = estimate.reuses = true;
     if (slide.kind == Slide::Held) return false;
@@ -320,11 +327,16 @@ class Planner {
     Share& share = shares_[index];
     const Stage& reader = stage(index);
     const Source& source = *reader.source;
-    for (int slot = 0; slot < source.shape.rank && uneven_; ++slot) {
+    for (int slot = 0; slot < source.shape.rank && uneven_ && share.kept; ++slot) {
       Index& capacity = share.buffer.capacity[slot];
       if (capacity < source.shape.length[source.shape.rank - 1 - slot]) ++capacity;
     }
+    const Source* const viewed = reader.traits.is_view ? source.operands[0].source : nullptr;
     share.bytes = reader.traits.is_view && reader.in_memory ? 0 : buffer_bytes(index, share.buffer.capacity);
+    // Overlapping windows need no more room than what they look at.
+    if (viewed != nullptr && shares_[viewed->stage].used)
+      share.bytes = std::min(share.bytes, shares_[viewed->stage].bytes);
+    if (share.in_place) share.bytes /= least_split_row / edge_elements;
     share.kept = share.kept && share.bytes <= most_each;
     if (share.kept) estimate.kept_bytes += share.bytes + bytes_for_each_kept;
 

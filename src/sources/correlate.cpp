@@ -111,7 +111,7 @@ Result choose_integer_lanes(Source& source, Method& method) {
   const LaneType operand = std::exchange(source.lane, lane_holding(source.range, 2));
   const Index bytes = bytes_of(source.lane);
   method = {source.lane, source.lane};
-  if (bytes == 2 && bytes_of(operand) == 1) method.samples = operand;
+  if ((bytes == 2 && bytes_of(operand) == 1) || (bytes == 4 && operand == LaneType::U16)) method.samples = operand;
   if ((bytes == 4 || bytes == 8) && taps.fit_16_bits && within(samples, values_of<i16>)) {
     method = {LaneType::S16, LaneType::S16};
   }
@@ -128,11 +128,17 @@ Result type(Source& source, Traits& traits) {
 }
 
 // The samples that a group reads for a box of results. A single tap skips those that a stepping box does not need.
-Box window_of(Box box, const Group& group) {
-  for (const Stretch& taps : {group.outer, group.inner}) {
-    Span& span = box[taps.slot];
-    span.begin += taps.first;
-    if (taps.count > 1) span = span_between(span.begin, span.last() + taps.count - 1);
+Box window_of(const Box& results, const Group& group) {
+  Box box;
+  box.rank = results.rank;
+  for (int slot = 0; slot < box.rank; ++slot) {
+    Span span = results[slot];
+    for (const Stretch* taps : {&group.outer, &group.inner}) {
+      if (taps->slot != slot) continue;
+      span.begin += taps->first;
+      if (taps->count > 1) span = span_between(span.begin, span.last() + taps->count - 1);
+    }
+    box[slot] = span;
   }
   return box;
 }
@@ -334,6 +340,7 @@ class Correlator {
     if (method_.taps == LaneType::C32) return filters.complex_taps;
     if (same_bytes(method_.samples, source_.lane)) return filters.same_lane[index_of(method_.taps)];
     if (bytes_of(method_.samples) == 1) return filters.from_bytes[index_of(method_.samples)];
+    if (method_.samples == LaneType::U16) return filters.from_words;
     return bytes_of(source_.lane) == 4 ? filters.widening : filters.widening_twice;
   }
 

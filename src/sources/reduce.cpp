@@ -113,10 +113,14 @@ Need need(const Source& source, const Traits& traits, const Box& box, int /*oper
 
 using Fold = ReduceRoutines::Across::Fold;
 
-// The cursors are the totals, the positions and the values, and the params are the routine and the first row.
+// The cursors are the totals, the positions and the values. The params are the routine, and the first index, count and
+// stride of the values on the reduced axis.
 void call_fold(const Cursor* cursors, const Param* params, Index length, Index rows) {
-  std::bit_cast<Fold>(params[0])({cursors[0].data, cursors[1].data, cursors[2].data, length, cursors[2].row_bytes, rows,
-                                  static_cast<Index>(params[1])});
+  for (Index row = 0; row < rows; ++row) {
+    const auto at = [&](int i) { return cursors[i].data + row * cursors[i].row_bytes; };
+    std::bit_cast<Fold>(params[0])({at(0), at(1), at(2), length, static_cast<Index>(params[3]),
+                                    static_cast<Index>(params[2]), static_cast<Index>(params[1])});
+  }
 }
 
 class AxisReduction {
@@ -289,10 +293,10 @@ class AxisReduction {
     const Index most =
         widens ? std::min(std::min(wide_bytes / totals.bytes, Index{8} * max_step) / length, rows.length / 4) : 0;
     const auto together = static_cast<Index>(std::bit_floor(static_cast<u64>(most)));
-    nest.for_each_index(1, [&] {
-      Index done = 0;
-      if (together > 1) {
-        worker_.spoil_tape();
+    const Index done = together > 1 ? rows.length & -together : 0;
+    if (done > 0) {
+      worker_.spoil_tape();
+      nest.for_each_index(1, [&] {
         alignas(cache_line) std::byte wide[wide_bytes];
         const Fold merge = fold_routine(lane, lane);
         fold({wide, nullptr, regions[2].data, together * length, together * row_bytes, rows.length / together, 0});
@@ -300,13 +304,15 @@ class AxisReduction {
           merge({wide, nullptr, wide + half * length * totals.bytes, half * length, 0, 1, 1});
         }
         merge({regions[0].data, nullptr, wide, length, 0, 1, rows.begin});
-        done = rows.length & -together;
-      }
-      if (done == rows.length) return;
-      const Cursor cursors[] = {
-          {regions[0].data, 0, 0}, {regions[1].data, 0, 0}, {regions[2].data + done * row_bytes, 0, row_bytes}};
-      const Param params[] = {std::bit_cast<Param>(fold), static_cast<Param>(rows.begin + done)};
-      worker_.call({call_fold, cursors, params, length, rows.length - done});
+      });
+    }
+    if (done == rows.length) return;
+    regions[2].data += done * row_bytes;
+    const Param params[] = {std::bit_cast<Param>(fold), static_cast<Param>(rows.begin + done),
+                            static_cast<Param>(rows.length - done), static_cast<Param>(row_bytes)};
+    nest.for_each_index(2, [&] {
+      const Cursor cursors[] = {nest.cursor(0), nest.cursor(1), nest.cursor(2)};
+      worker_.call({call_fold, cursors, params, length, nest.length[1]});
     });
   }
 

@@ -42,7 +42,7 @@ Result cut(const RemapSettings& remap, Extents& shape, int along) {
     kept.begin.from_end = remap.begin_from_end != 0;
     kept.end.from_end = remap.end_from_end != 0;
     length = resolved(kept, length, refusal).count;
-  } else if (remap.cut == Cut::Index) {
+  } else if (remap.cut == Cut::Single) {
     length = remap.begin_from_end != 0 ? resolved(from_end(remap.begin), length, refusal).count
                                        : resolved(remap.begin, length, refusal).count;
   } else if (remap.cut == Cut::Channel) {
@@ -148,10 +148,10 @@ Result type(Source& source, Traits& traits) {
   for (int from = 0; from <= operand_rank; ++from) {
     const int origin = from < operand_rank ? operand_rank - 1 - inner[from] : RemapSettings::no_origin;
     for (int slot = 0; slot < remap.rank; ++slot) {
-      if (remap.origin[remap.rank - 1 - slot] == origin) traits.order.slots[place++] = static_cast<i8>(slot);
+      if (remap.origin[remap.rank - 1 - slot] == origin) traits.order.set(place++, slot);
     }
   }
-  for (; place < max_rank; ++place) traits.order.slots[place] = static_cast<i8>(place);
+  for (; place < max_rank; ++place) traits.order.set(place, place);
   traits.is_view = traits.passes_on = traits.replays = true;
   return {};
 }

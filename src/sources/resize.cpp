@@ -168,6 +168,7 @@ Blend listed_blend(Memo& memo, const Scaling& scaling, const Span& span) {
           scaling.most_between(),
           span.length,
           reach.length,
+          divide_up(scaling.from, scaling.to),
           1};
 }
 

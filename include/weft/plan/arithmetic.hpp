@@ -177,6 +177,35 @@ consteval auto integer_rule(Subtract /*op*/, Into<L> /*target*/, T /*term*/, A /
                      typename Zipped<Multiplier<A>, Multiplier<B>>::type>>();
 }
 
+// In a longer sum, two such products are brought together: (r + a) + b is r + (a + b), and (a + r) + b is (a + b) + r.
+template <class T>
+concept HasOneShortProduct =
+    (Is<T, Add> || Is<T, Subtract>) && ShortProduct<typename T::First> != ShortProduct<typename T::Second>;
+
+template <class Op, class L, class T, class Sum, class B>
+consteval auto regrouped() {
+  using W = ModularLane<L, T>;
+  using Inner = typename Sum::Op;
+  if constexpr (ShortProduct<typename Sum::First>) {
+    return finish<Into<L>, T,
+                  Call<W, Inner, Wrapped<W, Step<Op, typename Sum::First, B>>, Wrapped<W, typename Sum::Second>>>();
+  } else {
+    using Pair = Step<std::conditional_t<std::same_as<Op, Inner>, Add, Subtract>, typename Sum::Second, B>;
+    return finish<Into<L>, T, Call<W, Inner, Wrapped<W, typename Sum::First>, Wrapped<W, Pair>>>();
+  }
+}
+
+template <class L, class T, HasOneShortProduct Sum, ShortProduct B>
+  requires(simd::on_x86 && sizeof(ModularLane<L, T>) == 4)
+consteval auto integer_rule(Add /*op*/, Into<L> /*target*/, T /*term*/, Sum /*a*/, B /*b*/) {
+  return regrouped<Add, L, T, Sum, B>();
+}
+template <class L, class T, HasOneShortProduct Sum, ShortProduct B>
+  requires(simd::on_x86 && sizeof(ModularLane<L, T>) == 4)
+consteval auto integer_rule(Subtract /*op*/, Into<L> /*target*/, T /*term*/, Sum /*a*/, B /*b*/) {
+  return regrouped<Subtract, L, T, Sum, B>();
+}
+
 struct SaturatingAdd {
   static constexpr const char* idiom = "saturating add";
 

@@ -11,7 +11,7 @@ extern const SourceKind remap_kind;
 enum class Cut : u8 {
   None,
   Range,    // from `begin` to `end` by `step`
-  Index,    // `begin` alone
+  Single,   // `begin` alone
   Channel,  // the same, of an axis that must be `end` long
   Flip,
   Windows,  // of `end` elements, `step` apart; the result's last axis runs through each

@@ -35,10 +35,10 @@ WEFT_FUSED auto without_axes(const Node& node, int along = 0, RemapSettings sett
 }
 
 WEFT_FUSED RemapSettings cut_by(std::integral auto position) {
-  return {.begin = static_cast<Index>(position), .cut = Cut::Index};
+  return {.begin = static_cast<Index>(position), .cut = Cut::Single};
 }
 WEFT_FUSED RemapSettings cut_by(FromEnd position) {
-  return {.begin = position.distance, .cut = Cut::Index, .begin_from_end = 1};
+  return {.begin = position.distance, .cut = Cut::Single, .begin_from_end = 1};
 }
 WEFT_FUSED RemapSettings cut_by(Range kept) {
   return {.begin = kept.begin, .end = kept.end, .step = kept.step, .cut = Cut::Range};
