@@ -45,4 +45,5 @@ add_test(NAME embedding_snippets COMMAND Python3::Interpreter "${CMAKE_CURRENT_S
 if(WEFT_BUILD_EXAMPLES)
   add_test(NAME dense_layer COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_dense_layer.py"
     ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:dense_layer>)
+  set_tests_properties(dense_layer PROPERTIES LABELS examples)
 endif()

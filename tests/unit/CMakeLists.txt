@@ -1,10 +1,13 @@
 weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
   casts.cpp complex.cpp functions.cpp quantization.cpp reference.cpp
-  idioms.cpp integers.cpp masks.cpp scalars.cpp wide.cpp
-  elements.cpp generators.cpp plain_scalars.cpp shifts.cpp)
+  integers.cpp masks.cpp elements.cpp generators.cpp shifts.cpp)
+weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 2 SOURCES
+  idioms.cpp plain_scalars.cpp scalars.cpp wide.cpp)
+set_target_properties(weft_test_idioms PROPERTIES EXCLUDE_FROM_ALL ON)
+set_property(TEST weft_test_idioms APPEND PROPERTY LABELS extended)
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
-  errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp tensors.cpp
-  filters.cpp reductions.cpp sources.cpp windows.cpp
+  errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp
+  tensors.cpp filters.cpp reductions.cpp sources.cpp windows.cpp
   chains.cpp planes.cpp schedules.cpp arrays.cpp resize.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
