@@ -29,9 +29,13 @@ function(weft_dispatch_sources target)
   endforeach()
 endfunction()
 
-# x86_64, aarch64 or other. It asks the compiler, since CMAKE_SYSTEM_PROCESSOR is only what a toolchain file says, or
-# the host's where flags or the compiler's name choose the target.
+# x86_64, aarch64, universal (Apple's, of x86-64 and more) or other. It asks the compiler, since CMAKE_SYSTEM_PROCESSOR
+# is only what a toolchain file says, or the host's where flags or the compiler's name choose the target.
 function(_weft_target_processor result)
+  if(APPLE AND CMAKE_OSX_ARCHITECTURES MATCHES ";x86_64|x86_64;|ARCHS_STANDARD")
+    set(${result} universal PARENT_SCOPE)
+    return()
+  endif()
   include(CheckCXXSourceCompiles)
   set(CMAKE_REQUIRED_QUIET ON)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
@@ -47,11 +51,21 @@ endfunction()
 
 function(_weft_targets_x86_64 result)
   _weft_target_processor(processor)
-  if(processor STREQUAL "x86_64")
+  if(processor MATCHES "^(x86_64|universal)$")
     set(${result} ON PARENT_SCOPE)
   else()
     set(${result} OFF PARENT_SCOPE)
   endif()
+endfunction()
+
+# The flags in ARGN. In a universal build, those that choose instructions go to the x86-64 half alone.
+function(_weft_x86_flags result)
+  _weft_target_processor(processor)
+  set(flags ${ARGN})
+  if(processor STREQUAL "universal")
+    list(TRANSFORM flags REPLACE "^-m" "-Xarch_x86_64;-m")
+  endif()
+  set(${result} ${flags} PARENT_SCOPE)
 endfunction()
 
 # Compiles the source once more into the target, with one more definition and the flags in ARGN. The copy is a file
@@ -61,9 +75,15 @@ function(_weft_add_copy target source level definition)
   string(SHA1 hash "${source}")
   string(SUBSTRING ${hash} 0 8 hash)
   set(copy "${CMAKE_CURRENT_BINARY_DIR}/weft_copies/${stem}.${hash}.${level}.cpp")
-  file(CONFIGURE OUTPUT "${copy}" CONTENT "#include \"@source@\"  // NOLINT\n" @ONLY)
+  set(content "#include \"@source@\"  // NOLINT\n")
+  _weft_target_processor(processor)
+  if(processor STREQUAL "universal")
+    set(content "#ifdef __x86_64__\n${content}#endif\n")
+  endif()
+  file(CONFIGURE OUTPUT "${copy}" CONTENT "${content}" @ONLY)
+  _weft_x86_flags(flags ${ARGN})
   set_source_files_properties("${copy}" TARGET_DIRECTORY ${target} PROPERTIES
-    COMPILE_DEFINITIONS "${definition}" COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_DEFINITIONS "${definition}" COMPILE_OPTIONS "${flags}" SKIP_PRECOMPILE_HEADERS ON)
   set_property(TARGET ${target} APPEND PROPERTY _weft_${level}_copies "${copy}")
 
   # The linker keeps the first definition of an inline function, such as std::min, so the widest copies must come last.

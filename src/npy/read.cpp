@@ -1,8 +1,4 @@
 // Checks a .npy file against what the caller asks for, then reads its elements.
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
@@ -10,6 +6,7 @@
 #include <system_error>
 
 #include "header.hpp"
+#include "system.hpp"
 
 namespace weft::detail {
 namespace {
@@ -20,7 +17,7 @@ constexpr std::size_t longest_header = 1 << 20;
 // Here and below, a string that is returned says what went wrong, and is empty otherwise.
 std::string read_exactly(int descriptor, void* to, std::size_t bytes) {
   for (std::size_t done = 0; done < bytes;) {
-    const ssize_t got = ::read(descriptor, static_cast<char*>(to) + done, bytes - done);
+    const std::ptrdiff_t got = read_some(descriptor, static_cast<char*>(to) + done, bytes - done);
     if (got == 0) return "the file was cut short while it was being read";
     if (got < 0 && errno != EINTR) return std::generic_category().message(errno);
     if (got > 0) done += static_cast<std::size_t>(got);
@@ -85,28 +82,21 @@ void reverse_each(std::span<std::byte> numbers) {
 
 NpyFault load_fault(const std::filesystem::path& path, const std::string& cause,
                     ErrorCode code = ErrorCode::BadArgument) {
-  return {code, "cannot load " + path.native() + ": " + cause};
+  return {code, "cannot load " + path_text(path) + ": " + cause};
 }
 
 }  // namespace
 
 NpyReader::~NpyReader() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ >= 0) close_file(descriptor_);
 }
 
 NpyFault NpyReader::open(NpyType type, int rank) {
-  if (path_.native().find('\0') != std::string::npos)
-    return load_fault(path_.c_str(), "the path holds a null character");
-  // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  descriptor_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  struct stat status = {};
-  if (descriptor_ < 0 || fstat(descriptor_, &status) != 0)
-    return load_fault(path_, std::generic_category().message(errno));
-  if (!S_ISREG(status.st_mode)) {
-    return load_fault(path_, S_ISDIR(status.st_mode) ? "it is a directory" : "it is not a regular file");
-  }
+  if (holds_null(path_)) return load_fault(path_, "the path holds a null character");
+  std::size_t left = 0;
+  if (const std::string fault = open_regular_file(path_, descriptor_, left); !fault.empty())
+    return load_fault(path_, fault);
 
-  auto left = static_cast<std::size_t>(status.st_size);
   NpyHeader header;
   if (const std::string fault = read_header(descriptor_, left, header); !fault.empty()) return load_fault(path_, fault);
   if (header.type != type) {

@@ -1,5 +1,9 @@
-weft_add_checks(weft_test_maths OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 3
-  SOURCES accuracy.cpp functions.cpp same_bits.cpp inlined.cpp)
+# The truth is the C library's long double, which is too coarse in MinGW and on Apple's CPUs. The bits are the same.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(accuracy accuracy.cpp)
+endif()
+weft_add_checks(weft_test_maths OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 4
+  SOURCES ${accuracy} functions.cpp same_bits.cpp scalar_fma.cpp inlined.cpp)
 set_source_files_properties(inlined.cpp PROPERTIES COMPILE_OPTIONS "${WEFT_TEST_OPTIMIZATION};-ffp-contract=fast")
 add_compile_definitions(ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")
 

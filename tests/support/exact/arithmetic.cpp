@@ -189,6 +189,14 @@ Array divide(const Array& x, const Array& y, RoundingPolicy rounding) {
   return on_integers(x, y, [&](Integer a, Integer b) { return rounded_quotient(a, b, rounding); });
 }
 
+// MinGW's fma rounds more than once, so there the CPU's stands in.
+#ifdef _WIN32
+[[gnu::target("fma")]]
+#endif
+static double fused(bool in_double, double a, double b, double c) {
+  return in_double ? __builtin_fma(a, b, c) : __builtin_fmaf(float(a), float(b), float(c));
+}
+
 Array fma(const Array& a, const Array& b, const Array& c) {
   const Kind kind = common_kind({&a, &b, &c});
   if (kind == Kind::Whole) return a * b + c;
@@ -197,10 +205,7 @@ Array fma(const Array& a, const Array& b, const Array& c) {
   const Array y = conform(b, kind, shape);
   Array z = conform(c, kind, shape);
   z.zero_has_sign = a.zero_has_sign && b.zero_has_sign && c.zero_has_sign;
-  for (Index i = 0; i < z.size(); ++i) {
-    z[i].real = kind == Kind::Double ? std::fma(x[i].real, y[i].real, z[i].real)
-                                     : std::fma(float(x[i].real), float(y[i].real), float(z[i].real));
-  }
+  for (Index i = 0; i < z.size(); ++i) z[i].real = fused(kind == Kind::Double, x[i].real, y[i].real, z[i].real);
   return z;
 }
 
