@@ -78,11 +78,13 @@ int cpu_quota(const std::string& root) {
 
 int usable_cpu_count() {
   int count = 0;
+  int quota = no_quota;
 #if defined(__linux__)
   count = CPU_COUNT(&process_cpus());
+  quota = cpu_quota("");
 #endif
   if (count == 0) count = static_cast<int>(std::thread::hardware_concurrency());
-  return std::clamp(count, 1, cpu_quota(""));
+  return std::clamp(count, 1, quota);
 }
 
 void unpin_this_thread() {

@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <thread>
 #include <utility>
 #include <weft/eval/parallel.hpp>
@@ -77,15 +79,20 @@ class Job {
   void work() noexcept {
     for (int i = next_++; i < count_; i = next_++) {
       task_(context_, i);
-      if (--unfinished_ == 0) unfinished_.notify_one();
+      if (--unfinished_ == 0) {
+        const std::scoped_lock lock(mutex_);
+        finished_.notify_one();
+      }
     }
   }
 
-  void wait() const noexcept {
+  void wait() noexcept {
     // Parts are of one size and end nearly together, so polling briefly saves a sleep and a wake-up.
     constexpr int polls = 200;
     for (int i = 0; i < polls && unfinished_ != 0; ++i) std::this_thread::yield();
-    for (int left = unfinished_; left != 0; left = unfinished_) unfinished_.wait(left);
+    if (unfinished_ == 0) return;
+    std::unique_lock lock(mutex_);
+    finished_.wait(lock, [this] { return unfinished_ == 0; });
   }
 
  private:
@@ -94,6 +101,9 @@ class Job {
   void* const context_;
   std::atomic<int> next_{0};
   std::atomic<int> unfinished_;
+  // Not atomic::wait: on Windows that has statics, whose destructors may hang a DLL once exit has killed the workers.
+  std::mutex mutex_;
+  std::condition_variable finished_;
 };
 
 }  // namespace

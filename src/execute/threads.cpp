@@ -4,14 +4,32 @@
 #include <cfenv>
 #include <exception>
 #include <weft/eval/parallel.hpp>
+#include <weft/simd/subnormals.hpp>
 
 namespace weft::detail::runtime {
 namespace {
 
+// MinGW's fesetenv leaves the vector unit's mode as it was.
+struct Environment {
+  static Environment current() {
+    Environment found{{}, simd::floating_mode()};
+    std::fegetenv(&found.standard);
+    return found;
+  }
+
+  void install() const {
+    std::fesetenv(&standard);
+    simd::set_floating_mode(vector_mode);
+  }
+
+  std::fenv_t standard;
+  u64 vector_mode;
+};
+
 struct Parts {
   void (*task)(const void*, int);
   const void* argument;
-  std::fenv_t environment;
+  Environment environment;
   std::atomic<int> flags;
   std::atomic<bool> failed;
   std::exception_ptr exception;
@@ -32,19 +50,17 @@ void run_catching(Parts& parts, int part) {
 void run_part(void* context, int part) {
   Parts& parts = *static_cast<Parts*>(context);
   if (parts.failed) return;
-  std::fenv_t own;
-  std::fegetenv(&own);
-  std::fesetenv(&parts.environment);
+  const Environment own = Environment::current();
+  parts.environment.install();
   run_catching(parts, part);
   parts.flags |= std::fetestexcept(FE_ALL_EXCEPT);
-  std::fesetenv(&own);
+  own.install();
 }
 
 }  // namespace
 
 void run_in_parts(const Executor& executor, int parts, void (*task)(const void*, int), const void* argument) {
-  Parts all{task, argument, {}, 0, false, nullptr};
-  std::fegetenv(&all.environment);
+  Parts all{task, argument, Environment::current(), 0, false, nullptr};
   executor.run == nullptr ? run_on_pool(parts, run_part, &all) : executor.run(executor.self, parts, run_part, &all);
   std::feraiseexcept(all.flags & ~std::fetestexcept(FE_ALL_EXCEPT));
   if (all.exception) std::rethrow_exception(all.exception);
