@@ -1,6 +1,7 @@
 set(WEFT_TEST_OPTIMIZATION -O2 CACHE STRING "Optimisation of the tests that are about what the optimiser may do")
 set(WEFT_TEST_BULK_OPTIMIZATION -O0 CACHE STRING "Optimisation of the other tests and of the random expressions")
 option(WEFT_TEST_UNITY "Compile several test files as one, so that the headers are parsed less often" ON)
+option(WEFT_TEST_PLATFORM "Build tests/platforms on Linux too" OFF)
 set(WEFT_FUZZ_FIRST 1 CACHE STRING "The number of the first random expression")
 set(WEFT_FUZZ_COUNT 40 CACHE STRING "How many random expressions each back end checks")
 
@@ -67,6 +68,7 @@ add_subdirectory(stream)
 add_subdirectory(fuzz)
 add_subdirectory(misuse)
 add_subdirectory(npy)
+add_subdirectory(platforms)
 
 if(WEFT_BUILD_OPS)
   add_subdirectory(ops)

@@ -16,7 +16,7 @@ CpuLevel cpu_level() noexcept;
 //
 // In a file given to CMake's weft_dispatch_sources, the body is compiled once for each instruction set, and `brighten`
 // calls the best copy. In any other file this is a plain definition. `noexcept` may follow the parameter list.
-#if defined(WEFT_DISPATCH_BASELINE)
+#if defined(WEFT_DISPATCH_BASELINE) && defined(__x86_64__)
 #define WEFT_DISPATCH(name, parameters, arguments)         \
   name parameters;                                         \
   WEFT_DETAIL_COPY(name, baseline, parameters, arguments); \

@@ -1,4 +1,5 @@
 // The maths functions for x86-64 files that are built without FMA. A CPU that has it still gets to use it.
+#if defined(__x86_64__)
 #include <atomic>
 
 #include "../cpu.hpp"
@@ -37,3 +38,4 @@ WEFT_INSTANTIATE(emulated_function)
 WEFT_INSTANTIATE(dispatched_function)
 
 }  // namespace weft::detail
+#endif

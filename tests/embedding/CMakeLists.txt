@@ -3,7 +3,7 @@ add_library(weft_embedding_main OBJECT main.cpp)
 target_link_libraries(weft_embedding_main PUBLIC doctest::doctest)
 target_compile_options(weft_embedding_main PRIVATE -O0)
 
-if(NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
   # Debian's libopencv-core-dev has no CMake package.
   find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)

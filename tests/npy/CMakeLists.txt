@@ -12,7 +12,7 @@ add_test(NAME npy_with_numpy COMMAND "${WEFT_NUMPY_PYTHON}" -B "${CMAKE_CURRENT_
 set_tests_properties(npy_with_numpy PROPERTIES LABELS numpy)
 
 # The reader is compiled again, so that libFuzzer sees its branches.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_executable(weft_npy_fuzzer EXCLUDE_FROM_ALL
     fuzzer.cpp ${PROJECT_SOURCE_DIR}/src/npy/header.cpp ${PROJECT_SOURCE_DIR}/src/npy/read.cpp)
   target_compile_options(weft_npy_fuzzer PRIVATE -fsanitize=fuzzer)

@@ -1,5 +1,7 @@
 // .npy files that NumPy would not write, and what becomes of the old file. with_numpy.py tries those that it does.
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,7 +38,7 @@ std::string with_shape(const std::string& shape) {
 
 struct Folder {
   fs::path folder = fs::temp_directory_path() / ("weft-npy-" + std::to_string(getpid()));
-  fs::path path = folder / "100%s %d é.npy";
+  fs::path path = folder / u8"100%s %d é字.npy";
   Tensor<i16> pair = {1, 2};
 
   Folder() { fs::create_directory(folder); }
@@ -49,7 +51,8 @@ struct Folder {
   }
 
   void refused(const std::string& content, std::string_view phrase) const {
-    expect_throw([&] { load(content); }, ErrorCode::BadArgument, {path.native(), phrase});
+    expect_throw([&] { load(content); }, ErrorCode::BadArgument,
+                 {folder.filename().string(), "100%s %d é字.npy", phrase});
   }
 };
 
@@ -96,8 +99,13 @@ TEST_CASE_FIXTURE(Folder, "what is not a file is refused") {
   expect_throw([&] { static_cast<void>(load_npy<i16>(folder)); }, ErrorCode::BadArgument, {"directory"});
   expect_throw([&] { save_npy(folder, pair); }, ErrorCode::BadArgument, {"directory"});
   expect_throw([&] { save_npy(folder / "absent" / "x.npy", pair); }, ErrorCode::BadArgument, {"No such file"});
-  expect_throw([&] { save_npy(path.native() + "\0x"s, pair); }, ErrorCode::BadArgument);
+  expect_throw([&] { save_npy(fs::path(path) += "\0x"s, pair); }, ErrorCode::BadArgument);
+#ifdef _WIN32
+  path = "NUL";
+  save_npy(path, pair);
+#else
   REQUIRE(mkfifo(path.c_str(), 0600) == 0);
+#endif
   expect_throw([&] { static_cast<void>(load_npy<i16>(path)); }, ErrorCode::BadArgument, {"not a regular file"});
 }
 
@@ -114,6 +122,23 @@ TEST_CASE_FIXTURE(Folder, "views keep their type, and the rest is saved as its v
   expect(load_npy<i16, 2>(path).shape(), {0, 0});
 }
 
+TEST_CASE_FIXTURE(Folder, "no byte is taken for the end of a line or of the file") {
+  save_npy(path, Tensor<std::uint8_t>{'\n', '\r', '\n', 26, 1});
+  CHECK(content_of(path).ends_with("\n\r\n\32\1"));
+  expect(load_npy<std::uint8_t>(path), {'\n', '\r', '\n', 26, 1});
+}
+
+#ifdef _WIN32
+TEST_CASE_FIXTURE(Folder, "a file that is open elsewhere is left whole, and no other is left") {
+  save_npy(path, pair);
+  {
+    const std::ifstream reader(path);
+    expect_throw([&] { save_npy(path, Tensor<i16>(1000)); }, ErrorCode::BadArgument, {"cannot save"});
+  }
+  expect(load_npy<i16>(path), {1, 2});
+  CHECK(std::distance(fs::directory_iterator(folder), {}) == 1);
+}
+#else
 TEST_CASE_FIXTURE(Folder, "a failed save leaves the old file whole, and no other") {
   save_npy(path, pair);
   rlimit limit{};
@@ -147,10 +172,11 @@ TEST_CASE_FIXTURE(Folder, "a save keeps links, permissions and pipes") {
 
   int ends[2];
   REQUIRE(pipe(ends) == 0);
-  save_npy("/proc/self/fd/" + std::to_string(ends[1]), pair);
+  save_npy((fs::exists("/dev/fd") ? "/dev/fd/" : "/proc/self/fd/") + std::to_string(ends[1]), pair);
   std::string piped(200, ' ');
   piped.resize(static_cast<std::size_t>(read(ends[0], piped.data(), piped.size())));
   CHECK(piped == content_of(path));
   close(ends[0]);
   close(ends[1]);
 }
+#endif

@@ -33,7 +33,7 @@ class WithNumPy(unittest.TestCase):
     def round_trip(self, name, shapes):
         originals = {}
         for shape, byte_order, order, version in product(shapes, "<>", "CF", (1, 2, 3)):
-            path = self.folder / f"{name} {shape} {byte_order}{order} {version}.npy"
+            path = self.folder / f"{name} {shape} {'big' if byte_order == '>' else 'little'} {order} {version}.npy"
             array = originals[path] = noise(name, shape)
             if byte_order == ">":
                 array = array.byteswap().view(array.dtype.newbyteorder(">"))

@@ -28,6 +28,13 @@ class GuardedMemory {
   std::byte* data_;
 };
 
+// system_posix.cpp and system_windows.cpp each define the rest.
+
+std::size_t page_size();
+
+// Whole pages, with an inaccessible one at each end. They are never unmapped.
+std::byte* map_between_guards(std::size_t bytes);
+
 // Whether the action died of a bad access or instruction. The caller lives on, to say which case did it.
 bool faults(const std::function<void()>& action);
 

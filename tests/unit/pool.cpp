@@ -18,6 +18,15 @@
 
 namespace {
 
+void set_variable(const char* value) {
+#ifdef _WIN32
+  _putenv_s("WEFT_THREADS", value);
+#else
+  setenv("WEFT_THREADS", value, 1);
+#endif
+}
+
+#ifdef __linux__
 // The quota that is found in a tree of these files.
 int quota_in(const std::map<std::string, std::string>& files) {
   const auto root = std::filesystem::temp_directory_path() / ("weft-cgroup-" + std::to_string(getpid()));
@@ -25,10 +34,11 @@ int quota_in(const std::map<std::string, std::string>& files) {
     std::filesystem::create_directories((root / name).parent_path());
     std::ofstream(root / name) << text;
   }
-  const int quota = weft::detail::cpu_quota(root);
+  const int quota = weft::detail::cpu_quota(root.string());
   std::filesystem::remove_all(root);
   return quota;
 }
+#endif
 
 // How many threads run a job's tasks. The first `expected` tasks wait for each other, so fewer would hang.
 std::size_t threads_at_work(int expected) {
@@ -51,6 +61,7 @@ std::size_t threads_at_work(int expected) {
 
 }  // namespace
 
+#ifdef __linux__
 TEST_CASE("the quota is the tightest of a control group and its ancestors") {
   using weft::detail::no_quota;
   const std::string groups = "proc/self/cgroup";
@@ -68,6 +79,7 @@ TEST_CASE("the quota is the tightest of a control group and its ancestors") {
                     {top + "cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}) == cpus);
   }
 }
+#endif
 
 TEST_CASE("the number of threads can be raised, lowered and restored") {
   const int before = weft::parallel_threads();
@@ -83,8 +95,9 @@ TEST_CASE("the number of threads can be raised, lowered and restored") {
 }
 
 // The default is found once, so each of these has a process of its own.
+#ifdef __linux__
 TEST_CASE("alone: a main thread that is pinned keeps its CPU, and the pool has them all" * doctest::skip()) {
-  unsetenv("WEFT_THREADS");
+  set_variable("");
   cpu_set_t cpus;
   REQUIRE(sched_getaffinity(0, sizeof cpus, &cpus) == 0);
   const int expected = std::min(CPU_COUNT(&cpus), weft::detail::cpu_quota(""));
@@ -97,13 +110,21 @@ TEST_CASE("alone: a main thread that is pinned keeps its CPU, and the pool has t
   REQUIRE(sched_getaffinity(0, sizeof cpus, &cpus) == 0);
   CHECK(CPU_COUNT(&cpus) == 1);
 }
+#else
+TEST_CASE("alone: where weft does not ask what is pinned, the pool has every CPU" * doctest::skip()) {
+  set_variable("");
+  const auto expected = static_cast<int>(std::thread::hardware_concurrency());
+  CHECK(weft::parallel_threads() == expected);
+  CHECK(threads_at_work(expected) == expected);
+}
+#endif
 
 TEST_CASE("alone: WEFT_THREADS sets the default" * doctest::skip()) {
-  setenv("WEFT_THREADS", "07", 1);
+  set_variable("07");
   CHECK(weft::parallel_threads() == 7);
 }
 
 TEST_CASE("alone: a bad WEFT_THREADS is ignored" * doctest::skip()) {
-  setenv("WEFT_THREADS", "700 threads", 1);
+  set_variable("700 threads");
   CHECK(weft::parallel_threads() == weft::detail::usable_cpu_count());
 }

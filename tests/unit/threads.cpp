@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 #include <weft/eval/parallel.hpp>
+#include <weft/simd/subnormals.hpp>
 #include <weft/weft.hpp>
 
 using namespace weft;
@@ -41,29 +42,16 @@ struct Job {
 };
 
 const auto on_new_threads = [](auto count, auto&& task) {
-  std::vector<std::jthread> threads;
+  std::vector<std::thread> threads;
   for (decltype(count) i = 0; i < count; ++i) threads.emplace_back([&task, i] { task(i); });
+  for (std::thread& thread : threads) thread.join();
 };
 
-#if defined(__aarch64__)
-auto& control_word(std::fenv_t& environment) { return environment.__fpcr; }
-constexpr unsigned flush_bits = 1U << 24;
-#else
-auto& control_word(std::fenv_t& environment) { return environment.__mxcsr; }
-constexpr unsigned flush_bits = 0x8040;
-#endif
-
-bool flushes_to_zero() {
-  std::fenv_t environment;
-  std::fegetenv(&environment);
-  return (control_word(environment) & flush_bits) != 0;
-}
+bool flushes_to_zero() { return (detail::simd::floating_mode() & detail::simd::flush_bits) != 0; }
 
 void set_flush_to_zero(bool on) {
-  std::fenv_t environment;
-  std::fegetenv(&environment);
-  control_word(environment) = (control_word(environment) & ~flush_bits) | (on ? flush_bits : 0);
-  std::fesetenv(&environment);
+  using namespace detail::simd;
+  set_floating_mode((floating_mode() & ~flush_bits) | (on ? flush_bits : 0));
 }
 
 std::mutex witness_lock;

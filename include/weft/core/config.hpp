@@ -3,10 +3,13 @@
 
 #if !defined(__GNUC__) || !defined(__SIZEOF_INT128__) || __SIZEOF_POINTER__ != 8 || \
     __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "weft needs a 64-bit little-endian target and GCC 12 or Clang 19, or later; MSVC and 32-bit are unsupported"
+#error "weft needs a 64-bit little-endian target and GCC 12 or Clang 16, or later; MSVC and 32-bit are unsupported"
 #include <weft/stopping here: unsupported platform>  // fatal, so that no other error follows
 #elif defined(__clang__) ? __clang_major__ < 15 : __GNUC__ < 12
-#error "weft needs GCC 12 or Clang 19, or later"
+#error "weft needs GCC 12 or Clang 16, or later"
+#include <weft/stopping here: unsupported compiler>
+#elif defined(_WIN32) && !defined(__clang__)
+#error "weft needs Clang on Windows, where GCC misaligns AVX vectors on the stack"
 #include <weft/stopping here: unsupported compiler>
 #elif __cplusplus < 202002L
 #error "weft needs C++20: compile with -std=c++20, or link the CMake target weft::weft"

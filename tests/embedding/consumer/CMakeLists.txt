@@ -15,10 +15,14 @@ endif()
 
 add_executable(app app.cpp)
 target_link_libraries(app PRIVATE weft::weft)
-add_test(app app)
+add_test(NAME app COMMAND app)
 
 add_library(plugin MODULE plugin.cpp)
 target_link_libraries(plugin PRIVATE weft::weft)
+if(WIN32)
+  # So that a host needs none of MinGW's DLLs.
+  target_link_options(plugin PRIVATE -static -pthread)
+endif()
 add_executable(host host.cpp)
 target_link_libraries(host PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME plugin COMMAND host $<TARGET_FILE:plugin>)
@@ -34,9 +38,9 @@ add_executable(viewer viewer.cpp)
 weft_dispatch_sources(viewer brighten.cpp)
 target_link_libraries(viewer PRIVATE weft::weft)
 target_compile_definitions(viewer PRIVATE USE_OPS=$<BOOL:${USE_OPS}>)
-add_test(dispatch viewer)
+add_test(NAME dispatch COMMAND viewer)
 
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_test(NAME dispatch_nehalem COMMAND qemu-x86_64 -cpu Nehalem $<TARGET_FILE:viewer> 128)
   add_test(NAME dispatch_haswell COMMAND qemu-x86_64 -cpu Haswell $<TARGET_FILE:viewer> 256)
   # The CPU has AVX2 here, but the system would not save its registers.

@@ -17,9 +17,11 @@ constexpr int height = 1080;
 constexpr int width = 1921;
 constexpr int bytes_per_row = 3904;
 
+#ifdef __linux__
 std::ptrdiff_t thread_count() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/task"), std::filesystem::directory_iterator());
 }
+#endif
 
 int plain_result(int y, int x) { return std::clamp((x + y) % 256 * (31 * x - 30000) / 128, -32768, 32767); }
 
@@ -45,13 +47,15 @@ int main() {
   auto product = cast<int16_t>(cast<int16_t>(image) * view(weights) * (1.F / 128));
   out = product;
 
-  long total = 0;
+  int64_t total = 0;
   for (int16_t value : out.slice(all, 7)) total += value;
 
   require(is_right(frame), "the product is right, and the padding is untouched");
   for (int y = 0; y < height; ++y) total -= plain_result(y, 7);
   require(total == 0, "range-for walks a column");
+#ifdef __linux__
   require(thread_count() == 1, "weft has started no thread yet");
+#endif
 
   std::ranges::fill(frame, 0);
   assign(out, product, parallel);
