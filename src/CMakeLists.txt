@@ -43,6 +43,8 @@ endif()
 
 # A user's file may be built for any instruction set, so the library holds the routines for each.
 set_source_files_properties(${routines} PROPERTIES COMPILE_DEFINITIONS WEFT_ROUTINES=routines_baseline)
+# Their vectors of four doubles pass only between functions that are built alike.
+set_source_files_properties(${routines} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 _weft_targets_x86_64(x86_64)
 set(avx512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
 if(x86_64 AND NOT WEFT_PORTABLE)
