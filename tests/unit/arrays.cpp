@@ -34,7 +34,7 @@ TEST_CASE("symmetric and periodic borders have any width") {
   check<i16>(given(any<u8>(), each<Index>({0, 1, 7, 300})).briefly(), [](auto a, Index width) {
     return pad(pad(a + 1_c, width, 2, symmetric), 1, width % 9, periodic, axis<0>);
   });
-  const u8 seven = 7;
+  static const u8 seven = 7;
   expect(eval(pad(view(&seven, Shape{1, 1}), 1, 0, 3, axes<0, 1>)), {3, 3, 3, 7});
 }
 
