@@ -7,19 +7,26 @@
 namespace weft::detail {
 namespace {
 
+// Only an assignment with no window can take the short way to its kernel.
+template <class Out>
+Result store(const MultiplyJob& job, const auto& value) {
+  const auto out = job.out.as<Out>();
+  return job.window.size() == out.size() ? try_assign(out, value) : try_assign(out, value, job.window);
+}
+
 template <class Out, class A, class B>
 Result multiply_integers(const MultiplyJob& job, const FullRankRef& a, const FullRankRef& b) {
   const auto product = a.as<const A>() * b.as<const B>();
-  const auto store = [&job](const auto& value) { return try_assign(job.out.as<Out>(), value, job.window); };
   if constexpr (sizeof(Out) < 4) {
-    if (job.scale == one_in_255) return store(cast<Out>(divide(product, constant<255>, job.rounding), job.overflow));
+    if (job.scale == one_in_255)
+      return store<Out>(job, cast<Out>(divide(product, constant<255>, job.rounding), job.overflow));
   }
-  return store(cast<Out>(product * job.scale, job.overflow, job.rounding));
+  return store<Out>(job, cast<Out>(product * job.scale, job.overflow, job.rounding));
 }
 
 template <class T>
 Result multiply_reals(const MultiplyJob& job) {
-  return try_assign(job.out.as<T>(), job.a.as<const T>() * job.b.as<const T>() * job.scale, job.window);
+  return store<T>(job, job.a.as<const T>() * job.b.as<const T>() * job.scale);
 }
 
 }  // namespace
@@ -37,7 +44,7 @@ Result WEFT_DISPATCH(run_multiply, (const MultiplyJob& job) noexcept, (job)) {
       return multiply_integers<i16, u8, i16>(job, a.type == U8 ? a : b, a.type == U8 ? b : a);
     case S32:
       if (a.type == S32) return multiply_integers<i32, i32, i32>(job, a, b);
-      return try_assign(job.out.as<i32>(), a.as<const i16>() * b.as<const i16>(), job.window);
+      return store<i32>(job, a.as<const i16>() * b.as<const i16>());
     case F16:
       return multiply_reals<half>(job);
     case F32:
