@@ -94,7 +94,7 @@ class StageList {
     const Result result = source.kind->type(source, stage.traits);
     stage.in_memory = stage.in_memory && stage.traits.passes_on;
     stage.bordered = stage.in_memory && (stage.splits || (!stage.traits.is_view && has_dense_rows(source.operands[0])));
-    stage.splits = stage.splits && !stage.traits.passes_on && stage.traits.memo_bytes == 0;
+    stage.splits = stage.splits && !stage.traits.passes_on;
     stage.work += stage.traits.cost * static_cast<double>(size_of(source));
     return result;
   }
@@ -116,6 +116,10 @@ class StageList {
   }
 
   void note_paths() const {
+    // A memo serves boxes that come in order, which the parts of a split row do not.
+    if (std::ranges::any_of(stages(), [](const Stage& stage) { return stage.traits.memo_bytes > 0; })) {
+      for (Stage& stage : stages()) stage.bordered = stage.splits = false;
+    }
     table_[count_ - 1].direct = true;
     for (int index = count_ - 1; index > 0; --index) {
       const Stage& reader = table_[index];
