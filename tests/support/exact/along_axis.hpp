@@ -1,4 +1,4 @@
-// The filters, sources and reductions of docs/reference.md on Arrays.
+// The filters, sources and reductions of docs/arrays.md on Arrays.
 #pragma once
 
 #include <array>
