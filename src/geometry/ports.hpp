@@ -26,7 +26,7 @@ inline int slot_of(const Source& source) { return source.operands[0].rank - 1 - 
 inline Index length_on(const Port& port, int slot) { return slot < port.rank ? port.shape[port.rank - 1 - slot] : 1; }
 
 inline Extents shape_of(const Port& port) {
-  Extents shape{port.rank};
+  Extents shape{port.rank, {}};
   for (int k = 0; k < port.rank; ++k) shape.length[k] = port.shape[k];
   return shape;
 }

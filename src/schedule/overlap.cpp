@@ -214,7 +214,7 @@ Hazard find_hazard(const Pass& pass, std::span<const Stage> stages) {
 Result refusal_of(const Hazard& hazard) {
   const Port& output = *hazard.output;
   if (hazard.conflict == Conflict::WithinOutput) {
-    Extents strides{output.rank};
+    Extents strides{output.rank, {}};
     std::copy_n(output.strides, output.rank, strides.length);
     return failure(ErrorCode::Overlap, "a destination of shape %s and strides %s overlaps itself", shape_of(output),
                    strides);

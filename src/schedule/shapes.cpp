@@ -12,7 +12,7 @@ bool has_shape(const Port& port) { return port.access != Access::Table && port.a
 
 // The last axes of a shape.
 Extents trailing(const Extents& shape, int rank) {
-  Extents part{rank};
+  Extents part{rank, {}};
   std::copy_n(shape.length + shape.rank - rank, rank, part.length);
   return part;
 }
@@ -37,7 +37,7 @@ Result common_shape(const Pass& pass, Extents& shape, int& rank) {
 }
 
 [[gnu::cold]] Result misfit(const Pass& pass) {
-  Extents shape;
+  Extents shape = {};
   int rank = 0;
   if (const Result result = common_shape(pass, shape, rank); !result.ok()) return result;
   return failure(ErrorCode::ShapeMismatch, "a result of shape %s does not broadcast to a destination of shape %s",
@@ -109,7 +109,7 @@ Result size_destinations(Pass& pass, const Unsized* unsized) {
   for (int i = 0; i < pass.outputs; ++i) sized = unsized[i].tensor == nullptr ? pass.ports + i : sized;
   for (int i = 0; i < pass.outputs; ++i) {
     if (unsized[i].tensor == nullptr) continue;
-    Extents shape;
+    Extents shape = {};
     int rank = 0;
     if (const Result result = common_shape(pass, shape, rank); !result.ok()) return result;
     if (size_overflows(shape)) return too_many(shape);

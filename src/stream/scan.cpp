@@ -9,7 +9,7 @@ namespace weft::detail {
 namespace {
 
 Extents shape_of(const Strided& x) {
-  Extents extents{x.rank};
+  Extents extents{x.rank, {}};
   std::copy_n(x.shape, x.rank, extents.length);
   return extents;
 }

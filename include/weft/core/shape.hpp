@@ -173,13 +173,14 @@ WEFT_INLINE constexpr Strides<Rank> dense_strides(const Shape<Rank>& shape) {
 
 // A shape whose rank is known only at run time.
 struct Extents {
-  int rank = 0;
-  std::ptrdiff_t length[max_rank] = {};
+  // No initialisers: they would make a constructor, which files built for different CPUs would share.
+  int rank;
+  std::ptrdiff_t length[max_rank];
 };
 
 template <class Self, int Rank>
 WEFT_INLINE constexpr Extents extents_of(const PerAxis<Self, Rank>& values) {
-  Extents extents{Rank};
+  Extents extents{Rank, {}};
   WEFT_UNROLL
   for (int k = 0; k < Rank; ++k) extents.length[k] = values[k];
   return extents;

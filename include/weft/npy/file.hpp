@@ -43,7 +43,7 @@ class NpyReader {
   const std::filesystem::path& path_;
   int descriptor_ = -1;
   NpyType type_;
-  Extents shape_;
+  Extents shape_ = {};
   std::size_t bytes_ = 0;
   bool column_major_ = false;
   bool big_endian_ = false;
