@@ -14,6 +14,9 @@ using namespace runtime;
 LaneType lane_of_totals(const Source& source) { return is_integer(source.lane) ? source.lane : LaneType::F64; }
 Box lines_of(const Source& source, const Box& box) { return box.with(slot_of(source), {0, 1, 1}); }
 
+// A wide band may come in parts, each of which needs a record of its own.
+Index with_room_for_parts(Index bytes) { return bytes < 2048 ? bytes : bytes + std::max<Index>(bytes / 8, 1024); }
+
 Result shape(Source& /*source*/) { return {}; }
 
 Result type(Source& source, Traits& traits) {
@@ -23,7 +26,8 @@ Result type(Source& source, Traits& traits) {
     source.lane = lane_holding(source.range, 4);
   }
   const Index inside = elements_inside(whole(source), traits.order, slot_of(source));
-  traits.memo_bytes = std::clamp<Index>(inside, 128, arena_bytes) * bytes_of(lane_of_totals(source));
+  traits.memo_bytes =
+      with_room_for_parts(std::clamp<Index>(inside, 128, arena_bytes) * bytes_of(lane_of_totals(source)));
   traits.sequential = true;
   traits.cost = inside > 1 ? 0.25 : 1;
   return {};
@@ -34,8 +38,35 @@ Need need(const Source& source, const Traits& /*traits*/, const Box& box, int /*
   return Need::AtOnce;
 }
 
-Index memo(const Source& source, const Traits& /*traits*/, const Box& box) {
+Index totals_bytes(const Source& source, const Box& box) {
   return lines_of(source, box).volume() * bytes_of(lane_of_totals(source));
+}
+
+Index memo(const Source& source, const Traits& /*traits*/, const Box& box) {
+  return with_room_for_parts(totals_bytes(source, box));
+}
+
+// The memo is a list of records, each the last box of some lines and their totals. Finds that of a box's lines, or
+// starts one. When the list is full, it is dropped.
+Memo& record_for(const Worker& worker, const Source& source, const Box& box) {
+  Memo* const first = &worker.memo_of(source);
+  const std::byte* const end = first->data() + worker.stage_of(source).memo_bytes;
+  const auto after = [&](Memo* record, const Box& held) {
+    return reinterpret_cast<Memo*>(record->data() + whole_lines(totals_bytes(source, held)));
+  };
+  const auto bytes_from = [end](const Memo* record) {
+    return end - reinterpret_cast<const std::byte*>(record) - Index{sizeof(Memo)};
+  };
+  Memo* record = first;
+  for (; bytes_from(record) > 0 && record->box.rank > 0; record = after(record, record->box)) {
+    bool same_lines = true;
+    for (int slot = 0; slot < box.rank; ++slot)
+      same_lines = same_lines && (slot == slot_of(source) || record->box[slot] == box[slot]);
+    if (same_lines) return *record;
+  }
+  if (bytes_from(record) < totals_bytes(source, box)) record = first;
+  if (bytes_from(after(record, box)) > 0) new (after(record, box)) Memo;
+  return *new (record) Memo;
 }
 
 // The running totals of so many lines as the memo holds.
@@ -47,13 +78,12 @@ class Lines {
         slot_(slot_of(source)),
         order_(worker.stage_of(source).traits.order),
         box_(box),
-        memo_(worker.memo_of(source)) {
+        memo_(record_for(worker, source, box)) {
     const LaneType lane = lane_of_totals(source);
     Index size = 0;
     totals_ = dense(box.rank, lengths_of(lines_of(source, box)), order_, lane, bytes_of(lane), size, highest<Index>);
     totals_.data = memo_.data();
-    bool resumes = memo_.box.rank > 0 && memo_.box[slot_].last() < box[slot_].begin;
-    for (int slot = 0; slot < box.rank; ++slot) resumes = resumes && (slot == slot_ || memo_.box[slot] == box[slot]);
+    const bool resumes = memo_.box.rank > 0 && memo_.box[slot_].last() < box[slot_].begin;
     next_ = resumes ? memo_.box[slot_].last() + 1 : 0;
     if (!resumes) std::fill_n(totals_.data, size, std::byte{});
     memo_.box = box;
