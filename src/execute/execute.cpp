@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <weft/tensor/buffer.hpp>
 
 #include "../schedule/layout.hpp"
@@ -24,20 +25,19 @@ class Execution {
   template <class Finish>
   Result after_whole_stages(const Finish& finish) {
     if (schedule_.whole_bytes == 0) return finish();
-    Buffer allocated;
+    std::unique_ptr<std::byte[]> allocated;
+    std::byte* memory = schedule_.request->scratch;
     if (schedule_.whole_place == Place::Heap) {
-      allocated = Buffer(static_cast<std::size_t>(schedule_.whole_bytes));
-      whole_stages_ = allocated.data();
-      if (whole_stages_ == nullptr) {
+      allocated.reset(new (std::nothrow) std::byte[static_cast<std::size_t>(schedule_.whole_bytes + cache_line)]);
+      memory = allocated.get();
+      if (memory == nullptr) {
         return failure(ErrorCode::BadArgument, "there is not enough memory for %d bytes of intermediate results",
                        schedule_.whole_bytes);
       }
-    } else if (schedule_.whole_place == Place::Scratch) {
-      std::byte* const scratch = schedule_.request->scratch;
-      whole_stages_ = scratch + -reinterpret_cast<std::uintptr_t>(scratch) % cache_line;
-    } else {
-      whole_stages_ = WEFT_STACK_BYTES(schedule_.whole_bytes);
+    } else if (schedule_.whole_place == Place::Stack) {
+      memory = WEFT_STACK_BYTES(schedule_.whole_bytes);
     }
+    whole_stages_ = memory + -reinterpret_cast<std::uintptr_t>(memory) % cache_line;
     for (const Stage& stage : schedule_.stages) {
       if (!stage.whole) continue;
       const Box box = whole(*stage.source);

@@ -95,24 +95,27 @@ std::span<Store> Worker::open_stores(const Sweep& sweep) {
   for (Store& store : stores) store.wanted.rank = 0;
   Store* behind = nullptr;
   const int lowest = stores[0].kept->stage;
-  propagate_needs(schedule_.stages, root, band, WEFT_STACK_ARRAY(Box, root + 1), [&](int index, Box& box) {
-    Store* const store = stores_[index];
-    if (behind != nullptr || index < lowest) return false;
-    if (index == root || store == nullptr) return index > lowest;
-    if (store_holding(index, box) != nullptr) return false;
-    if (store < stores.data() || store >= stores.data() + stores.size() || !fits(box, store->kept->capacity))
-      return true;
-    const Source& source = *stage(index).source;
-    if (Region found; stage(index).in_memory && source.kind->find(*this, source, box, found)) return false;
+  propagate_needs<Purpose::Working>(
+      schedule_.stages, root, band, WEFT_STACK_ARRAY(Box, root + 1), [&](int index, Box& box) {
+        Store* const store = stores_[index];
+        if (behind != nullptr || index < lowest) return false;
+        if (index == root || store == nullptr) return index > lowest;
+        if (store_holding(index, box) != nullptr) return false;
+        if (store < stores.data() || store >= stores.data() + stores.size() || !fits(box, store->kept->capacity))
+          return true;
+        const Source& source = *stage(index).source;
+        if (Region found; stage(index).in_memory && source.kind->find(*this, source, box, found) &&
+                          has_long_runs(found, box, stage(index).traits.order))
+          return false;
 
-    store->wanted = box;
-    if (index == lowest) return false;
-    if (const Slide slide = slide_between(store->held, box); slide.kind == Slide::Forward) {
-      box[slide.slot] = box[slide.slot].part(slide.shared, box[slide.slot].length - slide.shared);
-    }
-    if (store->kept->slot >= 0 && box[store->kept->slot].length > store->kept->advance) behind = store;
-    return true;
-  });
+        store->wanted = box;
+        if (index == lowest) return false;
+        if (const Slide slide = slide_between(store->held, box); slide.kind == Slide::Forward) {
+          box[slide.slot] = box[slide.slot].part(slide.shared, box[slide.slot].length - slide.shared);
+        }
+        if (store->kept->slot >= 0 && box[store->kept->slot].length > store->kept->advance) behind = store;
+        return true;
+      });
   return behind;
 }
 

@@ -22,9 +22,22 @@ inline void merge_need(Box& needed, const Box& other) {
   if (both.volume() / 2 <= std::max(needed.volume(), other.volume())) needed = both;
 }
 
+// A box of the same size, as far from the middle of an operand as `box` is from that of its seamed reader.
+inline Box typical_part(const Source& source, const Box& box, int operand) {
+  const Span all = {0, source.operands[operand].shape[source.axis], 1};
+  Span span = box[slot_of(source)];
+  span = span.part(0, std::min(span.length, divide_up(all.length, span.step)));
+  span.begin = std::clamp<Index>(span.begin - (source.shape.length[source.axis] - all.length) / 2, 0,
+                                 all.last() - (span.last() - span.begin));
+  return box.with(slot_of(source), span);
+}
+
+// A band touches only some operands of a seamed stage, but a plan must serve them all.
+enum class Purpose : u8 { Planning, Working };
+
 // Goes from the root to its operands, and fills needs[stage] on the way. visit(stage, box) gets each stage once all its
 // readers have spoken. It may narrow the box to what must be computed, or return false if nothing must.
-template <class Visitor>
+template <Purpose For, class Visitor>
 void propagate_needs(std::span<const Stage> stages, int root, const Box& band, Box* needs, const Visitor& visit) {
   for (int stage = 0; stage < root; ++stage) needs[stage].rank = 0;
   needs[root] = band;
@@ -37,7 +50,11 @@ void propagate_needs(std::span<const Stage> stages, int root, const Box& band, B
       if (operand == nullptr || stages[static_cast<std::size_t>(operand->stage)].whole) continue;
       Box& needed = needs[operand->stage];
       Box wanted;
-      if (source.kind->need(source, stage.traits, needs[index], k, wanted) != Need::AtOnce) continue;
+      if (For == Purpose::Planning && stage.traits.seamed && source.operands[k].shape[source.axis] > 0) {
+        wanted = typical_part(source, needs[index], k);
+      } else if (source.kind->need(source, stage.traits, needs[index], k, wanted) != Need::AtOnce) {
+        continue;
+      }
       needed.rank == 0 ? void(needed = wanted) : merge_need(needed, wanted);
     }
   }

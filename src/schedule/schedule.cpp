@@ -14,10 +14,15 @@ namespace {
 constexpr double least_work_of_part = 100e3;
 // The share of a job's work that may go to computing one stage again.
 constexpr double tolerated_waste = 0.15;
-// Whole stages may take so much of the arena: if the heap is the other choice, and if recomputing is.
+// Whole stages take so much of the arena if the heap is the other choice, and leave so much if recomputing is.
 constexpr Index whole_bytes_before_heap = 16 << 10;
-constexpr Index most_whole_bytes_on_stack = 40 << 10;
+constexpr Index least_room_beside_whole = 12 << 10;
 constexpr Index most_memo_bytes = 20 << 10;
+
+// Each stage has frames and tables on the stack too, so a job of many gets less.
+Index arena_of(const Schedule& schedule) {
+  return arena_bytes - std::clamp<Index>(std::ssize(schedule.stages) - 12, 0, 24) * 1024;
+}
 
 int count_parts(const Executor* executor, const Stage& stage, const Box& box) {
   if (executor == nullptr) return 1;
@@ -70,10 +75,11 @@ bool is_small(const Schedule& schedule) {
     if (stage.readers > 1 || size > arena_bytes) return false;
     if (&stage != &schedule.root() || schedule.folding != Folding::None) bytes += size * bytes_of(stage.source->lane);
   }
-  return bytes <= arena_bytes / 4;
+  return bytes <= arena_of(schedule) / 4;
 }
 
-// Makes whole the stage nearest the root that is computed too often. False if there is none, or no memory for any.
+// Makes whole the stage nearest the root that is computed too often, or in bands too small to repay their set-up.
+// False if there is none, or no memory for any.
 bool make_a_stage_whole(Schedule& schedule) {
   const Request& request = *schedule.request;
   const double work =
@@ -82,12 +88,16 @@ bool make_a_stage_whole(Schedule& schedule) {
     const auto size = static_cast<double>(size_of(*stage->source));
     const bool too_often =
         stage->computed > 1.2 * size && (stage->computed / size - 1) * stage->work > tolerated_waste * work;
-    stage->recomputed = !stage->whole && !stage->traits.is_view && !stage->in_memory &&
-                        (too_often || (stage->traits.sequential && stage->revisited && stage->computed > 0));
-    if (!stage->recomputed) continue;
+    if (stage->whole || stage->traits.is_view) continue;
+    const bool out_of_order = stage->scattered || (stage->traits.sequential && stage->revisited);
+    stage->recomputed = (too_often && !stage->in_memory) || (out_of_order && stage->computed > 0);
+    const double storing = static_cast<double>(whole_bytes_of(*stage)) * work_of_whole_byte;
+    const bool crowds = stage->overhead > 2 * storing + 0.5 * work + least_work_of_part;
+    if (!stage->recomputed && !crowds) continue;
     const Index bytes = schedule.whole_bytes + whole_bytes_of(*stage);
     const bool in_scratch = static_cast<std::size_t>(bytes + cache_line) <= request.scratch_bytes;
-    if (!request.may_allocate && !in_scratch && bytes + schedule.memo_room > most_whole_bytes_on_stack) continue;
+    const Index spare = arena_of(schedule) - schedule.memo_room;
+    if (!request.may_allocate && !in_scratch && spare - bytes < least_room_beside_whole) continue;
 
     stage->whole = true;
     stage->recomputed = false;
@@ -97,8 +107,7 @@ bool make_a_stage_whole(Schedule& schedule) {
     schedule.whole_place = in_scratch                                                ? Place::Scratch
                            : request.may_allocate && bytes > whole_bytes_before_heap ? Place::Heap
                                                                                      : Place::Stack;
-    schedule.room = std::max(arena_bytes - schedule.memo_room - (schedule.whole_place == Place::Stack ? bytes : 0),
-                             2 * schedule.root().reserve);
+    schedule.room = std::max(spare - (schedule.whole_place == Place::Stack ? bytes : 0), 2 * schedule.root().reserve);
     return true;
   }
   return false;
@@ -126,7 +135,7 @@ void plan(Schedule& schedule, const Tables& tables) {
   root.parts = count_parts(schedule.request->executor, root, schedule.box);
   const Order layout = folding == Folding::RowMajor ? Order() : root.traits.order;
   if (schedule.stages.size() > 1) place_memos(schedule);
-  schedule.room = std::max(arena_bytes - schedule.memo_room, 2 * root.reserve);
+  schedule.room = std::max(arena_of(schedule) - schedule.memo_room, 2 * root.reserve);
   if (schedule.stages.size() == 1) {
     // A kernel over memory needs no buffer, unless its values are to be folded.
     constexpr Index folded_bytes = 8 << 10;
@@ -137,7 +146,9 @@ void plan(Schedule& schedule, const Tables& tables) {
   } else if (is_small(schedule)) {
     make_in_place(root.own, [&] { return plain_sweep(schedule.pass->stage, schedule.box, layout, highest<Index>); });
   } else {
-    do plan_sweeps(schedule, tables);
+    const Request& request = *schedule.request;
+    const auto lent = static_cast<Index>(std::min<std::size_t>(request.scratch_bytes, highest<Index>));
+    do plan_sweeps(schedule, tables, request.may_allocate ? highest<Index> : std::max(lent, whole_bytes_before_heap));
     while (make_a_stage_whole(schedule));
   }
 }

@@ -12,6 +12,9 @@ namespace weft::detail::runtime {
 // The stack for the buffers of one thread.
 inline constexpr Index arena_bytes = 52 << 10;
 
+// In vector instructions: for a byte of a stage that is stored in full and read back.
+inline constexpr double work_of_whole_byte = 0.125;
+
 // The elements at each end of a row that are computed apart, and the shortest row for which that pays.
 inline constexpr Index edge_elements = 64;
 inline constexpr Index least_split_row = 6 * edge_elements;
@@ -57,6 +60,7 @@ struct Stage {
   Traits traits;
   int readers;
   bool revisited;  // its boxes may come in no one order, since it or a reader is shared, or uneven
+  bool scattered;  // it is read an element at a time, unless it lies at hand
   bool direct;     // it is written straight into the root's result
   Index memo_offset;
   Index memo_bytes;  // after the head
@@ -70,6 +74,7 @@ struct Stage {
   Index whole_offset;  // where, in the memory for such stages
   bool recomputed;     // it would be whole if there were memory for it
   double computed;     // elements, over all sweeps
+  double overhead;     // the work of setting up bands, in the sweeps that its buffer crowds
 
   bool has_inner;
   Sweep own;    // of a whole stage, and of the root

@@ -64,7 +64,7 @@ class StageList {
     stage.source = &source;
     stage.traits = {};
     stage.readers = 0;
-    stage.whole = stage.recomputed = stage.has_inner = stage.revisited = stage.direct = false;
+    stage.whole = stage.recomputed = stage.has_inner = stage.revisited = stage.scattered = stage.direct = false;
     stage.memo_bytes = 0;
     stage.in_memory = true;
     stage.splits = false;
@@ -93,7 +93,8 @@ class StageList {
     }
     const Result result = source.kind->type(source, stage.traits);
     stage.in_memory = stage.in_memory && stage.traits.passes_on;
-    stage.bordered = stage.in_memory && (stage.splits || (!stage.traits.is_view && has_dense_rows(source.operands[0])));
+    stage.bordered = stage.in_memory && !stage.traits.seamed &&
+                     (stage.splits || (!stage.traits.is_view && has_dense_rows(source.operands[0])));
     stage.splits = stage.splits && !stage.traits.passes_on;
     stage.work += stage.traits.cost * static_cast<double>(size_of(source));
     return result;
@@ -117,7 +118,15 @@ class StageList {
 
   void note_paths() const {
     // A memo serves boxes that come in order, which the parts of a split row do not.
-    if (std::ranges::any_of(stages(), [](const Stage& stage) { return stage.traits.memo_bytes > 0; })) {
+    bool remembers = false;
+    bool splits_rows = false;
+    for (const Stage& stage : stages()) {
+      const bool is_border = stage.bordered && !stage.traits.is_view;
+      if (!is_border && stage.traits.memo_bytes == 0) continue;
+      if (elements_inside(whole(*stage.source), stage.traits.order, slot_of(*stage.source)) < 2 * edge_elements)
+        (is_border ? splits_rows : remembers) = true;
+    }
+    if (remembers && splits_rows) {
       for (Stage& stage : stages()) stage.bordered = stage.splits = false;
     }
     table_[count_ - 1].direct = true;
@@ -127,6 +136,8 @@ class StageList {
         if (port.source == nullptr) continue;
         Stage& operand = table_[port.source->stage];
         operand.revisited = operand.revisited || operand.readers > 1 || reader.revisited || reader.traits.uneven;
+        operand.scattered = operand.scattered || (reader.traits.scatters && &port == reader.source->operands) ||
+                            (reader.scattered && reader.traits.is_view);
         operand.direct = reader.direct && (reader.traits.passes_on || reader.traits.sequential) && operand.readers == 1;
       }
     }

@@ -17,6 +17,9 @@ constexpr Index least_sliding_rows = 4;
 constexpr Index least_transposed_rows = 16;
 constexpr Index least_row = 64;
 constexpr Index inner_sweep_bytes = 16 << 10;
+// In vector instructions, for each stage of each band.
+constexpr double interpreted_overhead = 500;
+constexpr double replayed_overhead = 60;
 
 // The length of near-equal pieces of `whole`, none above `most`, and in whole vectors if they are long.
 Index even_piece(Index whole, Index most) {
@@ -66,23 +69,28 @@ struct Share {
   Index bytes;    // of its buffer if it is kept, and else of the temporary that its reader makes
   Index beneath;  // of the temporaries that last while it is computed
   double computed;
+  double presence = 0;  // the share of the bands that reach it
 };
 
 // The outcome of one choice of band.
 struct Estimate {
   Index kept_bytes = 0;
   Index temporary_bytes = 0;
-  bool slides = false;
-  bool reuses = false;   // something is kept from band to band
-  double memo_load = 0;  // the most that a stage would like for its memo, over what it has
+  Index least_rows = 1;  // of a band along its walk, for what slides
+  double bands = 1;
+  double bands_in_strip = 1;
+  bool reuses = false;    // something is kept from band to band
+  bool leads_in = false;  // a stage goes back to the head of its axis, so none beneath it can resume
+  double memo_load = 0;   // the most that a stage would like for its memo, over what it has
 
   [[nodiscard]] Index bytes() const { return kept_bytes + temporary_bytes; }
 };
 
 class Planner {
  public:
-  Planner(std::span<Stage> stages, const Tables& tables, Box* boxes, Share* shares)
-      : stages_(stages),
+  Planner(std::span<Stage> stages, const Tables& tables, Box* boxes, Share* shares, Index most_whole_bytes)
+      : most_whole_bytes_(most_whole_bytes),
+        stages_(stages),
         spare_(tables.kept, tables.kept + tables.size),
         first_(boxes),
         second_(boxes + stages.size()),
@@ -95,6 +103,7 @@ class Planner {
     for (int index = 0; index <= job.root; ++index) {
       if (shares_[index].used) stage(index).computed += shares_[index].computed * job.repeats;
     }
+    note_overhead(job, estimate);
     plan_inner_sweeps(job, job.room - estimate.kept_bytes);
     return sweep;
   }
@@ -102,11 +111,34 @@ class Planner {
  private:
   [[nodiscard]] Stage& stage(int index) const { return stages_[static_cast<std::size_t>(index)]; }
 
+  // Charges the set-up of the bands to the stage that crowds them most: the last one kept, or else the last one
+  // buffered.
+  void note_overhead(const Job& job, const Estimate& estimate) const {
+    int count = 0;
+    int crowding = -1;
+    bool replays = !job.buffered && estimate.bands_in_strip >= 16;
+    for (int index = 0; index <= job.root; ++index) {
+      const Stage& each = stage(index);
+      if (!shares_[index].used || each.traits.is_view) continue;
+      ++count;
+      replays = replays && each.traits.replays;
+      const bool has_buffer = !each.in_memory && (!each.direct || job.buffered) && (index < job.root || job.buffered);
+      if (shares_[index].kept || (has_buffer && (crowding < 0 || !shares_[crowding].kept))) crowding = index;
+    }
+    if (crowding < 0 || count < 2) return;
+    stage(crowding).overhead +=
+        job.repeats * estimate.bands * count * (replays ? replayed_overhead : interpreted_overhead);
+  }
+
   // Walks down the rows, unless another way computes much less.
   Sweep best_sweep(const Job& job, Estimate& estimate) {
     int rows = 0;
     while (rows + 1 < job.box.rank && elements_inside(job.box, job.layout, job.layout[rows]) < 2 * least_row) ++rows;
     while (rows > 0 && job.box[job.layout[rows]].length == 1) --rows;
+    if (const Stage& root = stage(job.root); root.whole && root.traits.sequential) {
+      const int slot = slot_of(*root.source);
+      if (job.box[slot].length > 1) return fit(job, slot, estimate);
+    }
     Sweep best = fit(job, job.ordered ? -1 : job.layout[rows], estimate);
     if (job.ordered) return best;
 
@@ -130,14 +162,19 @@ class Planner {
     return fit(job, chosen, estimate);
   }
 
-  // The work beyond computing each stage once, if the whole root were swept in this way.
+  // The work beyond computing each stage once, or for storing it whole, if the whole root were swept in this way.
   [[nodiscard]] double excess_work(const Job& job) const {
     const auto boxes = static_cast<double>(size_of(*stage(job.root).source)) / static_cast<double>(job.box.volume());
     double excess = 0;
-    for (int index = 0; index < job.root + (stage(job.root).traits.sequential ? 1 : 0); ++index) {
+    for (int index = 0; index < job.root; ++index) {
       if (!shares_[index].used) continue;
-      const double times = shares_[index].computed * boxes / static_cast<double>(size_of(*stage(index).source));
-      excess = std::max(excess, (times - 1) * stage(index).work);
+      const Stage& each = stage(index);
+      const auto size = static_cast<double>(size_of(*each.source));
+      const double bytes = size * static_cast<double>(bytes_of(each.source->lane));
+      double waste = (shares_[index].computed * boxes / size - 1) * each.work;
+      if (!each.traits.sequential && bytes <= static_cast<double>(most_whole_bytes_))
+        waste = std::min(waste, bytes * work_of_whole_byte);
+      excess = std::max(excess, waste);
     }
     return excess;
   }
@@ -179,8 +216,8 @@ class Planner {
     };
     try_band(job.room);
     Index least_rows = 1;
-    if (walk >= 0 && estimate.slides) {
-      least_rows = std::min(job.box[walk].length, least_sliding_rows);
+    if (walk >= 0) {
+      least_rows = std::min(job.box[walk].length, estimate.least_rows);
       if (sweep.band[walk] < least_rows) {
         sweep.band[walk] = least_rows;
         try_band(job.room);
@@ -233,7 +270,7 @@ class Planner {
         next_length == 0 ? 0 : static_cast<double>(along.length - lengths[walk]) / static_cast<double>(next_length);
 
     for (int index = 0; index <= job.root; ++index) shares_[index].used = false;
-    propagate_needs(stages_, job.root, band, first_, [&](int index, const Box& box) {
+    propagate_needs<Purpose::Planning>(stages_, job.root, band, first_, [&](int index, const Box& box) {
       const bool in_place = stage(index).bordered && slot_to_split(box, stage(index).traits.order) >= 0;
       const bool shared = stage(index).readers > 1 && index != job.root && !stage(index).traits.is_view && !in_place;
       shares_[index] = {
@@ -242,23 +279,41 @@ class Planner {
       return true;
     });
     Estimate estimate;
+    estimate.bands_in_strip = later_bands + 1;
+    estimate.bands = strips * static_cast<double>(divide_up(along.length, lengths[walk]));
     const auto earlier_bands = static_cast<double>(next - lengths[walk]) / static_cast<double>(lengths[walk]);
     if (next_length > 0) {
       band[walk] = along.part(next, next_length);
-      propagate_needs(stages_, job.root, band, second_, [&](int index, Box& box) {
-        const bool computes = follow(index, index == job.root, box, later_bands < 3, most_each, estimate);
+      propagate_needs<Purpose::Planning>(stages_, job.root, band, second_, [&](int index, Box& box) {
+        const bool computes = follow(index, index == job.root, box, next_length, later_bands < 3, most_each, estimate);
         if (!computes) return false;
         shares_[index].computed += later_bands * static_cast<double>(box.volume());
         follow_memo(index, box, earlier_bands, later_bands, estimate);
         return true;
       });
     }
+    note_presence(job);
     for (int index = 0; index <= job.root; ++index) {
-      if (shares_[index].used) add_bytes(job, index, most_each, estimate);
-      shares_[index].computed *= strips;
+      if (!shares_[index].used) continue;
+      add_bytes(job, index, most_each, estimate);
+      shares_[index].computed *= strips * shares_[index].presence;
     }
     estimate.temporary_bytes += job.buffered ? shares_[job.root].bytes : 0;
     return estimate;
+  }
+
+  void note_presence(const Job& job) const {
+    shares_[job.root].presence = 1;
+    for (int index = job.root; index > 0; --index) {
+      const Source& source = *stage(index).source;
+      for (const Port& port : operands_of(source)) {
+        if (!shares_[index].used || port.source == nullptr || !shares_[port.source->stage].used) continue;
+        const double part =
+            stage(index).traits.seamed ? static_cast<double>(size_of(port)) / static_cast<double>(size_of(source)) : 1;
+        double& presence = shares_[port.source->stage].presence;
+        presence = std::min(presence + part * shares_[index].presence, 1.0);
+      }
+    }
   }
 
   // The elements outside a box that a sequential stage passes on its way from the head of its axis.
@@ -275,13 +330,14 @@ class Planner {
     if (each.memo_bytes == 0) return;
     const Box& before = first_[index];
     const int slot = slot_of(*each.source);
-    bool resumes = box[slot].begin > before[slot].last();
+    bool resumes = box[slot].begin > before[slot].last() && !estimate.leads_in;
     for (int other = 0; other < box.rank; ++other) resumes = resumes && (other == slot || box[other] == before[other]);
     if (each.traits.sequential) {
       const double advance =
           lead_in(index, box) + static_cast<double>(box.volume() - before.volume()) - lead_in(index, before);
       shares_[index].computed +=
           resumes ? -std::min(lead_in(index, before), earlier_bands * advance) : later_bands * lead_in(index, box);
+      estimate.leads_in = estimate.leads_in || (!resumes && box[slot].length < whole(*each.source)[slot].length);
     }
     const Index bytes = each.source->kind->memo(*each.source, each.traits, box);
     if (bytes == 0 || (each.traits.sequential && !resumes)) return;
@@ -298,7 +354,8 @@ class Planner {
   }
 
   // Decides from its second band whether a stage is kept, and narrows the box to what is then computed.
-  bool follow(int index, bool is_root, Box& box, bool near_an_end, Index most_each, Estimate& estimate) const {
+  bool follow(int index, bool is_root, Box& box, Index rows, bool near_an_end, Index most_each,
+              Estimate& estimate) const {
     Share& share = shares_[index];
     if (!share.used) {
       first_[index] = box;
@@ -311,11 +368,15 @@ class Planner {
     }
     const Slide slide = slide_between(first_[index], box);
     if (is_root || stage(index).traits.is_view || slide.kind == Slide::Apart) return true;
-    if (share.in_place) return estimate.slides = estimate.reuses = true;
+    if (share.in_place || slide.kind == Slide::Forward) {
+      // A band moves the positions that it shares with the last. Twice as many as are new is tolerable.
+      const Index moved = share.in_place ? 0 : slide.shared * rows / (box[slide.slot].length - slide.shared);
+      estimate.least_rows = std::max(estimate.least_rows, std::clamp<Index>(moved / 2, least_sliding_rows, 32));
+    }
+    if (share.in_place) return estimate.reuses = true;
     if (buffer_bytes(index, share.buffer.capacity) > most_each) return true;
     share.kept = estimate.reuses = true;
     if (slide.kind == Slide::Held) return false;
-    estimate.slides = true;
     box[slide.slot] = box[slide.slot].part(slide.shared, box[slide.slot].length - slide.shared);
     share.buffer.slot = slide.slot;
     share.buffer.advance = near_an_end ? share.buffer.capacity[slide.slot] - slide.shared : box[slide.slot].length;
@@ -332,10 +393,12 @@ class Planner {
       if (capacity < source.shape.length[source.shape.rank - 1 - slot]) ++capacity;
     }
     const Source* const viewed = reader.traits.is_view ? source.operands[0].source : nullptr;
-    share.bytes = reader.traits.is_view && reader.in_memory ? 0 : buffer_bytes(index, share.buffer.capacity);
-    // Overlapping windows need no more room than what they look at.
-    if (viewed != nullptr && shares_[viewed->stage].used)
-      share.bytes = std::min(share.bytes, shares_[viewed->stage].bytes);
+    share.bytes = buffer_bytes(index, share.buffer.capacity);
+    // Overlapping windows need no more room than what they look at, and none if that is at hand.
+    if (reader.traits.is_view) {
+      const Share* const seen = viewed == nullptr ? nullptr : &shares_[viewed->stage];
+      share.bytes = seen == nullptr || !seen->used || seen->kept ? 0 : std::min(share.bytes, seen->bytes);
+    }
     if (share.in_place) share.bytes /= least_split_row / edge_elements;
     share.kept = share.kept && share.bytes <= most_each;
     if (share.kept) estimate.kept_bytes += share.bytes + bytes_for_each_kept;
@@ -343,8 +406,15 @@ class Planner {
     Index operands = reader.traits.working_bytes;
     Index deepest = 0;
     for (const Port& port : operands_of(source)) {
-      if (port.source == nullptr || stage(port.source->stage).whole) continue;
+      if (port.source == nullptr) continue;
       const Share& operand = shares_[port.source->stage];
+      // A kernel that reads another lane gets a converted copy, and what it is converted from needs room twice.
+      if (source.kind == &pass_kind && !reader.traits.passes_on && port.bytes != bytes_of(port.source->lane)) {
+        const Index elements = std::min(volume_of(share.buffer.capacity), size_of(port));
+        operands += elements * port.bytes;
+        deepest = std::max(deepest, operand.used && !operand.kept ? operand.bytes : 0);
+      }
+      if (stage(port.source->stage).whole) continue;
       if (!operand.used) {
         deepest = std::max(deepest, std::min(inner_sweep_bytes, job.room / 2));
       } else if (!operand.kept) {
@@ -401,6 +471,7 @@ class Planner {
     }
   }
 
+  Index most_whole_bytes_;
   std::span<Stage> stages_;
   std::span<Kept> spare_;
   Box* first_;  // each stage's need in the first of two bands
@@ -428,12 +499,13 @@ Box part_of(const Box& box, Order layout, int part, int parts) {
   return cut;
 }
 
-void plan_sweeps(Schedule& schedule, const Tables& tables) {
+void plan_sweeps(Schedule& schedule, const Tables& tables, Index most_whole_bytes) {
   const Folding folding = schedule.folding;
   const auto count = static_cast<int>(schedule.stages.size());
-  Planner planner(schedule.stages, tables, WEFT_STACK_ARRAY(Box, 2 * count), WEFT_STACK_ARRAY(Share, count));
+  Planner planner(schedule.stages, tables, WEFT_STACK_ARRAY(Box, 2 * count), WEFT_STACK_ARRAY(Share, count),
+                  most_whole_bytes);
   for (Stage& stage : schedule.stages) {
-    stage.computed = 0;
+    stage.computed = stage.overhead = 0;
     stage.has_inner = false;
   }
   for (int index = count - 1; index >= 0; --index) {

@@ -2,6 +2,7 @@
 // values are found where the operand's lie, and only those that are kept are computed.
 #include "remap.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <weft/runtime/remap.hpp>
 #include <weft/tensor/channels.hpp>
@@ -51,7 +52,7 @@ Result cut(const RemapSettings& remap, Extents& shape, int along) {
   } else if (remap.cut == Cut::Windows) {
     return cut_into_windows(remap, length);
   } else if (remap.cut == Cut::Permute) {
-    Extents order{remap.rank};
+    Extents order{remap.rank, {}};
     std::copy_n(remap.origin, remap.rank, order.length);
     constexpr Index each_once[] = {0, 1, 2, 3, 4, 5};
     if (!std::is_permutation(order.length, order.length + order.rank, each_once)) refusal(bad_permutation, order);
@@ -63,7 +64,7 @@ Result shape(Source& source) {
   const auto remap = settings_of<RemapSettings>(source);
   Extents before = source.shape;
   if (const Result result = cut(remap, before, source.axis); !result.ok()) return result;
-  source.shape = {remap.rank};
+  source.shape = {remap.rank, {}};
   for (int k = 0; k < remap.rank; ++k) {
     source.shape.length[k] = remap.origin[k] == RemapSettings::no_origin ? 1 : before.length[remap.origin[k]];
   }
@@ -208,7 +209,9 @@ constinit const SourceKind remap_kind = {shape, type, need, find, compute, name}
 
 bool runtime::find_or_read_beneath(Worker& worker, const Source& reader, const Port& port, const Box& box,
                                    LaneType lane, Region& values) {
-  if (worker.find(port, box, values) && same_bytes(values.lane, lane)) return true;
+  if (worker.find(port, box, values) && same_bytes(values.lane, lane) &&
+      std::count(values.stride, values.stride + box.rank, values.bytes) > 0)
+    return true;
   if (port.source == nullptr || port.source->kind != &remap_kind) return false;
   const Port& operand = port.source->operands[0];
   const Mapped mapped(*port.source, box);

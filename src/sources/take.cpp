@@ -21,7 +21,16 @@ Result shape(Source& source) {
   return {};
 }
 
+// Fewer elements at each position do not repay a call for them.
+constexpr Index least_run = 16;
+constexpr Index most_choices_bytes = 8 << 10;
+
 Result type(Source& source, Traits& traits) {
+  const Index run = elements_inside(whole(source), traits.order, slot_of(source));
+  traits.scatters = run < least_run &&
+                    choices_of(source) > most_choices_bytes / bytes_of(source.lane) / std::max<Index>(run, 1) &&
+                    source.shape.length[source.axis] > choices_of(source) / 64;
+  if (run < least_run && !traits.scatters) traits.working_bytes = 2 << 10;
   traits.any_layout = true;
   traits.cost = slot_of(source) == traits.order[0] ? 2 : static_cast<double>(bytes_of(source.lane)) / 32;
   return {};
@@ -60,11 +69,16 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
   // Long runs are computed only if they are chosen. For short ones, all the choices at once cost less.
   const Box all = box.with(slot, {0, choices_of(source), 1});
   Region values;
+  const bool long_runs = elements_inside(box, order, slot) >= least_run;
   bool at_hand = worker.find(operand, all, values) && same_bytes(values.lane, out.lane);
-  if (!at_hand && all.volume() <= 64 * box[slot].length &&
-      dense_bytes(all, order, out.bytes) + list_bytes <= worker.room_for(source)) {
-    values = worker.read(operand, all, out.lane, order);
-    at_hand = true;
+  if (at_hand && long_runs) {
+    // A mirrored or strided run is left to the routines that copy.
+    const Box run = box.with(slot, {0, 1, 1});
+    at_hand = has_long_runs(values, run, order) && has_long_runs(out, run, order);
+  } else if (!at_hand && (long_runs ? all.volume() : choices_of(source)) <= 64 * box[slot].length) {
+    at_hand = dense_bytes(all, order, out.bytes) + list_bytes <= worker.room_for(source);
+    if (at_hand) values = worker.read(operand, all, out.lane, order);
+    if (!at_hand && !long_runs && all.volume() > choices_of(source) * elements_inside(box, order, slot)) return false;
   }
   auto* const positions = reinterpret_cast<Index*>(worker.take_bytes(at_once * Index{sizeof(Index)}));
   for (Index done = 0; done < box[slot].length; done += at_once) {

@@ -1,5 +1,6 @@
 // What the schedule decides, as explain prints it. A lost line buffer or shared stage changes no result, only the time.
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/check.hpp"
@@ -12,6 +13,17 @@ Index count_of(const std::string& text, const std::string& phrase) {
   return count;
 }
 
+struct Counted {
+  using lane = u8;
+  static inline Index elements = 0;
+
+  template <class Batch>
+  static Batch apply(Batch x) {
+    elements += Index{Batch::size};
+    return x;
+  }
+};
+
 template <class T>
 Tensor<T, 2> image(Index rows, Index columns) {
   return Tensor<T, 2>(rows, columns);
@@ -19,7 +31,7 @@ Tensor<T, 2> image(Index rows, Index columns) {
 
 }  // namespace
 
-TEST_CASE("a blur of bytes keeps one line buffer, and sums in 16 bits") {
+TEST_CASE("a blur of bytes takes whole rows where they lie, and sums in 16 bits") {
   const auto in = image<u8>(1080, 1920);
   auto out = image<u8>(1080, 1920);
   const Tensor<i16> taps = {1, 4, 6, 4, 1};
@@ -27,7 +39,8 @@ TEST_CASE("a blur of bytes keeps one line buffer, and sums in 16 bits") {
   const auto blurred = divide(correlate(correlate(padded, taps, axis<0>), taps), 256_c, nearest_up);
   const std::string plan = explain(out, blurred);
   INFO(plan);
-  CHECK(count_of(plan, "line buffer") == 1);
+  CHECK(mentions(plan, "bands of 4 x 1920"));
+  CHECK(count_of(plan, "line buffer") == 0);
   CHECK(count_of(plan, ", in uint16") == 2);
   CHECK_FALSE(mentions(plan, "int32"));
   CHECK_FALSE(mentions(plan, "slow"));
@@ -225,6 +238,49 @@ TEST_CASE("a running sum is computed once, whoever reads it and in whatever orde
   CHECK(scratch_bytes(out, totals) == 0);
   CHECK(mentions(explain(out, flip(totals, axis<0>)), "computed first"));
   CHECK(mentions(explain(out, totals - flip(totals, axis<1>)), "computed first"));
+}
+
+TEST_CASE("running sums of any shape read each element a few times at most") {
+  for (const auto& [rows, columns] : {std::pair<Index, Index>{2, 300000}, {10, 50000}, {1000, 10000}}) {
+    INFO(rows, " x ", columns);
+    auto in = image<u8>(rows, columns);
+    in = 1;
+    auto out = image<i32>(rows, columns);
+    Counted::elements = 0;
+    out = cumsum(cumsum(elementwise<Counted>(in), axis<1>), axis<0>);
+    CHECK(Counted::elements < 4 * in.size());
+    CHECK(out(rows - 1, columns - 1) == in.size());
+    if (rows < 1000) continue;
+    // These totals need 32 bits and a sign, so the kernel converts them, and that takes room.
+    Counted::elements = 0;
+    out = cumsum(elementwise<Counted>(in) * 10000_c, axis<0>) - 1_c;
+    CHECK(Counted::elements < 2 * in.size());
+  }
+}
+
+TEST_CASE("every operand of a join, and the choices of a gather, are planned for") {
+  auto in = image<u8>(64, 15000);
+  const auto x = elementwise<Counted>(in);
+  const auto centred = x - reduce_max(x, axis<0>);
+  auto out = image<i16>(640, 15000);
+  Counted::elements = 0;
+  out = concat(axis<0>, image<u8>(576, 15000), centred);
+  CHECK(Counted::elements < 3 * in.size());
+
+  Tensor<i32> positions(15000);
+  positions = index<0>() * 7919 % 15000;
+  Counted::elements = 0;
+  out.slice(range(0, 64)) = take(concat(axis<0>, x.slice(range(0, 32)), in.slice(range(32, 64))), positions, axis<1>);
+  CHECK(Counted::elements < 2 * in.size());
+}
+
+TEST_CASE("a tall filter takes many rows in a band, or its operand whole") {
+  const auto in = image<float>(1040, 1000);
+  auto out = image<float>(1000, 1000);
+  const std::string plan = explain(out, correlate(cumsum(in, axis<0>), Tensor<float>(41), axis<0>));
+  INFO(plan);
+  CHECK_FALSE(mentions(plan, "line buffer of 41 "));
+  CHECK(scratch_bytes(out, correlate(cumsum(in, axis<0>), Tensor<float>(41), axis<0>)) == 0);
 }
 
 TEST_CASE("resize and pooling need no whole stage") {
