@@ -34,7 +34,9 @@ Buffer::Buffer(const Buffer& other) noexcept : data_(other.data_) {
 }
 
 void Buffer::release(std::byte* data) noexcept {
-  if (--header_of(data)->owners == 0) std::free(header_of(data)->allocation);
+  // A sole owner, which is the usual case, needs no atomic write.
+  Header* const header = header_of(data);
+  if (header->owners.load(std::memory_order_acquire) == 1 || --header->owners == 0) std::free(header->allocation);
 }
 
 }  // namespace weft::detail

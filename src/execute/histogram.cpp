@@ -1,7 +1,8 @@
 #include "histogram.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cstring>
+#include <functional>
 
 namespace weft::detail::runtime {
 
@@ -49,9 +50,12 @@ void Histogram::add_integers(const std::byte* values, Index count) {
 }
 
 void Histogram::flush() {
-  for (auto& table : tables_) {
-    for (Index bin = 0; bin < std::min(bins_, small_bins); ++bin) totals_[bin] += std::exchange(table[bin], 0);
+  u32 counts[small_bins] = {};
+  for (const auto& table : tables_) {
+    for (Index bin = 0; bin < small_bins; ++bin) counts[bin] += table[bin];
   }
+  std::transform(counts, counts + std::min(bins_, small_bins), totals_, totals_, std::plus<u64>());
+  std::memset(tables_, 0, sizeof tables_);
   unflushed_ = 0;
 }
 

@@ -83,7 +83,7 @@ class FilterSums {
       const auto weight = simd::repeated<N>(simd::splat(static_cast<Sample>(term.b)));
       const auto products = [&]() WEFT_FUSED_LAMBDA {
         return simd::as<T>(simd::map_halves(WEFT_CALL(simd::multiply_wide_low), WEFT_CALL(simd::multiply_wide_high),
-                                            simd::load<Sample, N>(from_ + term.a), weight));
+                                            simd::load<Sample, N>(address(term.a)), weight));
       };
       term.form == Form::ByteMultiple ? take(plus, products()) : take(minus, products());
     } else if (term.form == Form::MultipleOfSum) {
@@ -99,7 +99,13 @@ class FilterSums {
   WEFT_FUSED static Values each(const auto& function, const auto&... packs) { return simd::map(function, packs...); }
   WEFT_FUSED void take(const auto& function, const Values& values) { sums = each(function, sums, values); }
   [[nodiscard]] WEFT_FUSED Values at(Index offset) const {
-    return simd::load_as<T, N>(reinterpret_cast<const Sample*>(from_ + offset));
+    return simd::load_as<T, N>(reinterpret_cast<const Sample*>(address(offset)));
+  }
+  // Else GCC loads and multiplies before it knows the form, and can then neither accumulate nor keep to the registers.
+  [[nodiscard]] WEFT_FUSED const std::byte* address(Index offset) const {
+    const std::byte* samples = from_ + offset;
+    asm volatile("" : "+r"(samples));
+    return samples;
   }
   WEFT_FUSED static Values times(const Values& values, const Term<T>& term) {
     return each([&](auto x) WEFT_FUSED_LAMBDA { return simd::multiply(x, simd::splat(term.weight)); }, values);

@@ -70,8 +70,7 @@ bool filter_square(const Filter& filter, const Cursor& to, const Cursor& from, I
 
 template <class T, unsigned Fused, int... K>
 void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  // x86 loads across cache lines at half speed.
-  if constexpr (simd::on_x86 && sizeof...(K) == 9) {
+  if constexpr (sizeof...(K) == 9) {
     if (filter_square<T, Fused, K...>(filter, to, from, length, rows)) return;
   }
   constexpr int registers = 4;

@@ -47,22 +47,24 @@ WEFT_FUSED Index sum_along(std::byte* to, const std::byte* from, Index length, T
 // For adjacent lines. Returns how many it has done.
 template <class Total, class Out, class T>
 WEFT_FUSED Index sum_across(Cursor to, Cursor from, std::byte* totals, Index length, Index lines) {
-  constexpr int unit = simd::width<Out>;
-  const Index done = lines / unit * unit;
-  for (Index position = 0; position < length; ++position) {
-    std::byte* const out = to.data + position * to.step;
-    const auto* const in = reinterpret_cast<const T*>(from.data + position * from.step);
-    for (Index i = 0; i < done; i += unit) {
-      const auto sums = simd::map(WEFT_CALL(simd::add), simd::load<Total, unit>(totals + i * size_of<Total>),
-                                  simd::load_as<Total, unit>(in + i));
-      simd::store(totals + i * size_of<Total>, sums);
-      simd::store(out + i * size_of<Out>, simd::convert<Out>(sums));
-      // The positions that follow are likely to come next, and this loop leaves memory idle.
-      const auto next = reinterpret_cast<std::intptr_t>(out) + length * to.step + i * size_of<Out>;
-      if (i * size_of<Out> % 64 == 0) __builtin_prefetch(reinterpret_cast<const void*>(next), 1, 2);
+  const auto add_units = [&]<int Unit>(Count<Unit> /*lines*/, Index first) WEFT_FUSED_LAMBDA {
+    const Index done = lines - (lines - first) % Unit;
+    for (Index position = 0; position < length && first < done; ++position) {
+      std::byte* const out = to.data + position * to.step;
+      const auto* const in = reinterpret_cast<const T*>(from.data + position * from.step);
+      for (Index i = first; i < done; i += Unit) {
+        const auto sums = simd::map(WEFT_CALL(simd::add), simd::load<Total, Unit>(totals + i * size_of<Total>),
+                                    simd::load_as<Total, Unit>(in + i));
+        simd::store(totals + i * size_of<Total>, sums);
+        simd::store(out + i * size_of<Out>, simd::convert<Out>(sums));
+        // The positions that follow are likely to come next, and this loop leaves memory idle.
+        const auto next = reinterpret_cast<std::intptr_t>(out) + length * to.step + i * size_of<Out>;
+        __builtin_prefetch(reinterpret_cast<const void*>(next), 1, 2);
+      }
     }
-  }
-  return done;
+    return done;
+  };
+  return add_units(Count<simd::width<Out>>{}, add_units(Count<64 / sizeof(Out)>{}, 0));
 }
 
 template <class Total, class T>
