@@ -85,7 +85,7 @@ TEST_CASE("resize keeps integers within 1 of its definition, with the same bits 
   CHECK(check_resize<u8>(0, 255, 0.501) == 0x4332f60a906bcacb);
   CHECK(check_resize<i16>(-32768, 32767, 0.6) == 0xc1de5c2ceaf38b4b);
   CHECK(check_resize<i32>(-2e9, 2e9, 0.501) == 0xa5d661f918e0c10a);
-  CHECK(check_resize<i64>(-0x1p44, 0x1p44, 0.6) == 4);
+  CHECK(check_resize<i64>(-0x1p44, 0x1p44, 0.6) == 5506491335650915215U);
 }
 
 TEST_CASE("resize of floats is close to its definition, with the same bits everywhere") {

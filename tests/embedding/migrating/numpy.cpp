@@ -44,7 +44,8 @@ int main() {
   row("np.take(a, b[0], axis=1, mode='clip')", take(a, b.slice(0), axis<1>));
   row("np.concatenate([a, b, a], axis=1)", concat(axis<1>, a, b, a));
   row("a[a > b]", compress(a > b, a));
-  row("np.pad(a, (12, 1), 'wrap')", pad(a, 12, 1, periodic, axes<0, 1>));
+  // Before 1.25, NumPy's wrap is not periodic beyond one length of the axis.
+  row("np.pad(a, (9, 1), 'wrap')", pad(a, 9, 1, periodic, axes<0, 1>));
   row("np.pad(x, (40, 90), 'symmetric')", pad(x, 40, 90, symmetric));
   row("np.linspace(-1, 0.3, 50)", linspace(-1.0, 0.3, 50));
   Tensor<std::int32_t> counts(256);

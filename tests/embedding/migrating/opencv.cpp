@@ -97,14 +97,15 @@ TEST_CASE_FIXTURE(Pairs, "OpenCV's filter2D and its borders") {
 
 TEST_CASE_FIXTURE(Pairs, "resize, integral, erode and the other borders") {
   cv::randu(cv_a, 0, 256);
-  for (const cv::Size size : {cv::Size(100, 77), cv::Size(128, 128), cv::Size(301, 500)}) {
+  for (const cv::Size size : {cv::Size(100, 77), cv::Size(128, 128), cv::Size(301, 500), cv::Size(512, 512)}) {
     const auto differs_by = [&](int flag, Interpolation interpolation) {
       cv::resize(cv_a, result, size, 0, 0, flag);
       return reduce_max(abs(resize(a, Shape{size.height, size.width}, interpolation) - view<uint8_t>(result)));
     };
     CHECK(differs_by(cv::INTER_LINEAR, Interpolation::Linear) <= 1);
     if (size.width < 256) CHECK(differs_by(cv::INTER_AREA, Interpolation::Area) <= 1);
-    if (size.width == 128) CHECK(differs_by(cv::INTER_NEAREST_EXACT, Interpolation::Nearest) == 0);
+    // No centre then lies between two pixels.
+    if (size.width == 512) CHECK(differs_by(cv::INTER_NEAREST_EXACT, Interpolation::Nearest) == 0);
   }
   cv::integral(cv_a, result, CV_32S);
   CHECK(std::ranges::equal(view<int32_t>(result), eval(pad(cumsum(cumsum(a, axis<1>), axis<0>), 1, 0, 0, axes<0, 1>))));
