@@ -5,6 +5,7 @@
 #include <weft/expr/complex_sources.hpp>
 #include <weft/expr/per_channel.hpp>
 #include <weft/kernel/store.hpp>
+#include <weft/plan/complex_integers.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 

@@ -3,6 +3,7 @@
 // axes.
 #pragma once
 
+#include <weft/expr/division.hpp>
 #include <weft/expr/maths.hpp>
 #include <weft/expr/rebuild.hpp>
 #include <weft/expr/reduce.hpp>
