@@ -35,6 +35,8 @@ def check_statement(number: int) -> str:
         out = "double"
     else:
         out = destination_for(tree, root)
+        if not has_index and out not in ("bool", *QUANTIZED) and tree.chance(0.08):
+            how = "ThroughDelay"
     given = f"given({', '.join(tree.parameters.values())}).briefly()"
     if out in QUANTIZED:
         given += f".into({tree.quantization(out)})"
@@ -44,7 +46,7 @@ def check_statement(number: int) -> str:
 
 
 def source_file(first: int, count: int) -> str:
-    lines = ['#include "support/check.hpp"']
+    lines = ['#include "support/streamed.hpp"']
     for number in range(first, first + count):
         statement = check_statement(number)
         # A check's line number seeds its values, so an expression meets the same ones in any file.

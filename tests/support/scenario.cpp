@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <deque>
 #include <string>
 
@@ -128,6 +129,11 @@ class Run {
   Dims strides_;
 };
 
+long rounds() {
+  const char* const asked = std::getenv("WEFT_ROUNDS");  // NOLINT(concurrency-mt-unsafe)
+  return asked == nullptr ? 1 : std::max(std::strtol(asked, nullptr, 10), 1L);
+}
+
 }  // namespace
 
 Scenario::Scenario(std::initializer_list<const Input*> parameters) {
@@ -141,7 +147,7 @@ void verify(const Scenario& scenario, const Subject& subject) {
   Random random(static_cast<u64>(subject.line));
   Index trials_with_a_result = 0;
   bool passed = true;
-  for_each_trial(scenario, random, [&](const Trial& trial) {
+  const auto attempt = [&](const Trial& trial) {
     const Run run(scenario, subject, trial, random);
     // Without elements, which of several errors comes first is not specified.
     if (run.is_refused() && exact::element_count(trial.shape) == 0) return true;
@@ -153,7 +159,9 @@ void verify(const Scenario& scenario, const Subject& subject) {
       return passed = false;
     }
     return true;
-  });
+  };
+  for (long round = 0; round < rounds() && passed; ++round) for_each_trial(scenario, random, attempt);
+  if (rounds() > 1) MESSAGE(trials_with_a_result, " cases");
   if (passed) CHECK_MESSAGE(trials_with_a_result > 0, "every trial was refused, at line ", subject.line);
 }
 
