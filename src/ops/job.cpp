@@ -110,7 +110,7 @@ Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept 
 }
 
 Extents extents_of(const ops::Dimensions& dimensions) noexcept {
-  Extents extents{std::min(dimensions.rank(), max_rank)};
+  Extents extents{std::min(dimensions.rank(), max_rank), {}};
   std::ranges::copy(dimensions, extents.length);
   return extents;
 }

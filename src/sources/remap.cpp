@@ -190,7 +190,7 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
 std::string name(const Source& source) {
   const auto remap = settings_of<RemapSettings>(source);
   switch (remap.cut) {
-    case Cut::None:
+    case Cut::Whole:
       return "a change of rank";
     case Cut::Permute:
       return "permute";

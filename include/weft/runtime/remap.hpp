@@ -9,7 +9,7 @@ extern const SourceKind remap_kind;
 
 // What becomes of the source's axis, before the axes are arranged.
 enum class Cut : u8 {
-  None,
+  Whole,
   Range,    // from `begin` to `end` by `step`
   Single,   // `begin` alone
   Channel,  // the same, of an axis that must be `end` long
@@ -26,7 +26,7 @@ struct RemapSettings {
   Index step = 1;
   // The operand's axis that each axis of the result runs along. Axes that are left out have length 1.
   i8 origin[max_rank] = {0, 1, 2, 3, 4, 5};
-  Cut cut = Cut::None;
+  Cut cut = Cut::Whole;
   u8 rank = 0;
   u32 begin_from_end = 0;
   u32 end_from_end = 0;
