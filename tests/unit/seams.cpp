@@ -1,0 +1,111 @@
+// Where one box of a source meets the next: cases that random shapes seldom reach.
+#include <algorithm>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "support/check.hpp"
+
+namespace {
+
+// How many elements differ from right(y, x).
+Index count_wrong(const auto& found, const auto& right) {
+  Index wrong = 0;
+  for (Index y = 0; y < found.shape()[0]; ++y) {
+    for (Index x = 0; x < found.shape()[1]; ++x) wrong += found(y, x) == right(y, x) ? 0 : 1;
+  }
+  return wrong;
+}
+
+Tensor<i16, 2> numbered(Index rows, Index columns) {
+  Tensor<i16, 2> values(rows, columns);
+  Index i = 0;
+  for (i16& value : values) value = static_cast<i16>(i++ * 7919 % 251);
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("take computes many rows one by one, and the same row of a running sum twice") {
+  Tensor<u8, 2> ones(4000, 16);
+  ones = 1;
+  Tensor<i32> rows(300);
+  for (Index i = 0; i < rows.size(); ++i) rows(i) = static_cast<i32>(i / 2 * 13);
+  Tensor<i32, 2> out(300, 16);
+  REQUIRE(try_assign(out, take(cumsum(ones, axis<0>), rows, axis<0>)).ok());
+  CHECK(count_wrong(out, [&](Index y, Index /*x*/) { return rows(y) + 1; }) == 0);
+
+  const auto in = numbered(4000, 16);
+  Tensor<i16, 2> mirrored = take(flip(in, axis<1>), rows, axis<0>);
+  CHECK(count_wrong(mirrored, [&](Index y, Index x) { return in(rows(y), 15 - x); }) == 0);
+}
+
+TEST_CASE("concat holds the range of each operand, and ends each where it ends") {
+  const Tensor<u8> a = {200, 7, 9};
+  const Tensor<u8> b = {1};
+  expect(eval(reduce_max(concat(axis<0>, a * 1000_c, b), axis<0>)), {200000});
+  expect(eval(concat(axis<0>, a.slice(range(0, 2)), b) + 1_c), {201, 8, 2});
+}
+
+TEST_CASE("windows and their elements may step by different amounts") {
+  const Tensor<u8> a = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+  expect(eval(windows(a + 1_c, 3, 3).slice(all, range(0, 3, 2)) + 1_c), {2, 4, 5, 7, 8, 10});
+  expect(eval(windows(a, 3, 3).slice(all, range(0, 3, 2)) + 1_c), {1, 3, 4, 6, 7, 9});
+}
+
+TEST_CASE("an output of resize that lies on a sample ignores an infinite neighbour") {
+  const Tensor<float> x = {1, std::numeric_limits<float>::infinity(), 3};
+  CHECK(eval(resize(x, Shape{9}))(1) == 1);
+}
+
+TEST_CASE("a histogram's count may be the largest of its type") {
+  Tensor<u8> counts(2);
+  histogram(counts, Tensor<u8>(255));
+  expect(counts, {255, 0});
+}
+
+TEST_CASE("sources of one memory with different strides are different stages") {
+  const auto square = numbered(5, 5);
+  const Tensor<i32, 2> out = pad(square, 0, 0, 0) - pad(square.permute(1, 0), 0, 0, 0);
+  CHECK(count_wrong(out, [&](Index y, Index x) { return square(y, x) - square(x, y); }) == 0);
+}
+
+TEST_CASE("a scratch that is a little too small is not overrun") {
+  const auto x = numbered(3, 30000);
+  Tensor<i32, 2> out(3, 1);
+  const auto e = sum(x - reduce_max(x, axis<0>), axis<1>);
+  const std::size_t size = scratch_bytes(out, e) - 64;
+  for (std::size_t offset = 0; offset < 64; offset += 21) {
+    std::vector<std::byte> memory(offset + size + 64, std::byte{0xa5});
+    REQUIRE(try_assign(out, e, Scratch{std::span(memory).subspan(offset, size)}).ok());
+    CHECK(std::count(memory.end() - 64, memory.end(), std::byte{0xa5}) == 64);
+  }
+}
+
+TEST_CASE("the bands after a replay go on from a line buffer that is taller than they are") {
+  const auto in = numbered(443, 128);
+  const auto taps = numbered(1, 41);
+  Tensor<i32, 2> out(403, 128);
+  REQUIRE(try_assign(out, correlate(in * 3_c, taps.slice(0), axis<0>)).ok());
+  const auto right = [&](Index y, Index x) {
+    Index total = 0;
+    for (Index k = 0; k < 41; ++k) total += Index{in(y + k, x)} * 3 * taps(0, k);
+    return total;
+  };
+  CHECK(count_wrong(out, right) == 0);
+}
+
+TEST_CASE("bands that start at different phases of a repeat are not replayed") {
+  const auto in = numbered(100, 2000);
+  const Tensor<i16> taps = {1, 20, 3, 40, 5, 60, 7};
+  for (const Index factor : {3, 5, 7}) {
+    Tensor<i32, 2> out(100 * factor - 6, 2000);
+    out = correlate(repeat(in, factor, axis<0>), taps, axis<0>);
+    const auto right = [&](Index y, Index x) {
+      Index total = 0;
+      for (Index k = 0; k < 7; ++k) total += Index{in((y + k) / factor, x)} * taps(k);
+      return total;
+    };
+    CHECK(count_wrong(out, right) == 0);
+  }
+}
