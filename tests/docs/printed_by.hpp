@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-// What a snippet writes to std::cout, which is left as it was found.
+// What a snippet writes to std::cout, less a last line break. The stream is left as it was found.
 inline std::string printed_by(void (*snippet)()) {
   struct Capture {
     std::ostringstream text;
@@ -15,5 +15,7 @@ inline std::string printed_by(void (*snippet)()) {
     }
   } capture;
   snippet();
-  return capture.text.str();
+  std::string text = capture.text.str();
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
 }
