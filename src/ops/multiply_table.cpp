@@ -17,6 +17,11 @@ Result store(const MultiplyJob& job, const auto& value) {
 template <class Out, class A, class B>
 Result multiply_integers(const MultiplyJob& job, const FullRankRef& a, const FullRankRef& b) {
   const auto product = a.as<const A>() * b.as<const B>();
+  if constexpr (std::same_as<Out, u8>) {
+    // An odd divisor has no ties, and the quotient fits, so one idiom serves most policies.
+    if (job.scale == one_in_255 && job.rounding != RoundingPolicy::ToZero && job.rounding != RoundingPolicy::Down)
+      return store<Out>(job, divide(product, constant<255>, nearest_up));
+  }
   if constexpr (sizeof(Out) < 4) {
     if (job.scale == one_in_255)
       return store<Out>(job, cast<Out>(divide(product, constant<255>, job.rounding), job.overflow));
