@@ -51,9 +51,12 @@ KERNEL(edges) {
 
 KERNEL(median3) {
   fill_from_neighbours(args, [](const u8* a, const u8* b, const u8* c, Index left, Index x, Index right) {
-    auto low = [](u8 p, u8 q, u8 r) { return std::min(std::min(p, q), r); };
-    auto high = [](u8 p, u8 q, u8 r) { return std::max(std::max(p, q), r); };
-    auto middle = [](u8 p, u8 q, u8 r) { return std::max(std::min(p, q), std::min(std::max(p, q), r)); };
+    // By value, since GCC does not vectorise a choice between references here.
+    auto least = [](u8 p, u8 q) { return p < q ? p : q; };
+    auto most = [](u8 p, u8 q) { return p < q ? q : p; };
+    auto low = [=](u8 p, u8 q, u8 r) { return least(least(p, q), r); };
+    auto high = [=](u8 p, u8 q, u8 r) { return most(most(p, q), r); };
+    auto middle = [=](u8 p, u8 q, u8 r) { return most(least(p, q), least(most(p, q), r)); };
     auto columns = [&](auto across, auto down) {
       return across(down(a[left], b[left], c[left]), down(a[x], b[x], c[x]), down(a[right], b[right], c[right]));
     };
