@@ -113,7 +113,7 @@ bool make_a_stage_whole(Schedule& schedule) {
   return false;
 }
 
-// If the stages want too much, each gets its share, and a line at least.
+// If the stages want too much, each gets its share, and a few lines at least.
 void place_memos(Schedule& schedule) {
   const auto wish = [](const Stage& stage) { return std::min(stage.traits.memo_bytes, most_memo_bytes); };
   Index wanted = 0;
@@ -121,7 +121,8 @@ void place_memos(Schedule& schedule) {
   for (Stage& stage : schedule.stages) {
     if (wish(stage) == 0) continue;
     stage.memo_offset = schedule.memo_room;
-    stage.memo_bytes = whole_lines(divide_up(wish(stage) * std::min(wanted, most_memo_bytes), wanted));
+    stage.memo_bytes = whole_lines(std::max(divide_up(wish(stage) * std::min(wanted, most_memo_bytes), wanted),
+                                            std::min(wish(stage), 8 * cache_line)));
     schedule.memo_room += Index{sizeof(Memo)} + stage.memo_bytes;
   }
 }

@@ -174,10 +174,18 @@ class Planner : Estimator {
     }
     // The rest is for the tape, for conversions, and for the least that each stage needs.
     const Index limit = job.room - job.room / 8 - stage(job.root).reserve;
-    while (estimate.bytes() > limit || estimate.memo_load > 1) {
+    const Lengths first_band = sweep.band;
+    for (bool memos_fit = true; estimate.bytes() > limit || (memos_fit && estimate.memo_load > 1);) {
       const double load = static_cast<double>(estimate.bytes()) / static_cast<double>(std::max<Index>(limit, 1));
-      if (!shrink(job, sweep.band, walk, least_rows, 0.95 / std::max({load, estimate.memo_load, 1.0}))) {
-        if (estimate.bytes() <= limit) break;
+      if (!shrink(job, sweep.band, walk, least_rows,
+                  0.95 / std::max({load, memos_fit ? estimate.memo_load : 1, 1.0}))) {
+        if (estimate.bytes() <= limit) {
+          // No band suits the memos, so only the buffers count.
+          memos_fit = false;
+          sweep.band = first_band;
+          try_band(job.room);
+          continue;
+        }
         sweep.band = preferred;
         try_band(job.room / (2 * job.root + 2));
         break;

@@ -27,7 +27,7 @@ constexpr Index most_choices_bytes = 8 << 10;
 
 Result type(Source& source, Traits& traits) {
   const Index run = elements_inside(whole(source), traits.order, slot_of(source));
-  traits.scatters = run < least_run &&
+  traits.scatters = run < 8 * least_run &&
                     choices_of(source) > most_choices_bytes / bytes_of(source.lane) / std::max<Index>(run, 1) &&
                     source.shape.length[source.axis] > choices_of(source) / 64;
   if (run < least_run && !traits.scatters) traits.working_bytes = 2 << 10;

@@ -283,6 +283,14 @@ TEST_CASE("a tall filter takes many rows in a band, or its operand whole") {
   CHECK(scratch_bytes(out, correlate(cumsum(in, axis<0>), Tensor<float>(41), axis<0>)) == 0);
 }
 
+TEST_CASE("a narrow image is resized many rows at a time") {
+  auto out = image<float>(60000, 36);
+  const std::string plan =
+      explain(out, resize(resize(image<float>(40000, 24), Shape{10000, 6}, Interpolation::Area), out.shape()));
+  INFO(plan);
+  CHECK_FALSE(mentions(plan, "bands of 1 x"));
+}
+
 TEST_CASE("resize and pooling need no whole stage") {
   const Tensor<u8, 3> in(1080, 1920, 3);
   Tensor<u8, 3> out(540, 960, 3);
