@@ -68,7 +68,7 @@ class Bias {
   }
 
   // The same rounding with no room to add: the bits that the shift drops carry into the quotient.
-  [[nodiscard]] WEFT_FUSED V rounded(simd::MaskOf<V> negative, V floor, V low_bits, auto count) const {
+  [[nodiscard]] WEFT_FUSED V rounded(simd::MaskOf<V> negative, V floor, V low_bits, const auto& count) const {
     return simd::add(floor, (V)(simd::bits(simd::add(low_bits & dropped_, (*this)(negative, floor))) >> count));
   }
 
