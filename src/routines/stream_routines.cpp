@@ -24,8 +24,8 @@ constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transpo
 #define WEFT_STREAM_TABLE_OF(routines) stream_##routines
 
 constinit const StreamRoutines WEFT_STREAM_TABLE(WEFT_ROUTINES) = {
-    {{filters<float, None>, filters<float, Straight>, filters<float, Crossed>},
-     {filters<double, None>, filters<double, Straight>, filters<double, Crossed>}},
+    {{filters<float, Plain>, filters<float, Straight>, filters<float, Crossed>},
+     {filters<double, Plain>, filters<double, Straight>, filters<double, Crossed>}},
     {run_cascade<float>, run_cascade<double>}};
 
 }  // namespace weft::detail

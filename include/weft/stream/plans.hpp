@@ -26,7 +26,7 @@ struct ChannelsIn {
 
 // A pair of samples times a pair of factors serves a complex sample or a complex tap. If both are complex, the product
 // of the swapped pair is added.
-enum class Pairing : u8 { Real, Straight, Crossed };
+enum class Pairing : u8 { Plain, Straight, Crossed };
 
 struct Products {
   bool doubles;

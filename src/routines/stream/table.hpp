@@ -22,7 +22,7 @@ extern const StreamRoutines stream_routines_avx512;
 const StreamRoutines& stream_routines() noexcept;
 
 WEFT_INLINE constexpr Index element_bytes(Products products) {
-  return Index{products.doubles ? 8 : 4} * (products.pairing == Pairing::Real ? 1 : 2);
+  return Index{products.doubles ? 8 : 4} * (products.pairing == Pairing::Plain ? 1 : 2);
 }
 
 inline constexpr Index widest_register = 64;
