@@ -3,8 +3,9 @@ weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 
   integers.cpp masks.cpp elements.cpp generators.cpp shifts.cpp)
 weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 2 SOURCES
   idioms.cpp plain_scalars.cpp scalars.cpp wide.cpp)
-set_target_properties(weft_test_idioms PROPERTIES EXCLUDE_FROM_ALL ON)
-set_property(TEST weft_test_idioms APPEND PROPERTY LABELS extended)
+# These two compile slowest, so `./dev test` leaves them to CI.
+set_target_properties(weft_test_values weft_test_idioms PROPERTIES EXCLUDE_FROM_ALL ON)
+set_property(TEST weft_test_values weft_test_idioms APPEND PROPERTY LABELS extended)
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp
   tensors.cpp filters.cpp reductions.cpp sources.cpp windows.cpp
