@@ -11,9 +11,14 @@
 namespace maths {
 namespace {
 
-using std::atan2, std::cos, std::erf, std::exp, std::exp2, std::hypot, std::log, std::log10, std::log2, std::pow,
-    std::sin, std::tanh;
+using std::atan2, std::cos, std::erf, std::exp, std::exp2, std::hypot, std::log, std::log10, std::log2, std::sin,
+    std::tanh;
 
+// musl loses the sign of an odd power that underflows.
+long double pow(long double x, long double y) {
+  const long double power = std::pow(x, y);
+  return std::abs(std::fmod(y, 2.L)) == 1 ? std::copysign(power, x) : power;
+}
 long double exp10(long double x) { return std::pow(10.L, x); }
 long double sigmoid(long double x) { return 1 / (1 + std::exp(-x)); }
 

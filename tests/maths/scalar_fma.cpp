@@ -1,4 +1,4 @@
-// What Windows uses for fma on a CPU that has none, held to the reference on every system.
+// What serves as fma on a CPU that has none, held to the reference on every system.
 #include <doctest/doctest.h>
 
 #include <bit>

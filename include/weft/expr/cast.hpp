@@ -11,7 +11,8 @@ template <Integer T>
 struct SaturateTo {
   template <class B>
   static constexpr Between<B> range(Between<B> x, Between<B> /*rounding*/) {
-    return clamped(x, bounds_as<B>(values_of<T>));
+    constexpr Between<B> values = bounds_as<B>(values_of<T>);
+    return clamped(x, values);
   }
 };
 
@@ -19,7 +20,8 @@ template <Integer T>
 struct WrapTo {
   template <class B>
   static constexpr Between<B> range(Between<B> x, Between<B> /*rounding*/) {
-    return within(x, bounds_as<B>(values_of<T>)) ? x : bounds_as<B>(values_of<T>);
+    constexpr Between<B> values = bounds_as<B>(values_of<T>);
+    return within(x, values) ? x : values;
   }
 };
 

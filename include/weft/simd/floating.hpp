@@ -144,8 +144,8 @@ WEFT_FUSED V fused_multiply_add(V a, V b, V c) {
     return to_float(odd_sum(multiply(to_double_low(a), to_double_low(b)), to_double_low(c)),
                     odd_sum(multiply(to_double_high(a), to_double_high(b)), to_double_high(c)));
   } else {
-    // No wider lane exists, so without the instruction the C library does it, where that can be trusted.
-#if defined(_WIN32) && defined(__x86_64__) && !defined(__FMA__)
+    // No wider lane exists to do it in.
+#if defined(__x86_64__) && !defined(__FMA__)
     for (int i = 0; i < width<double>; ++i) c[i] = scalar_fma(a[i], b[i], c[i]);
 #else
     for (int i = 0; i < width<double>; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);

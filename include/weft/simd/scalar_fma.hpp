@@ -3,7 +3,7 @@
 
 namespace weft::detail {
 
-// The instruction if the CPU has it, and else fma_in_integers. MinGW's C library has an fma, but it rounds repeatedly.
+// The instruction if the CPU has it, and else fma_in_integers. The C library's fma is wrong in MinGW and in zig.
 double scalar_fma(double a, double b, double c) noexcept;
 
 double fma_in_integers(double a, double b, double c) noexcept;

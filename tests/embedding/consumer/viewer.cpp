@@ -9,7 +9,8 @@
 namespace {
 
 int native_bits() {
-#ifdef __x86_64__
+// zig has nothing to answer these with on macOS, where this program is only linked.
+#if defined(__x86_64__) && !defined(__APPLE__)
   if (__builtin_cpu_supports("avx512vl")) return 512;
   if (__builtin_cpu_supports("avx2")) return 256;
 #endif

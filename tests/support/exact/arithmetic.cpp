@@ -189,8 +189,8 @@ Array divide(const Array& x, const Array& y, RoundingPolicy rounding) {
   return on_integers(x, y, [&](Integer a, Integer b) { return rounded_quotient(a, b, rounding); });
 }
 
-// MinGW's fma rounds more than once, so there the CPU's stands in.
-#ifdef _WIN32
+// MinGW's fma and zig's round more than once, so there the CPU's stands in.
+#if defined(__x86_64__) && !defined(__GLIBC__)
 [[gnu::target("fma")]]
 #endif
 static double fused(bool in_double, double a, double b, double c) {
