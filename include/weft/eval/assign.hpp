@@ -65,7 +65,7 @@ template <detail::Destinations D, detail::Values X>
 WEFT_FUSED Result try_assign(D&& destination, X&& values, Scratch scratch = {}) noexcept {
   return detail::with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
     auto root = detail::root_of(static_cast<X&&>(values), each...);
-    if (detail::run_dense<detail::ToDestinations<sizeof...(each)>>(root)) return Result();
+    if (detail::run_unscheduled<sizeof...(each)>(root)) return Result();
     return detail::evaluate_to(root, {.scratch = scratch.data(), .scratch_bytes = scratch.size()}, each...);
   });
 }

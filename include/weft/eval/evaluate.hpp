@@ -1,10 +1,10 @@
 // One assignment, from its root to its result.
 #pragma once
 
-#include <weft/eval/dense.hpp>
 #include <weft/eval/describe.hpp>
 #include <weft/eval/destination.hpp>
 #include <weft/eval/shared_parts.hpp>
+#include <weft/eval/short_row.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -82,7 +82,7 @@ template <class Destination, class Source>
 WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
   with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
     auto root = root_of(static_cast<Source&&>(source), each...);
-    if (run_dense<ToDestinations<sizeof...(each)>>(root)) return;
+    if (run_unscheduled<sizeof...(each)>(root)) return;
     raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each...));
   });
 }

@@ -8,6 +8,7 @@ namespace weft::detail::inline WEFT_ISA {
 
 // A source's settings have describe(), which names its kind to the library, and may hold a `table` that it reads. For
 // integers they also give the widest range that the result may have, and a likely one, from the operand's.
+// They may offer a way with no schedule for one short row: fill_short() writes short_length() elements, or that is 0.
 struct KeepsRange {
   static constexpr Interval widest(Interval operand) { return operand; }
   static constexpr Interval likely(Interval operand) { return operand; }

@@ -2,9 +2,32 @@
 #pragma once
 
 #include <weft/expr/sourced.hpp>
+#include <weft/simd/memory.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
+
+// For a length of at least N. The last pack may overlap the one before.
+template <int N, Real V>
+WEFT_FUSED void filter_in_packs(V* out, const V* samples, const V* taps, Index count, Index length) {
+  for (Index i = 0;; i = smaller(i + N, length - N)) {
+    const auto products = [&](Index k) WEFT_FUSED_LAMBDA {
+      return simd::map(WEFT_CALL(simd::multiply), simd::load<V, N>(samples + i + k),
+                       simd::repeated<N>(simd::splat(taps[k])));
+    };
+    auto sums = products(0);
+    for (Index k = 1; k < count; ++k) sums = simd::map(WEFT_CALL(simd::add), sums, products(k));
+    simd::store(out + i, sums);
+    if (i + N == length) return;
+  }
+}
+
+template <Real V>
+[[gnu::noinline]] void filter_short_row(V* out, const V* samples, const V* taps, Index count, Index length) {
+  constexpr int width = simd::width<V>;
+  if (length >= 4 * width) return filter_in_packs<4 * width>(out, samples, taps, count, length);
+  filter_in_packs<width>(out, samples, taps, count, length);
+}
 
 template <class T, int Rank>
 struct Filtering {
@@ -18,6 +41,17 @@ struct Filtering {
   static constexpr Interval likely(Interval operand) { return product_of(operand, Interval{-2, 2}); }
 
   WEFT_FUSED void describe(Source& source) const { set_kind(source, correlate_kind, axis, Index{0}); }
+
+  // With more products than this, the library's routines repay a schedule.
+  [[nodiscard]] WEFT_FUSED Index short_length(Index operand) const {
+    const Index count = table.shape[0];
+    return count >= 1 && count <= operand && count * operand <= 2048 * simd::width<T> ? operand - count + 1 : 0;
+  }
+  WEFT_FUSED void fill_short(T* out, const T* operand, Index length) const
+    requires(Rank == 1)
+  {
+    filter_short_row(out, operand, table.data, table.shape[0], length);
+  }
 };
 
 }  // namespace detail::inline WEFT_ISA

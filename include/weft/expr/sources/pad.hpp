@@ -46,6 +46,27 @@ struct Padding : KeepsRange {
     }
     set_kind(source, pad_kind, axis, settings);
   }
+
+  // A border that is narrower than its operand turns back only once.
+  [[nodiscard]] WEFT_FUSED Index short_length(Index operand) const {
+    return before >= 0 && after >= 0 && before < operand && after < operand ? before + operand + after : 0;
+  }
+  template <Real V>
+  WEFT_FUSED void fill_short(V* out, const V* operand, Index length) const {
+    const Index size = length - before - after;
+    const auto beyond = [&](Index distance, const V* near_end, const V* far_end, Index inward) WEFT_FUSED_LAMBDA {
+      if constexpr (std::same_as<typename Fill::Value, Border>) {
+        if (Fill::value == Border::Periodic) return far_end[inward * (1 - distance)];
+        const Index mirrored = Fill::value == Border::Reflect ? distance : distance - 1;
+        return Fill::value == Border::Replicate ? *near_end : near_end[inward * mirrored];
+      } else {
+        return static_cast<V>(fill.value);
+      }
+    };
+    for (Index k = 1; k <= before; ++k) out[before - k] = beyond(k, operand, operand + size - 1, 1);
+    __builtin_memcpy(out + before, operand, static_cast<std::size_t>(size) * sizeof(V));
+    for (Index k = 1; k <= after; ++k) out[before + size - 1 + k] = beyond(k, operand + size - 1, operand, -1);
+  }
 };
 
 template <class T>
