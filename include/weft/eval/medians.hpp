@@ -4,6 +4,7 @@
 
 #include <weft/expr/extremes.hpp>
 #include <weft/expr/rebuild.hpp>
+#include <weft/plan/bind.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -48,6 +49,58 @@ template <class V, class A, class B, class C>
 inline constexpr bool has_median<MedianForm<V, A, B, C>> =
     A::needs.params + B::needs.params + A::needs.sources + B::needs.sources == 0;
 
+// Leaves of one type under minima, maxima and medians, as in a sorting network. `type` is theirs, or else void.
+template <class Node>
+struct NetworkOf : std::type_identity<void> {};
+template <class T, int Rank>
+struct NetworkOf<Leaf<T, Rank>> : std::type_identity<Leaf<T, Rank>> {};
+template <OneOf<Min, Max, Median> Op, class V, class A, class... Rest>
+  requires(std::same_as<typename NetworkOf<A>::type, typename NetworkOf<Rest>::type> && ...)
+struct NetworkOf<Apply<Op, V, A, Rest...>> : NetworkOf<A> {};
+
+// Networks of one size but different forms are seldom combined unless they rank the same operands.
+template <class First, class Other>
+concept MayReread = !std::is_void_v<typename NetworkOf<First>::type> && !std::same_as<First, Other> &&
+                    std::same_as<typename NetworkOf<First>::type, typename NetworkOf<Other>::type> &&
+                    First::needs.ports == Other::needs.ports && First::needs.ports >= 6;
+
+// The elements of the port so many before the next one.
+template <class T, int Rank, int Back>
+struct Reread {
+  using Value = ValueOf<T>;
+  static constexpr Needs needs = {.rank = Rank};
+};
+template <class T, int Rank, int Back>
+WEFT_FUSED void walk(const Reread<T, Rank, Back>& /*node*/, auto& /*visitor*/) {}
+template <class T, int Rank, int Back, class C, int AtPort, int AtParam>
+struct Bind<Reread<T, Rank, Back>, C, AtPort, AtParam> : std::type_identity<Input<AtPort - Back, T>> {};
+
+template <int K, class Node>
+WEFT_FUSED const auto& leaf_at(const Node& node) {
+  return node;
+}
+template <int K, std::size_t I = 0, class Op, class V, class... Args>
+WEFT_FUSED const auto& leaf_at(const Apply<Op, V, Args...>& node) {
+  if constexpr (K < needs_before<Args...>(I + 1).ports) {
+    return leaf_at<K - needs_before<Args...>(I).ports>(item<I>(node.args));
+  } else {
+    return leaf_at<K, I + 1>(node);
+  }
+}
+
+// A network whose leaves become those of `first`, which comes just before it, from leaf K on.
+template <int K, class First, class T, int Rank>
+WEFT_FUSED auto rereading(const First& first, const Leaf<T, Rank>& leaf, bool& proven) {
+  proven = proven && same_values(leaf_at<K>(first), leaf);
+  return Reread<T, Rank, First::needs.ports - K>{};
+}
+template <int K, class First, class Op, class V, class... Args>
+WEFT_FUSED auto rereading(const First& first, const Apply<Op, V, Args...>& node, bool& proven) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
+    return apply_node<Op, V>(rereading<K + needs_before<Args...>(I).ports>(first, item<I>(node.args), proven)...);
+  }(std::index_sequence_for<Args...>());
+}
+
 // The result has the node's values only if `proven` stays true.
 struct WithMedians {
   bool& proven;
@@ -67,7 +120,16 @@ struct WithMedians {
     const auto& rest = item<1>(node.args).args;
     const auto& upper = item<0>(rest).args;
     proven = proven && same_values(item<0>(lower), item<0>(upper)) && same_values(item<1>(lower), item<1>(upper));
-    return apply_node<Median, V>((*this)(item<0>(lower)), (*this)(item<1>(lower)), (*this)(item<1>(rest)));
+    return median_of<V>((*this)(item<0>(lower)), (*this)(item<1>(lower)), (*this)(item<1>(rest)));
+  }
+
+  template <class V, class A, class B, class C>
+  [[nodiscard]] WEFT_FUSED auto median_of(const A& a, const B& b, const C& c) const {
+    if constexpr (MayReread<A, B> && MayReread<A, C>) {
+      return apply_node<Median, V>(a, rereading<0>(a, b, proven), rereading<0>(a, c, proven));
+    } else {
+      return apply_node<Median, V>(a, b, c);
+    }
   }
 };
 
