@@ -46,10 +46,28 @@ WEFT_FUSED void run_rows(const Sink& sink, const Cursor* cursors, Index length, 
   }
 }
 
+// The two sinks that one stands for, by a Condition on the params, if a loop for each takes no more code than one for
+// both. Each then has the registers to itself, and its own turn.
+template <class Sink>
+struct Sides {};
+
+template <class Side>
+consteval Pace pace_of_side(Pace both) {
+  return {both.step, both.turn == 0 ? 0 : larger(both.turn, pace_for(Side::weight, true, false).turn), both.masked};
+}
+
 template <class Sink, class Layout, Pace P>
 [[gnu::noinline, gnu::flatten]] void kernel(const Cursor* cursors, const Param* params, Index length, Index rows) {
-  Sink sink(params);
-  run_rows<Sink, Layout, P>(sink, cursors, length, rows, std::make_index_sequence<Layout::ports>());
+  if constexpr (requires { typename Sides<Sink>::Condition; } && P.turn > 0) {
+    using Then = typename Sides<Sink>::Then;
+    using Else = typename Sides<Sink>::Else;
+    if (Sides<Sink>::Condition::holds(params))
+      return kernel<Then, Layout, pace_of_side<Then>(P)>(cursors, params, length, rows);
+    kernel<Else, Layout, pace_of_side<Else>(P)>(cursors, params, length, rows);
+  } else {
+    Sink sink(params);
+    run_rows<Sink, Layout, P>(sink, cursors, length, rows, std::make_index_sequence<Layout::ports>());
+  }
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

@@ -16,6 +16,15 @@ consteval bool may_broadcast(int port) {
   return Layout::takes_broadcasts && port >= Layout::outputs && Layout::uses[port].access == Access::Elements;
 }
 
+// If all that is read and written is complex, no step can tell in which order a register holds its elements.
+template <class Layout>
+consteval bool is_all_complex() {
+  for (int port = 0; port < Layout::ports; ++port) {
+    if (Layout::uses[port].lane != LaneType::C32 || Layout::uses[port].access != Access::Elements) return false;
+  }
+  return true;
+}
+
 template <class Layout>
 struct Row {
   std::byte* start[Layout::ports];
@@ -50,7 +59,9 @@ struct Place {
     constexpr Index bytes = Count * sizeof(T);
     const Index offset = may_broadcast<Layout>(At) ? position * bytes & row.moves[At] : position * bytes;
     T* const first = reinterpret_cast<T*>(row.start[At] + offset);
-    if constexpr (Masked) {
+    if constexpr (simd::has_blocks && !Masked && std::same_as<T, c32> && is_all_complex<Layout>()) {
+      return simd::InAnyOrder{first};
+    } else if constexpr (Masked) {
       return simd::Bounded<T>{first, count * bytes};
     } else {
       return first;

@@ -86,6 +86,13 @@ class StoreSink {
   Values values_;
 };
 
+template <class If, class A, class B, class Output>
+struct Sides<StoreSink<Call<void, Bundle, Branch<If, A, B>>, Output>> {
+  using Condition = If;
+  using Then = StoreSink<Call<void, Bundle, A>, Output>;
+  using Else = StoreSink<Call<void, Bundle, B>, Output>;
+};
+
 template <class L, class T>
 using LoweredTo = typename std::conditional_t<Exact<typename T::Value>, LowerWrapped<L, T>, LowerFloating<T>>::type;
 

@@ -143,8 +143,8 @@ using Call = CallOf<L, Primitive, std::index_sequence_for<Args...>, Args...>;
 // Starts one side of a branch. Without it, GCC computes much of both sides before it tests which is wanted.
 WEFT_FUSED void only_if_reached() { asm volatile("" ::: "memory"); }
 
-// One of two plans, by a condition on the params. The branch stays in the loop, where it costs less than it would to
-// compile a loop for each combination.
+// One of two plans, by a condition on the params. Beneath the root, the branch stays in the loop, where it costs less
+// than it would to compile a loop for each combination.
 template <class Condition, class Then, class Else>
 struct Branch {
   using Lane = typename Then::Lane;

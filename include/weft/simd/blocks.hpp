@@ -29,6 +29,15 @@ WEFT_FUSED auto zip_in_blocks(V a, V b) {
   }));
 }
 
+// The even or the odd lanes of each block of a, then of the same block of b.
+template <int Odd, class V>
+WEFT_FUSED V unzip_in_blocks(V a, V b) {
+  return shuffle(a, b, [](int i) {
+    constexpr int block = 16 / sizeof(LaneOf<V>);
+    return i / block * block + 2 * i % block + Odd + i % block / (block / 2) * width<LaneOf<V>>;
+  });
+}
+
 // a0 b0 a1 b1 ..., as lanes twice as wide: in element order, and in block order.
 template <class T, int N>
 WEFT_FUSED Pack<Wider<T>, N> zip(const Pack<T, N>& a, const Pack<T, N>& b) {

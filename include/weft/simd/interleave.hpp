@@ -1,6 +1,7 @@
 // Loads and stores of pixels with 2, 3 or 4 channels.
 #pragma once
 
+#include <weft/simd/blocks.hpp>
 #include <weft/simd/memory.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
@@ -183,6 +184,30 @@ WEFT_FUSED Pack<std::complex<T>, N> load_complex(auto from) {
 template <class T, int N>
 WEFT_FUSED void store(auto to, const Pack<std::complex<T>, N>& pack) {
   store_pixels(to, pack.real, pack.imaginary);
+}
+
+// Complex floats whose parts separate within each 16-byte block. That mixes the elements up, and storing undoes it.
+struct InAnyOrder {
+  c32* start;
+};
+
+template <std::same_as<float> T, int N>
+WEFT_FUSED Pack<c32, N> load_complex(InAnyOrder from) {
+  if constexpr (N < width<T>) {
+    return load_complex<T, N>(from.start);
+  } else {
+    const auto mixed = load<T, 2 * N>(from.start);
+    return {generate<N>([&](int i) WEFT_FUSED_LAMBDA { return unzip_in_blocks<0>(mixed[2 * i], mixed[2 * i + 1]); }),
+            generate<N>([&](int i) WEFT_FUSED_LAMBDA { return unzip_in_blocks<1>(mixed[2 * i], mixed[2 * i + 1]); })};
+  }
+}
+template <int N>
+WEFT_FUSED void store(InAnyOrder to, const Pack<c32, N>& pack) {
+  if constexpr (N < width<float>) {
+    store(to.start, pack);
+  } else {
+    store(to.start, zip_in_blocks(as<u32>(pack.real), as<u32>(pack.imaginary)));
+  }
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::simd

@@ -170,6 +170,17 @@ WEFT_FUSED Reg<u16> unzip_even(Reg<u16> a, Reg<u16> b) {
 }
 #endif
 
+#if WEFT_REGISTER_BYTES == 32
+// GCC would permute each operand across its blocks, which is slow on AMD.
+template <int Picks>
+WEFT_FUSED Reg<u32> unzip_words(Reg<u32> a, Reg<u32> b) {
+  const __m256 picked = _mm256_shuffle_ps((__m256)a, (__m256)b, Picks);
+  return as<u32>(_mm256_permute4x64_epi64(raw(opaque((Reg<u32>)picked)), 0xd8));
+}
+WEFT_FUSED Reg<u32> unzip_even(Reg<u32> a, Reg<u32> b) { return unzip_words<0x88>(a, b); }
+WEFT_FUSED Reg<u32> unzip_odd(Reg<u32> a, Reg<u32> b) { return unzip_words<0xdd>(a, b); }
+#endif
+
 #if WEFT_REGISTER_BYTES == 64 && !defined(WEFT_CHEAP_PAIR_PERMUTES)
 // Merges the 16-byte blocks that the two unpack instructions leave.
 template <int Half>
