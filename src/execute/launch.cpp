@@ -14,7 +14,7 @@ namespace {
 // Small, so that loads for the next tile overlap the stores of this one. A tile that has little to load may be larger.
 constexpr Index streaming_tile_bytes = 512;
 constexpr Index largest_streaming_tile_bytes = 1024;
-constexpr Index repeating_tile_bytes = 4096;
+constexpr Index repeating_tile_bytes = 1024;
 // A page ahead, since the processor's own prefetcher stops at the end of each.
 constexpr std::uintptr_t prefetch_distance = 4096;
 
@@ -124,11 +124,11 @@ class Launch {
     if (streamed_ == nullptr && whole_.columns * inner * whole_.rows * bytes <= staging_bytes) return;
     Index elements = staging_bytes / bytes;
     // A tile that only repeats a few gains costs its size to fill.
-    const bool only_repeats =
+    only_repeats_ =
         row_loop_ > 0 && whole_.rows == 1 && std::ranges::none_of(regions_, [&](const Region& region) {
           return !is_direct(static_cast<std::size_t>(&region - regions_.data())) && region.stride[row_loop_] != 0;
         });
-    if (only_repeats) elements = std::min(elements, repeating_tile_bytes / bytes);
+    if (only_repeats_) elements = std::min(elements, repeating_tile_bytes / bytes);
     if (streamed_ != nullptr) {
       const Index lighter = std::clamp<Index>(loaded, 1, streamed_->bytes);
       elements = std::min({elements, streaming_tile_bytes / lighter, largest_streaming_tile_bytes / streamed_->bytes});
@@ -169,8 +169,23 @@ class Launch {
         size.columns = columns_from(start);
         run_tile(start, size);
         if (streamed_ != nullptr) start.columns += stream_tiles({start.columns + size.columns, start.rows});
+        if (only_repeats_ && start.columns == 0 && size.columns == tile_.columns) start.columns += repeat_tile();
       }
     }
+  }
+
+  // The first tile has run, and the others would hold the same. Runs them as the rows of one call, as far as that
+  // leaves nothing or a whole step, and returns their columns.
+  [[nodiscard]] Index repeat_tile() const {
+    const Index rest = whole_.columns % tile_.columns;
+    const Index tiles = whole_.columns / tile_.columns - (rest == 0 || rest >= least_columns_ ? 1 : 2);
+    if (tiles <= 0) return 0;
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      cursors_[i].row_bytes = is_direct(i) ? tile_.columns * regions_[i].stride[row_loop_] : 0;
+      cursors_[i].data += cursors_[i].row_bytes;
+    }
+    run_kernel({tile_.columns, tiles});
+    return tiles * tile_.columns;
   }
 
   // Runs whole tiles up to the last two of a row, and returns their columns. The cursors are set but for addresses.
@@ -265,6 +280,7 @@ class Launch {
   const Extent whole_;
   Index least_columns_ = 0;
   const Region* streamed_ = nullptr;  // if there is one, only streamed outputs are staged
+  bool only_repeats_ = false;         // whether every staged operand is the same in each tile
   Extent tile_{};
   Tile* tiles_ = nullptr;
 };
