@@ -7,8 +7,8 @@ namespace {
 using namespace detail;
 
 Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window* window,
-                    Purpose purpose) {
-  if (const Result result = check_tensors({&out, &x}, purpose); !result) return result;
+                    Intent intent) {
+  if (const Result result = check_tensors({&out, &x}, intent); !result) return result;
   if (const Result result = check_destination(out, window); !result) return result;
   if (overflow > ConvertPolicy::Wrap) return failure(ErrorCode::BadArgument, "the policy is not a ConvertPolicy");
 
@@ -21,25 +21,25 @@ Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy over
   if (out.data != nullptr && out.data == x.data && job.out.shape.size() != 0) {
     return failure(ErrorCode::Overlap, "ops::cast cannot work in place; an expression can do it");
   }
-  return purpose == Purpose::Run ? run_cast(job) : check_overlap(job.out, job.x);
+  return intent == Intent::Run ? run_cast(job) : check_overlap(job.out, job.x);
 }
 
 }  // namespace
 
 Result cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow) noexcept {
-  return checked_cast(out, x, overflow, nullptr, Purpose::Run);
+  return checked_cast(out, x, overflow, nullptr, Intent::Run);
 }
 
 Result cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window& window) noexcept {
-  return checked_cast(out, x, overflow, &window, Purpose::Run);
+  return checked_cast(out, x, overflow, &window, Intent::Run);
 }
 
 Result validate_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow) noexcept {
-  return checked_cast(out, x, overflow, nullptr, Purpose::Validate);
+  return checked_cast(out, x, overflow, nullptr, Intent::Validate);
 }
 
 Result validate_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window& window) noexcept {
-  return checked_cast(out, x, overflow, &window, Purpose::Validate);
+  return checked_cast(out, x, overflow, &window, Intent::Validate);
 }
 
 }  // namespace weft::ops

@@ -30,7 +30,7 @@ Result check_layout(const ops::TensorRef& tensor) {
                  extents_of(tensor.shape), extents_of(tensor.strides));
 }
 
-Result check_tensor(const ops::TensorRef& tensor, Purpose purpose) {
+Result check_tensor(const ops::TensorRef& tensor, Intent intent) {
   const std::size_t bytes = ops::element_size(tensor.type);
   if (bytes == 0) return failure(ErrorCode::BadArgument, "%d is not a DataType", static_cast<Index>(tensor.type));
   if (const Result shape = check_dimensions(tensor.shape); !shape) return shape;
@@ -39,7 +39,7 @@ Result check_tensor(const ops::TensorRef& tensor, Purpose purpose) {
     return failure(ErrorCode::BadArgument, "a TensorRef's data is not aligned to its %d-byte elements",
                    static_cast<Index>(bytes));
   }
-  if (purpose == Purpose::Run && tensor.data == nullptr && full_rank(tensor.shape).size() != 0) {
+  if (intent == Intent::Run && tensor.data == nullptr && full_rank(tensor.shape).size() != 0) {
     return failure(ErrorCode::BadArgument, "a TensorRef of shape %s has null data", extents_of(tensor.shape));
   }
   return {};
@@ -79,9 +79,9 @@ Result check_dimensions(const ops::Dimensions& shape) noexcept {
   return failure(ErrorCode::BadArgument, "the shape %s has a negative length", extents_of(shape));
 }
 
-Result check_tensors(std::initializer_list<const ops::TensorRef*> tensors, Purpose purpose) noexcept {
+Result check_tensors(std::initializer_list<const ops::TensorRef*> tensors, Intent intent) noexcept {
   for (const ops::TensorRef* tensor : tensors) {
-    if (const Result result = check_tensor(*tensor, purpose); !result) return result;
+    if (const Result result = check_tensor(*tensor, intent); !result) return result;
   }
   return {};
 }

@@ -59,10 +59,10 @@ Result run_cast(const CastJob& job) noexcept;
 Result run_multiply(const MultiplyJob& job) noexcept;
 
 // Whether an operation will touch its tensors' elements, or only give its verdict.
-enum class Purpose : std::uint8_t { Validate, Run };
+enum class Intent : std::uint8_t { Validate, Run };
 
 Result check_dimensions(const ops::Dimensions& shape) noexcept;
-Result check_tensors(std::initializer_list<const ops::TensorRef*> tensors, Purpose purpose) noexcept;
+Result check_tensors(std::initializer_list<const ops::TensorRef*> tensors, Intent intent) noexcept;
 Result check_destination(const ops::TensorRef& out, const Window* window) noexcept;
 Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept;
 

@@ -77,8 +77,8 @@ Result check_arithmetic(const TensorRef& out, const TensorRef& a, const TensorRe
 }
 
 Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
-                        ConvertPolicy overflow, RoundingPolicy rounding, const Window* window, Purpose purpose) {
-  if (const Result result = check_tensors({&out, &a, &b}, purpose); !result) return result;
+                        ConvertPolicy overflow, RoundingPolicy rounding, const Window* window, Intent intent) {
+  if (const Result result = check_tensors({&out, &a, &b}, intent); !result) return result;
   if (const Result result = check_destination(out, window); !result) return result;
   if (const Result result = check_arithmetic(out, a, b, scale, overflow, rounding); !result) return result;
 
@@ -90,7 +90,7 @@ Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRe
     return failure(ErrorCode::ShapeMismatch, "the product has the shape %s, but the destination has %s",
                    extents_of(common), extents_of(out.shape));
   }
-  if (purpose == Purpose::Run) return run_multiply(job);
+  if (intent == Intent::Run) return run_multiply(job);
   const Result first = check_overlap(job.out, job.a);
   return first ? check_overlap(job.out, job.b) : first;
 }
@@ -99,22 +99,22 @@ Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRe
 
 Result multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale, ConvertPolicy overflow,
                 RoundingPolicy rounding) noexcept {
-  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Purpose::Run);
+  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Intent::Run);
 }
 
 Result multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale, ConvertPolicy overflow,
                 RoundingPolicy rounding, const Window& window) noexcept {
-  return checked_multiply(out, a, b, scale, overflow, rounding, &window, Purpose::Run);
+  return checked_multiply(out, a, b, scale, overflow, rounding, &window, Intent::Run);
 }
 
 Result validate_multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
                          ConvertPolicy overflow, RoundingPolicy rounding) noexcept {
-  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Purpose::Validate);
+  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Intent::Validate);
 }
 
 Result validate_multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale,
                          ConvertPolicy overflow, RoundingPolicy rounding, const Window& window) noexcept {
-  return checked_multiply(out, a, b, scale, overflow, rounding, &window, Purpose::Validate);
+  return checked_multiply(out, a, b, scale, overflow, rounding, &window, Intent::Validate);
 }
 
 }  // namespace weft::ops

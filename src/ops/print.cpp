@@ -6,7 +6,7 @@
 namespace weft::ops {
 
 std::ostream& print(std::ostream& stream, const TensorRef& tensor, const PrintOptions& options) {
-  if (const Result result = detail::check_tensors({&tensor}, detail::Purpose::Run); !result) {
+  if (const Result result = detail::check_tensors({&tensor}, detail::Intent::Run); !result) {
     return stream << '<' << result.message() << '>';
   }
   const detail::FullRankRef full = detail::full_rank(tensor);
