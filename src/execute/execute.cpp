@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <memory>
-#include <weft/tensor/buffer.hpp>
 
 #include "../schedule/layout.hpp"
 #include "../schedule/sweeps.hpp"
@@ -12,6 +10,7 @@
 #include "launch.hpp"
 #include "pass.hpp"
 #include "threads.hpp"
+#include "workspace.hpp"
 
 namespace weft::detail::runtime {
 namespace {
@@ -25,17 +24,13 @@ class Execution {
   template <class Finish>
   Result after_whole_stages(const Finish& finish) {
     if (schedule_.whole_bytes == 0) return finish();
-    std::unique_ptr<std::byte[]> allocated;
-    std::byte* memory = schedule_.request->scratch;
-    if (schedule_.whole_place == Place::Heap) {
-      allocated.reset(new (std::nothrow) std::byte[static_cast<std::size_t>(schedule_.whole_bytes + cache_line)]);
-      memory = allocated.get();
-      if (memory == nullptr) {
-        return failure(ErrorCode::BadArgument, "there is not enough memory for %d bytes of intermediate results",
-                       schedule_.whole_bytes);
-      }
-    } else if (schedule_.whole_place == Place::Stack) {
-      memory = WEFT_STACK_BYTES(schedule_.whole_bytes);
+    const Place place = schedule_.whole_place;
+    const Workspace allocated(place == Place::Heap ? schedule_.whole_bytes : 0);
+    std::byte* memory = place == Place::Scratch ? schedule_.request->scratch : allocated.data();
+    if (place == Place::Stack) memory = WEFT_STACK_BYTES(schedule_.whole_bytes);
+    if (memory == nullptr) {
+      return failure(ErrorCode::BadArgument, "there is not enough memory for %d bytes of intermediate results",
+                     schedule_.whole_bytes);
     }
     whole_stages_ = memory + -reinterpret_cast<std::uintptr_t>(memory) % cache_line;
     for (const Stage& stage : schedule_.stages) {
@@ -83,7 +78,15 @@ class Execution {
  private:
   template <class Visitor>
   [[gnu::noinline]] void sweep(const Stage& stage, const Box& box, const Visitor& visit) const {
-    Worker worker(schedule_, routines_, whole_stages_, WEFT_STACK_BYTES(schedule_.memo_room + schedule_.room),
+    Index bytes = schedule_.memo_room + schedule_.room;
+    const Workspace wide(schedule_.room_place == Place::Heap ? bytes : 0);
+    std::byte* room = wide.data();
+    if (room == nullptr) {
+      // Where memory has run out, less room only makes the job slower.
+      bytes = std::min(bytes, std::max(stack_room_of(schedule_), schedule_.memo_room + 2 * schedule_.root().reserve));
+      room = WEFT_STACK_BYTES(bytes);
+    }
+    Worker worker(schedule_, routines_, whole_stages_, {room, room + bytes},
                   WEFT_STACK_ARRAY(Store*, schedule_.stages.size()));
     const auto visit_band = [&](const Box& band) { return visit(worker, band); };
     const bool folds = &stage == &schedule_.root() && schedule_.folding != Folding::None;
@@ -153,7 +156,7 @@ class Execution {
     const Order order = memory_order(pass_.ports[0]);
     Index bytes = 0;
     for (int i = 0; i < pass_.outputs; ++i) bytes += dense_bytes(box, order, outputs[i].bytes);
-    const Buffer temporary(static_cast<std::size_t>(bytes));
+    const Workspace temporary(bytes);
     if (temporary.data() == nullptr) {
       return failure(ErrorCode::BadArgument, "there is not enough memory for a temporary of shape %s", pass_.shape);
     }

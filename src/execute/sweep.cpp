@@ -95,7 +95,7 @@ std::span<Store> Worker::open_stores(const Sweep& sweep) {
   for (Store& store : stores) store.wanted.rank = 0;
   Store* behind = nullptr;
   const int lowest = stores[0].kept->stage;
-  propagate_needs<Purpose::Working>(
+  propagate_needs<Band::Actual>(
       schedule_.stages, root, band, WEFT_STACK_ARRAY(Box, root + 1), [&](int index, Box& box) {
         Store* const store = stores_[index];
         if (behind != nullptr || index < lowest) return false;

@@ -9,18 +9,18 @@
 
 namespace weft::detail::runtime {
 
-Worker::Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages, std::byte* room,
-               Store** stores)
+Worker::Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages,
+               std::span<std::byte> room, Store** stores)
     : Caller(vector_routines),
       schedule_(schedule),
       whole_stages_(whole_stages),
-      begin_(room),
-      top_(room + schedule.memo_room),
-      end_(top_ + schedule.room),
+      begin_(room.data()),
+      top_(begin_ + schedule.memo_room),
+      end_(begin_ + room.size()),
       stores_(stores) {
   for (const Stage& stage : schedule.stages) {
     *stores++ = nullptr;
-    if (stage.memo_bytes > 0) new (room + stage.memo_offset) Memo;
+    if (stage.memo_bytes > 0) new (begin_ + stage.memo_offset) Memo;
   }
 }
 

@@ -38,8 +38,8 @@ struct Store {
 
 class Worker : public Caller {
  public:
-  // `room` has the schedule's memo_room and room, and `stores` one entry for each stage.
-  Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages, std::byte* room,
+  // `room` is for the memos and then the buffers, and `stores` one entry for each stage.
+  Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages, std::span<std::byte> room,
          Store** stores);
 
   // Finds values that lie in memory or in a buffer, in any lane. They stay until the band ends.

@@ -64,6 +64,12 @@ struct Box {
     }
     return rank > 0;
   }
+  [[nodiscard]] bool equals_but_on(int slot, const Box& other) const {
+    for (int each = 0; each < rank; ++each) {
+      if (each != slot && spans[each] != other[each]) return false;
+    }
+    return true;
+  }
   [[nodiscard]] Box with(int slot, Span span) const {
     Box changed = *this;
     changed[slot] = span;

@@ -102,11 +102,7 @@ class FilterSums {
     return simd::load_as<T, N>(reinterpret_cast<const Sample*>(address(offset)));
   }
   // Else GCC loads and multiplies before it knows the form, and can then neither accumulate nor keep to the registers.
-  [[nodiscard]] WEFT_FUSED const std::byte* address(Index offset) const {
-    const std::byte* samples = from_ + offset;
-    asm volatile("" : "+r"(samples));
-    return samples;
-  }
+  [[nodiscard]] WEFT_FUSED const std::byte* address(Index offset) const { return simd::known_late(from_ + offset); }
   WEFT_FUSED static Values times(const Values& values, const Term<T>& term) {
     return each([&](auto x) WEFT_FUSED_LAMBDA { return simd::multiply(x, simd::splat(term.weight)); }, values);
   }

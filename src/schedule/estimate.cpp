@@ -29,7 +29,7 @@ Estimate Estimator::assess(const Job& job, const Lengths& lengths, int walk, Ind
       next_length == 0 ? 0 : static_cast<double>(along.length - lengths[walk]) / static_cast<double>(next_length);
 
   for (int index = 0; index <= job.root; ++index) shares_[index].used = false;
-  propagate_needs<Purpose::Planning>(stages_, job.root, band, first_, [&](int index, const Box& box) {
+  propagate_needs<Band::Typical>(stages_, job.root, band, first_, [&](int index, const Box& box) {
     const bool in_place = stage(index).bordered && slot_to_split(box, stage(index).traits.order) >= 0;
     const bool shared = stage(index).readers > 1 && index != job.root && !stage(index).traits.is_view && !in_place;
     shares_[index] = {true, shared, in_place, {index, -1, 0, lengths_of(box)}, 0, 0, static_cast<double>(box.volume())};
@@ -42,7 +42,7 @@ Estimate Estimator::assess(const Job& job, const Lengths& lengths, int walk, Ind
   const auto earlier_bands = static_cast<double>(next - lengths[walk]) / static_cast<double>(lengths[walk]);
   if (next_length > 0) {
     band[walk] = along.part(next, next_length);
-    propagate_needs<Purpose::Planning>(stages_, job.root, band, second_, [&](int index, Box& box) {
+    propagate_needs<Band::Typical>(stages_, job.root, band, second_, [&](int index, Box& box) {
       const bool computes = follow(index, index == job.root, box, next_length, later_bands < 3, most_each, estimate);
       if (!computes) return false;
       shares_[index].computed += later_bands * static_cast<double>(box.volume());
@@ -89,8 +89,7 @@ void Estimator::follow_memo(int index, const Box& box, double earlier_bands, dou
   if (each.memo_bytes == 0) return;
   const Box& before = first_[index];
   const int slot = slot_of(*each.source);
-  bool resumes = box[slot].begin > before[slot].last() && !estimate.leads_in;
-  for (int other = 0; other < box.rank; ++other) resumes = resumes && (other == slot || box[other] == before[other]);
+  const bool resumes = box[slot].begin > before[slot].last() && !estimate.leads_in && box.equals_but_on(slot, before);
   if (each.traits.sequential) {
     const double advance =
         lead_in(index, box) + static_cast<double>(box.volume() - before.volume()) - lead_in(index, before);

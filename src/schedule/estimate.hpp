@@ -50,23 +50,22 @@ struct Estimate {
 };
 
 class Estimator {
- protected:
+ public:
   // There are two boxes and one share for each stage.
-  Estimator(std::span<Stage> stages, Box* boxes, Share* shares)
+  Estimator(std::span<const Stage> stages, Box* boxes, Share* shares)
       : stages_(stages), first_(boxes), second_(boxes + stages.size()), shares_(shares) {}
 
   // Follows two bands in a row through the stages, from the middle of the box, where borders cut nothing off.
   Estimate assess(const Job& job, const Lengths& lengths, int walk, Index most_each);
 
-  [[nodiscard]] Stage& stage(int index) const { return stages_[static_cast<std::size_t>(index)]; }
+  // Of the last assessment.
+  [[nodiscard]] const Share& share(int index) const { return shares_[index]; }
+  [[nodiscard]] const Box& first_need(int index) const { return first_[index]; }
 
-  std::span<Stage> stages_;
-  Box* first_;  // each stage's need in the first of two bands
-  Box* second_;
-  Share* shares_;
-  const bool uneven_ = std::ranges::any_of(stages_, [](const Stage& each) { return each.traits.uneven; });
+  [[nodiscard]] bool has_uneven_stage() const { return uneven_; }
 
  private:
+  [[nodiscard]] const Stage& stage(int index) const { return stages_[static_cast<std::size_t>(index)]; }
   void note_presence(const Job& job) const;
   [[nodiscard]] double lead_in(int index, const Box& box) const;
   void follow_memo(int index, const Box& box, double earlier_bands, double later_bands, Estimate& estimate) const;
@@ -74,6 +73,12 @@ class Estimator {
   bool follow(int index, bool is_root, Box& box, Index rows, bool near_an_end, Index most_each,
               Estimate& estimate) const;
   void add_bytes(const Job& job, int index, Index most_each, Estimate& estimate) const;
+
+  std::span<const Stage> stages_;
+  Box* first_;  // each stage's need in the first of two bands
+  Box* second_;
+  Share* shares_;
+  const bool uneven_ = std::ranges::any_of(stages_, [](const Stage& each) { return each.traits.uneven; });
 };
 
 }  // namespace weft::detail::runtime

@@ -33,11 +33,11 @@ inline Box typical_part(const Source& source, const Box& box, int operand) {
 }
 
 // A band touches only some operands of a seamed stage, but a plan must serve them all.
-enum class Purpose : u8 { Planning, Working };
+enum class Band : u8 { Typical, Actual };
 
 // Goes from the root to its operands, and fills needs[stage] on the way. visit(stage, box) gets each stage once all its
 // readers have spoken. It may narrow the box to what must be computed, or return false if nothing must.
-template <Purpose For, class Visitor>
+template <Band For, class Visitor>
 void propagate_needs(std::span<const Stage> stages, int root, const Box& band, Box* needs, const Visitor& visit) {
   for (int stage = 0; stage < root; ++stage) needs[stage].rank = 0;
   needs[root] = band;
@@ -50,7 +50,7 @@ void propagate_needs(std::span<const Stage> stages, int root, const Box& band, B
       if (operand == nullptr || stages[static_cast<std::size_t>(operand->stage)].whole) continue;
       Box& needed = needs[operand->stage];
       Box wanted;
-      if (For == Purpose::Planning && stage.traits.seamed && source.operands[k].shape[source.axis] > 0) {
+      if (For == Band::Typical && stage.traits.seamed && source.operands[k].shape[source.axis] > 0) {
         wanted = typical_part(source, needs[index], k);
       } else if (source.kind->need(source, stage.traits, needs[index], k, wanted) != Need::AtOnce) {
         continue;

@@ -14,15 +14,9 @@ namespace {
 constexpr double least_work_of_part = 100e3;
 // The share of a job's work that may go to computing one stage again.
 constexpr double tolerated_waste = 0.15;
-// Whole stages take so much of the arena if the heap is the other choice, and leave so much if recomputing is.
-constexpr Index whole_bytes_before_heap = 16 << 10;
+// Whole stages on the stack leave so much of it for buffers.
 constexpr Index least_room_beside_whole = 12 << 10;
 constexpr Index most_memo_bytes = 20 << 10;
-
-// Each stage has frames and tables on the stack too, so a job of many gets less.
-Index arena_of(const Schedule& schedule) {
-  return arena_bytes - std::clamp<Index>(std::ssize(schedule.stages) - 12, 0, 24) * 1024;
-}
 
 int count_parts(const Executor* executor, const Stage& stage, const Box& box) {
   if (executor == nullptr) return 1;
@@ -67,15 +61,29 @@ Index whole_bytes_of(const Stage& stage) {
                                                    : dense_bytes(whole(*stage.source), stage.traits.order, bytes);
 }
 
-// Whether all stages together are so small that one band and no kept buffer will do.
-bool is_small(const Schedule& schedule) {
+// The bytes of all the buffers if each stage were computed at once, or more than any room.
+Index bytes_at_once(const Schedule& schedule) {
   Index bytes = 0;
   for (const Stage& stage : schedule.stages) {
     const Index size = size_of(*stage.source);
-    if (stage.readers > 1 || size > arena_bytes) return false;
-    if (&stage != &schedule.root() || schedule.folding != Folding::None) bytes += size * bytes_of(stage.source->lane);
+    if (size > wide_arena_bytes) return highest<Index>;
+    const bool has_buffer = &stage != &schedule.root() || schedule.folding != Folding::None;
+    if (has_buffer && !(stage.traits.is_view && stage.source->operands[0].source != nullptr))
+      bytes += size * bytes_of(stage.source->lane);
   }
-  return bytes <= arena_of(schedule) / 4;
+  return bytes;
+}
+
+// One band, in which each shared stage is kept.
+void plan_one_band(Schedule& schedule, const Tables& tables, Order layout) {
+  Sweep& sweep = schedule.stages.back().own;
+  make_in_place(sweep, [&] { return plain_sweep(schedule.pass->stage, schedule.box, layout, highest<Index>); });
+  Kept* end = tables.kept;
+  for (const Stage& stage : schedule.stages) {
+    if (stage.readers > 1 && !stage.traits.is_view)
+      *end++ = {stage.source->stage, -1, 0, lengths_of(whole(*stage.source))};
+  }
+  sweep.kept = {tables.kept, end};
 }
 
 // Makes whole the stage nearest the root that is computed too often, or in bands too small to repay their set-up.
@@ -89,25 +97,25 @@ bool make_a_stage_whole(Schedule& schedule) {
     const bool too_often =
         stage->computed > 1.2 * size && (stage->computed / size - 1) * stage->work > tolerated_waste * work;
     if (stage->whole || stage->traits.is_view) continue;
-    const bool out_of_order = stage->scattered || (stage->traits.sequential && stage->revisited);
+    const bool out_of_order = stage->picked_from || (stage->traits.sequential && stage->revisited);
     stage->recomputed = (too_often && !stage->in_memory) || (out_of_order && stage->computed > 0);
     const double storing = static_cast<double>(whole_bytes_of(*stage)) * work_of_whole_byte;
     const bool crowds = stage->overhead > 2 * storing + 0.5 * work + least_work_of_part;
     if (!stage->recomputed && !crowds) continue;
     const Index bytes = schedule.whole_bytes + whole_bytes_of(*stage);
-    const bool in_scratch = static_cast<std::size_t>(bytes + cache_line) <= request.scratch_bytes;
-    const Index spare = arena_of(schedule) - schedule.memo_room;
-    if (!request.may_allocate && !in_scratch && spare - bytes < least_room_beside_whole) continue;
+    const std::optional<Place> place = place_for_whole(schedule, bytes);
+    if (!place) continue;
 
     stage->whole = true;
     stage->recomputed = false;
     stage->whole_offset = schedule.whole_bytes;
     stage->parts = count_parts(request.executor, *stage, whole(*stage->source));
     schedule.whole_bytes = bytes;
-    schedule.whole_place = in_scratch                                                ? Place::Scratch
-                           : request.may_allocate && bytes > whole_bytes_before_heap ? Place::Heap
-                                                                                     : Place::Stack;
-    schedule.room = std::max(spare - (schedule.whole_place == Place::Stack ? bytes : 0), 2 * schedule.root().reserve);
+    schedule.whole_place = *place;
+    if (schedule.room_place == Place::Stack) {
+      const Index taken = schedule.memo_room + (*place == Place::Stack ? bytes : 0);
+      schedule.room = std::max(stack_room_of(schedule) - taken, 2 * schedule.root().reserve);
+    }
     return true;
   }
   return false;
@@ -127,34 +135,59 @@ void place_memos(Schedule& schedule) {
   }
 }
 
+// A kernel over memory needs no buffer, unless its values are to be folded.
+void plan_lone_kernel(Schedule& schedule, Order layout) {
+  constexpr Index folded_bytes = 8 << 10;
+  Stage& root = schedule.stages.back();
+  const bool folds = schedule.folding != Folding::None;
+  schedule.room = folds ? folded_bytes + 2 * root.reserve : 0;
+  const Index elements =
+      folds && schedule.pass->kernel != nullptr ? folded_bytes / bytes_of(root.source->lane) : highest<Index>;
+  make_in_place(root.own, [&] { return plain_sweep(0, schedule.box, layout, elements); });
+}
+
 void plan(Schedule& schedule, const Tables& tables) {
   schedule.whole_bytes = schedule.memo_room = 0;
-  schedule.whole_place = Place::Stack;
+  schedule.whole_place = schedule.room_place = Place::Stack;
   if (schedule.route == Route::Nothing) return;
-  const Folding folding = schedule.folding;
   Stage& root = schedule.stages.back();
   root.parts = count_parts(schedule.request->executor, root, schedule.box);
-  const Order layout = folding == Folding::RowMajor ? Order() : root.traits.order;
-  if (schedule.stages.size() > 1) place_memos(schedule);
-  schedule.room = std::max(arena_of(schedule) - schedule.memo_room, 2 * root.reserve);
-  if (schedule.stages.size() == 1) {
-    // A kernel over memory needs no buffer, unless its values are to be folded.
-    constexpr Index folded_bytes = 8 << 10;
-    schedule.room = folding == Folding::None ? 0 : folded_bytes + 2 * root.reserve;
-    const bool in_bands = folding != Folding::None && schedule.pass->kernel != nullptr;
-    const Index elements = in_bands ? folded_bytes / bytes_of(root.source->lane) : highest<Index>;
-    make_in_place(root.own, [&] { return plain_sweep(0, schedule.box, layout, elements); });
-  } else if (is_small(schedule)) {
-    make_in_place(root.own, [&] { return plain_sweep(schedule.pass->stage, schedule.box, layout, highest<Index>); });
-  } else {
-    const Request& request = *schedule.request;
-    const auto lent = static_cast<Index>(std::min<std::size_t>(request.scratch_bytes, highest<Index>));
-    do plan_sweeps(schedule, tables, request.may_allocate ? highest<Index> : std::max(lent, whole_bytes_before_heap));
-    while (make_a_stage_whole(schedule));
+  const Order layout = schedule.folding == Folding::RowMajor ? Order() : root.traits.order;
+  if (schedule.stages.size() == 1) return plan_lone_kernel(schedule, layout);
+
+  place_memos(schedule);
+  // Choosing bands costs more than a small job gains by them. A stage that sweeps its operand, or that remembers, may
+  // read a box many times though, so a job with one must be much smaller, and share nothing.
+  const Index bytes = bytes_at_once(schedule);
+  const bool reads_once = std::ranges::all_of(schedule.stages, [](const Stage& each) { return each.traits.replays; });
+  const auto fits_one_band = [&](Index room) {
+    return reads_once ? bytes <= room - room / 4 - root.reserve : bytes <= arena_bytes / 4 && !root.traits.shares;
+  };
+  Index room = stack_room_of(schedule);
+  if (schedule.request->may_allocate && !fits_one_band(room)) {
+    room = wide_arena_bytes;
+    schedule.room_place = Place::Heap;
   }
+  schedule.room = std::max(room - schedule.memo_room, 2 * root.reserve);
+  if (fits_one_band(room)) return plan_one_band(schedule, tables, layout);
+  do plan_sweeps(schedule, tables);
+  while (make_a_stage_whole(schedule));
 }
 
 }  // namespace
+
+// Each stage has frames and tables on the stack too, so a job of many gets less.
+Index stack_room_of(const Schedule& schedule) {
+  return arena_bytes - std::clamp<Index>(std::ssize(schedule.stages) - 12, 0, 24) * 1024;
+}
+
+std::optional<Place> place_for_whole(const Schedule& schedule, Index bytes) {
+  if (schedule.request->may_allocate) return Place::Heap;
+  // The scratch may start anywhere in a cache line.
+  if (static_cast<std::size_t>(bytes + cache_line) <= schedule.request->scratch_bytes) return Place::Scratch;
+  if (stack_room_of(schedule) - schedule.memo_room - bytes >= least_room_beside_whole) return Place::Stack;
+  return std::nullopt;
+}
 
 Result schedule(Pass& pass, const Request& request, const Tables& tables, Schedule& planned) {
   planned.pass = &pass;

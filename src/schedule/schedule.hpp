@@ -1,6 +1,7 @@
 // Everything that is decided about a job before an element is touched, as plain data.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <weft/runtime/request.hpp>
 
@@ -11,6 +12,8 @@ namespace weft::detail::runtime {
 
 // The stack for the buffers of one thread.
 inline constexpr Index arena_bytes = 52 << 10;
+// Their room in a job that may allocate: enough for whole rows of a frame, and no more than a second-level cache holds.
+inline constexpr Index wide_arena_bytes = 512 << 10;
 
 // In vector instructions: for a byte of a stage that is stored in full and read back.
 inline constexpr double work_of_whole_byte = 0.125;
@@ -59,9 +62,9 @@ struct Stage {
   Source* source;
   Traits traits;
   int readers;
-  bool revisited;  // its boxes may come in no one order, since it or a reader is shared, or uneven
-  bool scattered;  // it is read an element at a time, unless it lies at hand
-  bool direct;     // it is written straight into the root's result
+  bool revisited;    // its boxes may come in no one order, since it or a reader is shared, or uneven
+  bool picked_from;  // it is read an element at a time, unless it lies at hand
+  bool direct;       // it is written straight into the root's result
   Index memo_offset;
   Index memo_bytes;  // after the head
   bool in_memory;    // some of its boxes are found in memory, with no work beneath
@@ -107,6 +110,7 @@ struct Schedule {
   Place whole_place;
   Index memo_room;  // for each thread's memos
   Index room;       // ... and buffers
+  Place room_place;
 
   [[nodiscard]] const Stage& root() const { return stages.back(); }
 };
@@ -117,6 +121,12 @@ struct Tables {
   Kept* kept;
   int size;
 };
+
+// The room that the stack has for memos and buffers.
+Index stack_room_of(const Schedule& schedule);
+
+// Where a job's whole stages would go if they took so many bytes, or nothing if it has no such memory.
+std::optional<Place> place_for_whole(const Schedule& schedule, Index bytes);
 
 int count_sources(const Source& source);
 

@@ -20,7 +20,7 @@ struct Traits {
   bool passes_on = false;   // its operand writes straight into its result, in any lane and layout
   bool any_layout = false;  // it writes any region as fast as a copy would; other sources get long runs
   bool uneven = false;      // boxes of one size may need one position more or fewer
-  bool scatters = false;    // it reads single elements from all over its first operand
+  bool picks = false;       // it reads single elements from all over its first operand
   bool seamed = false;      // its operands lie one after another along its axis
   bool replays = false;     // it touches elements only by the worker's calls, which follow from its box and its needs
   bool sequential = false;  // it starts from the head of its axis, unless a box resumes where the last one ended

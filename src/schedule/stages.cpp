@@ -64,7 +64,7 @@ class StageList {
     stage.source = &source;
     stage.traits = {};
     stage.readers = 0;
-    stage.whole = stage.recomputed = stage.has_inner = stage.revisited = stage.scattered = stage.direct = false;
+    stage.whole = stage.recomputed = stage.has_inner = stage.revisited = stage.picked_from = stage.direct = false;
     stage.memo_bytes = 0;
     stage.in_memory = true;
     stage.splits = false;
@@ -136,8 +136,8 @@ class StageList {
         if (port.source == nullptr) continue;
         Stage& operand = table_[port.source->stage];
         operand.revisited = operand.revisited || operand.readers > 1 || reader.revisited || reader.traits.uneven;
-        operand.scattered = operand.scattered || (reader.traits.scatters && &port == reader.source->operands) ||
-                            (reader.scattered && reader.traits.is_view);
+        operand.picked_from = operand.picked_from || (reader.traits.picks && &port == reader.source->operands) ||
+                              (reader.picked_from && reader.traits.is_view);
         operand.direct = reader.direct && (reader.traits.passes_on || reader.traits.sequential) && operand.readers == 1;
       }
     }

@@ -8,7 +8,8 @@
 namespace weft::detail::runtime {
 namespace {
 
-// What a band's buffers should come to, so that they stay in the first-level cache.
+// What a band's buffers should come to, so that they stay in the first-level cache. A wide arena has fewer and
+// longer bands, which gain more than the second level loses.
 constexpr Index cached_bytes = 24 << 10;
 // Enough to repay the set-up of a band, and few enough that what one stage has read is still near for the next.
 constexpr Index most_band_elements = 16 << 10;
@@ -40,11 +41,11 @@ Lengths grown(const Box& box, Order layout, Lengths seed, Index elements) {
 
 constexpr Lengths single = {{1, 1, 1, 1, 1, 1}};
 
-class Planner : Estimator {
+class Planner {
  public:
-  Planner(std::span<Stage> stages, const Tables& tables, Box* boxes, Share* shares, Index most_whole_bytes)
-      : Estimator(stages, boxes, shares),
-        most_whole_bytes_(most_whole_bytes),
+  Planner(const Schedule& schedule, const Tables& tables, Box* boxes, Share* shares)
+      : schedule_(schedule),
+        estimator_(schedule.stages, boxes, shares),
         spare_(tables.kept, tables.kept + tables.size) {}
 
   Sweep plan(const Job& job) {
@@ -52,7 +53,7 @@ class Planner : Estimator {
     Sweep sweep = best_sweep(job, estimate);
     sweep.kept = list_kept(job);
     for (int index = 0; index <= job.root; ++index) {
-      if (shares_[index].used) stage(index).computed += shares_[index].computed * job.repeats;
+      if (share(index).used) stage(index).computed += share(index).computed * job.repeats;
     }
     note_overhead(job, estimate);
     plan_inner_sweeps(job, job.room - estimate.kept_bytes);
@@ -60,6 +61,9 @@ class Planner : Estimator {
   }
 
  private:
+  [[nodiscard]] Stage& stage(int index) const { return schedule_.stages[static_cast<std::size_t>(index)]; }
+  [[nodiscard]] const Share& share(int index) const { return estimator_.share(index); }
+
   // Charges the set-up of the bands to the stage that crowds them most: the last one kept, or else the last one
   // buffered.
   void note_overhead(const Job& job, const Estimate& estimate) const {
@@ -68,11 +72,11 @@ class Planner : Estimator {
     bool replays = !job.buffered && estimate.bands_in_strip >= 16;
     for (int index = 0; index <= job.root; ++index) {
       const Stage& each = stage(index);
-      if (!shares_[index].used || each.traits.is_view) continue;
+      if (!share(index).used || each.traits.is_view) continue;
       ++count;
       replays = replays && each.traits.replays;
       const bool has_buffer = !each.in_memory && (!each.direct || job.buffered) && (index < job.root || job.buffered);
-      if (shares_[index].kept || (has_buffer && (crowding < 0 || !shares_[crowding].kept))) crowding = index;
+      if (share(index).kept || (has_buffer && (crowding < 0 || !share(crowding).kept))) crowding = index;
     }
     if (crowding < 0 || count < 2) return;
     stage(crowding).overhead +=
@@ -116,12 +120,12 @@ class Planner : Estimator {
     const auto boxes = static_cast<double>(size_of(*stage(job.root).source)) / static_cast<double>(job.box.volume());
     double excess = 0;
     for (int index = 0; index < job.root; ++index) {
-      if (!shares_[index].used) continue;
+      if (!share(index).used) continue;
       const Stage& each = stage(index);
       const auto size = static_cast<double>(size_of(*each.source));
       const double bytes = size * static_cast<double>(bytes_of(each.source->lane));
-      double waste = (shares_[index].computed * boxes / size - 1) * each.work;
-      if (!each.traits.sequential && bytes <= static_cast<double>(most_whole_bytes_))
+      double waste = (share(index).computed * boxes / size - 1) * each.work;
+      if (!each.traits.sequential && place_for_whole(schedule_, static_cast<Index>(std::min(bytes, 0x1p56))))
         waste = std::min(waste, bytes * work_of_whole_byte);
       excess = std::max(excess, waste);
     }
@@ -136,10 +140,11 @@ class Planner : Estimator {
       const Stage& each = stage(index);
       if (each.traits.is_view || each.whole || each.bordered || (each.in_memory && each.readers == 1)) continue;
       if (each.direct && !job.buffered) continue;
-      const double share = std::min(static_cast<double>(size_of(*each.source)) / size, 2.0);
-      bytes += share * static_cast<double>(bytes_of(each.source->lane));
+      const double part = std::min(static_cast<double>(size_of(*each.source)) / size, 2.0);
+      bytes += part * static_cast<double>(bytes_of(each.source->lane));
     }
-    const auto elements = static_cast<Index>(static_cast<double>(std::min(cached_bytes, job.room / 2)) / bytes);
+    const Index budget = std::max(std::min(cached_bytes, job.room / 2), job.room / 5);
+    const auto elements = static_cast<Index>(static_cast<double>(budget) / bytes);
     // A whole row that nearly fits is better than two strips, which the processor does not foresee.
     const int outermost = job.layout[job.box.rank - 1];
     const Index row = job.box.volume() / job.box[outermost].length;
@@ -152,7 +157,7 @@ class Planner : Estimator {
     if (job.transposed >= 0) seed[job.transposed] = std::min(job.box[job.transposed].length, least_transposed_rows);
     Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
     // Bands of repeated rows are alike, and can be replayed, only if the factor divides their height.
-    if (walk >= 0 && uneven_ && preferred[walk] + 3 < job.box[walk].length)
+    if (walk >= 0 && estimator_.has_uneven_stage() && preferred[walk] + 3 < job.box[walk].length)
       preferred[walk] = (preferred[walk] + 3) & -4;
     Sweep sweep = {job.root, preferred, job.layout, job.layout, {}};
     const auto try_band = [&](Index most_each) {
@@ -161,7 +166,7 @@ class Planner : Estimator {
         if (slot < 0 || sweep.band[job.layout[place]] < job.box[job.layout[place]].length) slot = job.layout[place];
       }
       sweep.walk = walk < 0 ? job.layout : job.layout.with(walk, 0);
-      estimate = assess(job, sweep.band, slot, most_each);
+      estimate = estimator_.assess(job, sweep.band, slot, most_each);
     };
     try_band(job.room);
     Index least_rows = 1;
@@ -174,24 +179,26 @@ class Planner : Estimator {
     }
     // The rest is for the tape, for conversions, and for the least that each stage needs.
     const Index limit = job.room - job.room / 8 - stage(job.root).reserve;
-    const Lengths first_band = sweep.band;
-    for (bool memos_fit = true; estimate.bytes() > limit || (memos_fit && estimate.memo_load > 1);) {
-      const double load = static_cast<double>(estimate.bytes()) / static_cast<double>(std::max<Index>(limit, 1));
-      if (!shrink(job, sweep.band, walk, least_rows,
-                  0.95 / std::max({load, memos_fit ? estimate.memo_load : 1, 1.0}))) {
-        if (estimate.bytes() <= limit) {
-          // No band suits the memos, so only the buffers count.
-          memos_fit = false;
-          sweep.band = first_band;
-          try_band(job.room);
-          continue;
-        }
-        sweep.band = preferred;
-        try_band(job.room / (2 * job.root + 2));
-        break;
+    const auto shrink_to_fit = [&](bool memos_too) {
+      for (;;) {
+        const double buffers = static_cast<double>(estimate.bytes()) / static_cast<double>(std::max<Index>(limit, 1));
+        const double load = std::max(buffers, memos_too ? estimate.memo_load : 0);
+        if (load <= 1) return true;
+        if (!shrink(job, sweep.band, walk, least_rows, 0.95 / load)) return false;
+        try_band(job.room);
       }
+    };
+    const Lengths first_band = sweep.band;
+    if (shrink_to_fit(true)) return sweep;
+    if (estimate.bytes() <= limit) {
+      // No band suits the memos, so only the buffers count.
+      sweep.band = first_band;
       try_band(job.room);
+      if (shrink_to_fit(false)) return sweep;
     }
+    // No band suits the buffers, so only small ones are kept.
+    sweep.band = preferred;
+    try_band(job.room / (2 * job.root + 2));
     return sweep;
   }
 
@@ -214,7 +221,7 @@ class Planner : Estimator {
   std::span<Kept> list_kept(const Job& job) {
     std::size_t count = 0;
     for (int index = 0; index < job.root && count < spare_.size(); ++index) {
-      if (shares_[index].used && shares_[index].kept) spare_[count++] = shares_[index].buffer;
+      if (share(index).used && share(index).kept) spare_[count++] = share(index).buffer;
     }
     const std::span<Kept> kept = spare_.first(count);
     spare_ = spare_.subspan(count);
@@ -228,9 +235,9 @@ class Planner : Estimator {
     };
     const auto sweeps = [&](int index, Box& needed) {
       const Source& source = *stage(index).source;
-      const Source* const operand = shares_[index].used ? source.operands[0].source : nullptr;
+      const Source* const operand = share(index).used ? source.operands[0].source : nullptr;
       if (operand == nullptr || stage(operand->stage).whole) return Need::Nothing;
-      return source.kind->need(source, stage(index).traits, first_[index], 0, needed);
+      return source.kind->need(source, stage(index).traits, estimator_.first_need(index), 0, needed);
     };
     // Planning one overwrites the shares, so all are listed first.
     Box needed;
@@ -245,8 +252,9 @@ class Planner : Estimator {
       const int root = source.operands[0].source->stage;
       const bool ordered = need == Need::SweptInOrder;
       const Order layout = ordered ? stage(root).traits.order.with(slot_of(source), 0) : stage(root).traits.order;
-      const double repeats = outer.repeats * shares_[index].computed / static_cast<double>(first_[index].volume());
-      const Index left = room - stage(index).traits.working_bytes - (index == outer.root ? 0 : shares_[index].bytes);
+      const double repeats =
+          outer.repeats * share(index).computed / static_cast<double>(estimator_.first_need(index).volume());
+      const Index left = room - stage(index).traits.working_bytes - (index == outer.root ? 0 : share(index).bytes);
       *end++ = {index, {root, needed, layout, ordered, true, std::max(left, room / 4), repeats, -1}};
     }
     for (const Inner& inner : std::span(inners, end)) {
@@ -256,7 +264,8 @@ class Planner : Estimator {
     }
   }
 
-  Index most_whole_bytes_;
+  const Schedule& schedule_;
+  Estimator estimator_;
   std::span<Kept> spare_;
 };
 
@@ -279,11 +288,10 @@ Box part_of(const Box& box, Order layout, int part, int parts) {
   return cut;
 }
 
-void plan_sweeps(Schedule& schedule, const Tables& tables, Index most_whole_bytes) {
+void plan_sweeps(Schedule& schedule, const Tables& tables) {
   const Folding folding = schedule.folding;
   const auto count = static_cast<int>(schedule.stages.size());
-  Planner planner(schedule.stages, tables, WEFT_STACK_ARRAY(Box, 2 * count), WEFT_STACK_ARRAY(Share, count),
-                  most_whole_bytes);
+  Planner planner(schedule, tables, WEFT_STACK_ARRAY(Box, 2 * count), WEFT_STACK_ARRAY(Share, count));
   for (Stage& stage : schedule.stages) {
     stage.computed = stage.overhead = 0;
     stage.has_inner = false;

@@ -7,7 +7,7 @@ namespace weft::detail::runtime {
 
 // Plans the root's sweep, those of whole stages and those inside reductions. Counts the elements that each stage then
 // computes.
-void plan_sweeps(Schedule& schedule, const Tables& tables, Index most_whole_bytes);
+void plan_sweeps(Schedule& schedule, const Tables& tables);
 
 // The sweep of a box that nothing was planned for: bands of up to so many elements, in order, with nothing kept.
 Sweep plain_sweep(int root, const Box& box, Order layout, Index elements);

@@ -59,10 +59,7 @@ Memo& record_for(const Worker& worker, const Source& source, const Box& box) {
   };
   Memo* record = first;
   for (; bytes_from(record) > 0 && record->box.rank > 0; record = after(record, record->box)) {
-    bool same_lines = true;
-    for (int slot = 0; slot < box.rank; ++slot)
-      same_lines = same_lines && (slot == slot_of(source) || record->box[slot] == box[slot]);
-    if (same_lines) return *record;
+    if (box.equals_but_on(slot_of(source), record->box)) return *record;
   }
   if (bytes_from(record) < totals_bytes(source, box)) record = first;
   if (bytes_from(after(record, box)) > 0) new (after(record, box)) Memo;

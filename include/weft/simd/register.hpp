@@ -96,6 +96,13 @@ WEFT_FUSED V opaque(V v) {
   return v;
 }
 
+// The same for an address, so that nothing is read through it ahead of this place.
+template <class T>
+WEFT_FUSED T* known_late(T* address) {
+  asm volatile("" : "+r"(address));
+  return address;
+}
+
 template <int Count>
 using Upto = std::make_integer_sequence<int, Count>;
 
