@@ -129,12 +129,12 @@ class Run {
   Dims strides_;
 };
 
-long rounds() {
-  const char* const asked = std::getenv("WEFT_ROUNDS");  // NOLINT(concurrency-mt-unsafe)
-  return asked == nullptr ? 1 : std::max(std::strtol(asked, nullptr, 10), 1L);
-}
-
 }  // namespace
+
+long count_in_environment(const char* name, long otherwise) {
+  const char* const asked = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return asked == nullptr ? otherwise : std::max(std::strtol(asked, nullptr, 10), 1L);
+}
 
 Scenario::Scenario(std::initializer_list<const Input*> parameters) {
   for (const Input* input : parameters) inputs.push_back(*input);
@@ -160,8 +160,9 @@ void verify(const Scenario& scenario, const Subject& subject) {
     }
     return true;
   };
-  for (long round = 0; round < rounds() && passed; ++round) for_each_trial(scenario, random, attempt);
-  if (rounds() > 1) MESSAGE(trials_with_a_result, " cases");
+  const long rounds = count_in_environment("WEFT_ROUNDS", 1);
+  for (long round = 0; round < rounds && passed; ++round) for_each_trial(scenario, random, attempt);
+  if (rounds > 1) MESSAGE(trials_with_a_result, " cases");
   if (passed) CHECK_MESSAGE(trials_with_a_result > 0, "every trial was refused, at line ", subject.line);
 }
 

@@ -47,4 +47,7 @@ struct Subject {
 // Reports the first trial that fails to doctest.
 void verify(const Scenario& scenario, const Subject& subject);
 
+// The positive number that a variable of the environment holds.
+long count_in_environment(const char* name, long otherwise);
+
 }  // namespace harness

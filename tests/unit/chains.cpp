@@ -1,6 +1,5 @@
 // Nested sources on shapes that need strips, bands and line buffers. Each formula is compiled once, and then run with
 // random shapes, layouts, taps and ways to assign. WEFT_CHAIN_TRIALS asks for more of them than the suite's few.
-#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -95,8 +94,7 @@ void compare(Random& random, const auto& formula, const auto&... operands) {
 
 // Calls trial(random, shape) with rows x columns x channels: tall, wide and in between.
 void for_each_trial(const auto& trial) {
-  const char* const asked = std::getenv("WEFT_CHAIN_TRIALS");  // NOLINT(concurrency-mt-unsafe)
-  const long count = asked == nullptr ? 5 : std::strtol(asked, nullptr, 10);
+  const long count = harness::count_in_environment("WEFT_CHAIN_TRIALS", 5);
   for (long seed = 0; seed < count; ++seed) {
     INFO("trial ", seed);
     Random random(static_cast<u64>(seed));
