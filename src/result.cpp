@@ -34,7 +34,7 @@ Error::~Error() = default;
 namespace detail {
 
 Result failure(ErrorCode code, const char* text, const Extents& first, const Extents& second) noexcept {
-  return Result(Cause{code, text, {first, second}});
+  return Result(Cause(code, text, first, second));
 }
 
 Result failure(ErrorCode code, const char* text, std::ptrdiff_t first, std::ptrdiff_t second) noexcept {

@@ -25,16 +25,24 @@ namespace detail {
 // Kept unformatted, so that reporting an error allocates nothing. In `text`, a string literal, each %s shows the next
 // of `facts` as a shape, and each %d shows it as a number.
 struct Cause {
+  WEFT_INLINE constexpr Cause() noexcept : no_facts() {}
+  WEFT_INLINE constexpr Cause(ErrorCode error, const char* format, const Extents& first, const Extents& second) noexcept
+      : code(error), text(format), facts{first, second} {}
+
   ErrorCode code = ErrorCode::Ok;
   const char* text = "ok";
-  Extents facts[2] = {};
+  // Success leaves them unset: zeroing them at each step took a large part of a short job's time.
+  union {
+    bool no_facts;
+    Extents facts[2];
+  };
 };
 
 }  // namespace detail
 
 class [[nodiscard]] Result {
  public:
-  WEFT_INLINE constexpr Result() = default;
+  WEFT_INLINE constexpr Result() noexcept {}  // were it defaulted, `return {}` would zero every byte
   WEFT_INLINE explicit constexpr Result(const detail::Cause& cause) : cause_(cause) {}
 
   [[nodiscard]] WEFT_INLINE constexpr bool ok() const noexcept { return cause_.code == ErrorCode::Ok; }
@@ -43,7 +51,7 @@ class [[nodiscard]] Result {
   [[nodiscard]] std::string message() const;
 
  private:
-  detail::Cause cause_ = {};
+  detail::Cause cause_;
 };
 
 class Error : public std::runtime_error {
