@@ -12,7 +12,8 @@ Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy over
   if (const Result result = check_destination(out, window); !result) return result;
   if (overflow > ConvertPolicy::Wrap) return failure(ErrorCode::BadArgument, "the policy is not a ConvertPolicy");
 
-  const CastJob job{full_rank(out), full_rank(x), full_rank(window, out.shape), overflow};
+  const Window part = full_rank(window, out.shape);
+  const CastJob job{full_rank(out), full_rank(x), window == nullptr ? nullptr : &part, overflow};
   if (job.out.shape != job.x.shape) {
     return failure(ErrorCode::ShapeMismatch,
                    "ops::cast needs equal shapes, but the source is %s and the destination %s", extents_of(x.shape),
@@ -27,7 +28,9 @@ Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy over
 }  // namespace
 
 Result cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow) noexcept {
-  return checked_cast(out, x, overflow, nullptr, Intent::Run);
+  const Index n = overflow > ConvertPolicy::Wrap || out.data == x.data ? 0 : length_as_rows(out, {&x});
+  if (n == 0) return checked_cast(out, x, overflow, nullptr, Intent::Run);
+  return run_cast({as_row(out, n), as_row(x, n), nullptr, overflow});
 }
 
 Result cast(const TensorRef& out, const TensorRef& x, ConvertPolicy overflow, const Window& window) noexcept {

@@ -38,6 +38,26 @@ const Variant& convert_pair(ConvertPolicy overflow) {
   }
 }
 
+// What run_dense does for an expression. False, with nothing done, unless both tensors are one long row, and apart.
+bool run_one_row(const CastJob& job, const Variant& variant) {
+  constexpr int last = max_rank - 1;
+  const Index length = job.out.shape[last];
+  const Cursor cursors[] = {{static_cast<std::byte*>(job.out.data), item_bytes(job.out.type), 0},
+                            {static_cast<std::byte*>(job.x.data), item_bytes(job.x.type), 0}};
+  const auto ends_before = [length](const Cursor& a, const Cursor& b) {
+    return reinterpret_cast<std::uintptr_t>(a.data) + static_cast<std::uintptr_t>(length * a.step) <=
+           reinterpret_cast<std::uintptr_t>(b.data);
+  };
+  const bool one_row =
+      job.window == nullptr && job.out.shape.size() == length && job.out.strides[last] == 1 && job.x.strides[last] == 1;
+  if (!one_row || variant.kernel == nullptr || length < variant.shortest_row ||
+      length * cursors[0].step >= streaming_bytes)
+    return false;
+  if (!ends_before(cursors[0], cursors[1]) && !ends_before(cursors[1], cursors[0])) return false;
+  variant.kernel(cursors, nullptr, length, 1);
+  return true;
+}
+
 }  // namespace
 
 Result WEFT_DISPATCH(run_cast, (const CastJob& job) noexcept, (job)) {
@@ -46,10 +66,11 @@ Result WEFT_DISPATCH(run_cast, (const CastJob& job) noexcept, (job)) {
       return &convert_pair<StorageOf<To>, StorageOf<From>>(job.overflow);
     });
   });
+  if (run_one_row(job, *variant)) return {};
   PairPass pair(job.out, job.x);
   pair.pass.register_bytes = simd::register_bytes;
   adopt(pair.pass, *variant);
-  return run(pair.pass, {.window = &job.window});
+  return run(pair.pass, {.window = job.window});
 }
 
 }  // namespace weft::detail

@@ -109,6 +109,28 @@ Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept 
   return run(pair.pass, {.writes = false});
 }
 
+Index length_as_rows(const ops::TensorRef& out, std::initializer_list<const ops::TensorRef*> inputs) noexcept {
+  const int rank = out.shape.rank();
+  if (rank < 1 || rank > max_rank || out.read_only) return 0;
+  Index size = 1;
+  for (const Index length : out.shape) {
+    if (length < 1 || __builtin_mul_overflow(size, length, &size)) return 0;
+  }
+  const auto is_row = [&](const ops::TensorRef* tensor) WEFT_FUSED_LAMBDA {
+    if (tensor->type > ops::DataType::QSYMM16 || tensor->shape.rank() != rank || tensor->strides.rank() != 0)
+      return false;
+    for (int k = 0; k < rank; ++k) {
+      if (tensor->shape[k] != out.shape[k]) return false;
+    }
+    const auto address = reinterpret_cast<std::intptr_t>(tensor->data);
+    return address != 0 && (address & (item_bytes(tensor->type) - 1)) == 0;
+  };
+  for (const ops::TensorRef* input : inputs) {
+    if (!is_row(input)) return 0;
+  }
+  return is_row(&out) && size <= highest<Index> / Index{sizeof(double)} ? size : 0;
+}
+
 Extents extents_of(const ops::Dimensions& dimensions) noexcept {
   Extents extents{std::min(dimensions.rank(), max_rank), {}};
   std::ranges::copy(dimensions, extents.length);

@@ -27,15 +27,16 @@ struct FullRankRef {
   }
 };
 
+// In these, a null window is the whole destination.
 struct CastJob {
   FullRankRef out, x;
-  Window window;
+  const Window* window;
   ConvertPolicy overflow;
 };
 
 struct MultiplyJob {
   FullRankRef out, a, b;
-  Window window;
+  const Window* window;
   float scale;
   ConvertPolicy overflow;
   RoundingPolicy rounding;
@@ -65,6 +66,13 @@ Result check_dimensions(const ops::Dimensions& shape) noexcept;
 Result check_tensors(std::initializer_list<const ops::TensorRef*> tensors, Intent intent) noexcept;
 Result check_destination(const ops::TensorRef& out, const Window* window) noexcept;
 Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept;
+
+// The size of tensors that are dense, of one shape, and would pass the checks above, so that each is one row. Else 0.
+Index length_as_rows(const ops::TensorRef& out, std::initializer_list<const ops::TensorRef*> inputs) noexcept;
+
+WEFT_INLINE FullRankRef as_row(const ops::TensorRef& tensor, Index n) {
+  return {tensor.data, tensor.type, Shape{1, 1, 1, 1, 1, n}, Strides{n, n, n, n, n, 1}, tensor.quantization};
+}
 
 // These take checked arguments. A null window is the whole destination.
 Extents extents_of(const ops::Dimensions& dimensions) noexcept;
@@ -101,6 +109,11 @@ WEFT_INLINE auto with_type(ops::DataType type, Visit visit) {
   }
   // clang-format on
   __builtin_unreachable();
+}
+
+// For a valid DataType.
+WEFT_INLINE Index item_bytes(ops::DataType type) {
+  return with_type(type, []<class T>(TypeTag<T>) { return Index{sizeof(T)}; });
 }
 
 }  // namespace weft::detail

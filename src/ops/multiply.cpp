@@ -1,4 +1,5 @@
 // The rules of ops::multiply.
+#include <bit>
 #include <cmath>
 
 #include "job.hpp"
@@ -32,10 +33,8 @@ Result check_types(DataType out, DataType a, DataType b) {
   }
 }
 
-bool is_shift(float scale) {
-  int exponent = 0;
-  return std::frexp(scale, &exponent) == 0.5F && exponent <= 1 && exponent >= -14;
-}
+// A power of two has no bits in its significand.
+bool is_shift(float scale) { return scale <= 1 && scale >= 0x1p-15F && (std::bit_cast<u32>(scale) & 0x7fffff) == 0; }
 
 Result check_scale(DataType out, DataType a, float scale) {
   if (a == U8 || a == S16) {
@@ -84,7 +83,8 @@ Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRe
 
   Dimensions common;
   if (const Result result = broadcast_shape(common, a.shape, b.shape); !result) return result;
-  const MultiplyJob job{full_rank(out), full_rank(a), full_rank(b), full_rank(window, out.shape),
+  const Window part = full_rank(window, out.shape);
+  const MultiplyJob job{full_rank(out), full_rank(a), full_rank(b), window == nullptr ? nullptr : &part,
                         scale,          overflow,     rounding};
   if (job.out.shape != full_rank(common)) {
     return failure(ErrorCode::ShapeMismatch, "the product has the shape %s, but the destination has %s",
@@ -99,7 +99,10 @@ Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRe
 
 Result multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale, ConvertPolicy overflow,
                 RoundingPolicy rounding) noexcept {
-  return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Intent::Run);
+  const Index n = length_as_rows(out, {&a, &b});
+  if (n == 0) return checked_multiply(out, a, b, scale, overflow, rounding, nullptr, Intent::Run);
+  if (const Result result = check_arithmetic(out, a, b, scale, overflow, rounding); !result) return result;
+  return run_multiply({as_row(out, n), as_row(a, n), as_row(b, n), nullptr, scale, overflow, rounding});
 }
 
 Result multiply(const TensorRef& out, const TensorRef& a, const TensorRef& b, float scale, ConvertPolicy overflow,

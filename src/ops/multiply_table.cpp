@@ -11,7 +11,7 @@ namespace {
 template <class Out>
 Result store(const MultiplyJob& job, const auto& value) {
   const auto out = job.out.as<Out>();
-  return job.window.size() == out.size() ? try_assign(out, value) : try_assign(out, value, job.window);
+  return job.window == nullptr ? try_assign(out, value) : try_assign(out, value, *job.window);
 }
 
 template <class Out, class A, class B>

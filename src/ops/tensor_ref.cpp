@@ -18,8 +18,7 @@ Window whole_window(const Dimensions& shape, std::index_sequence<Axes...> /*axes
 }  // namespace
 
 std::size_t element_size(DataType type) noexcept {
-  if (type > DataType::QSYMM16) return 0;
-  return detail::with_type(type, []<class T>(detail::TypeTag<T>) { return sizeof(T); });
+  return type > DataType::QSYMM16 ? 0 : static_cast<std::size_t>(detail::item_bytes(type));
 }
 
 TensorRef TensorRef::with_row_stride(std::ptrdiff_t elements) const noexcept {
