@@ -10,7 +10,7 @@ weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp
   tensors.cpp filters.cpp reductions.cpp sources.cpp windows.cpp
   chains.cpp planes.cpp schedules.cpp arrays.cpp resize.cpp
-  seams.cpp)
+  seams.cpp short_rows.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 

@@ -18,7 +18,9 @@ TEST_CASE("a short last axis against one gain for each channel") {
   const auto scaled = [](auto image, auto gain) { return image * gain; };
   for (const Index count : {2, 3, 4, 5}) {
     check<u8>(given(pixels<u8>(count), each_array<float>({drawn<float>({count}, 0.5, 1.5)})), scaled);
-    check<i32>(given(pixels<i16, 1>(count), each_array<i8>({drawn<i8>({count})})), scaled);
+    // The longer ones repeat a tile of gains, and leave less than a step, a step, or nothing over.
+    const auto frames = given(pixels<i16, 1>(count), each_array<i8>({drawn<i8>({count})}));
+    check<i32>(frames.also_on({{16384}, {16385}, {16383}, {16384 + 33}}), scaled);
   }
 }
 

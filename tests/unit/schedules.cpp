@@ -1,4 +1,5 @@
 // What the schedule decides, as explain prints it. A lost line buffer or shared stage changes no result, only the time.
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -39,7 +40,7 @@ TEST_CASE("a blur of bytes takes whole rows where they lie, and sums in 16 bits"
   const auto blurred = divide(correlate(correlate(padded, taps, axis<0>), taps), 256_c, nearest_up);
   const std::string plan = explain(out, blurred);
   INFO(plan);
-  CHECK(mentions(plan, "bands of 4 x 1920"));
+  CHECK(mentions(plan, "bands of 8 x 1920"));
   CHECK(count_of(plan, "line buffer") == 0);
   CHECK(count_of(plan, ", in uint16") == 2);
   CHECK_FALSE(mentions(plan, "int32"));
@@ -228,6 +229,35 @@ TEST_CASE("a median of three reads each operand once, and what only looks like o
   const auto at = [&x](Index first) { return x.slice(range(first, first + 98)); };
   CHECK(mentions(explain(Tensor<u8>(), median(at(0), at(1), at(2))), "median of three"));
   CHECK_FALSE(mentions(explain(Tensor<u8>(), near_miss(at(0), at(1), at(2))), "median of three"));
+}
+
+TEST_CASE("a median of nine reads its operands once only if each network ranks the same ones") {
+  const auto low = [](auto a, auto b, auto c) { return min(min(a, b), c); };
+  const auto high = [](auto a, auto b, auto c) { return max(max(a, b), c); };
+  const auto middle = [](auto a, auto b, auto c) { return max(min(a, b), min(max(a, b), c)); };
+  constexpr Index length = 200;
+  Tensor<u8> x(length + 9);
+  x = index<0>() * index<0>() * 37 % 251;
+  const auto ranked = [&](auto across, auto down, Index last) {
+    const auto at = [&x](Index first) { return x.slice(range(first, first + length)); };
+    return across(down(at(0), at(1), at(2)), down(at(3), at(4), at(5)), down(at(6), at(7), at(last)));
+  };
+  const auto sorted = [](auto... values) {
+    std::array<u8, sizeof...(values)> all = {values...};
+    std::ranges::sort(all);
+    return all;
+  };
+  for (const Index last : {8, 9}) {
+    const Tensor<u8> out = middle(ranked(high, low, 8), ranked(middle, middle, 8), ranked(low, high, last));
+    for (Index i = 0; i < length; ++i) {
+      const u8* const p = &x(i);
+      const auto a = sorted(p[0], p[1], p[2]);
+      const auto b = sorted(p[3], p[4], p[5]);
+      const auto c = sorted(p[6], p[7], p[8]);
+      const u8 third = sorted(a[2], b[2], sorted(p[6], p[7], p[last])[2])[0];
+      REQUIRE(out(i) == sorted(sorted(a[0], b[0], c[0])[2], sorted(a[1], b[1], c[1])[1], third)[1]);
+    }
+  }
 }
 
 TEST_CASE("a running sum is computed once, whoever reads it and in whatever order") {
