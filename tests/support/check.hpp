@@ -128,8 +128,11 @@ template <class Out, class How, class Formula, std::size_t... K, class... Parame
 struct Compiled<Out, How, Formula, std::index_sequence<K...>, Parameters...> {
   static constexpr int rank = How::template rank<decltype(Formula()(Parameters::for_weft(Memory())...))>;
 
-  static void assign(const Memory& destination, const Memory* inputs) {
+  // clang-tidy has seen the formula above, and would take minutes to go through the kernels of them all.
+  static void assign([[maybe_unused]] const Memory& destination, [[maybe_unused]] const Memory* inputs) {
+#ifndef __clang_analyzer__
     How::write(view_of<Out, rank>(destination), Formula()(Parameters::for_weft(inputs[K])...));
+#endif
   }
   static exact::Array reference(const exact::Array* inputs) {
     return as_array(Formula()(Parameters::for_reference(inputs[K])...));
