@@ -178,7 +178,8 @@ void Worker::sweep(const Sweep& sweep, const Box& box, BoxVisitor visit) {
 }
 
 // Records a band and compares the next, until two agree. Then replays as many as move evenly.
-void Worker::walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& strip, Tape& tape, BoxVisitor visit) {
+void Worker::walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& strip, bool only_strip, Tape& tape,
+                        BoxVisitor visit) {
   const int slot = sweep.walk[0];
   const Index length = sweep.band[slot];
   const Index whole_bands = strip[slot].length / length;
@@ -212,7 +213,7 @@ void Worker::walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& 
     }
     tape.start_comparing();
     if (!visit_on_tape(next++)) continue;
-    tape.replay(last + 1 - next);
+    tape.replay(last + 1 - next, only_strip);
     for (Store& store : stores) {
       for (int k = 0; k < store.held.rank; ++k)
         store.held[k].begin += (last + 1 - next) * (store.held[k].begin - store.earlier[k]);
@@ -232,7 +233,8 @@ void Worker::sweep_with_replay(const Sweep& sweep, const Box& box, BoxVisitor vi
   const std::span<Store> stores = open_stores(sweep);
   Lengths strip = sweep.band;
   strip[slot] = box[slot].length;
-  for_each_tile(box, strip, sweep.walk, [&](const Box& each) { walk_strip(sweep, stores, each, tape, visit); });
+  for_each_tile(box, strip, sweep.walk,
+                [&](const Box& each) { walk_strip(sweep, stores, each, fits(box, strip), tape, visit); });
   close_stores(stores);
 }
 

@@ -1,7 +1,8 @@
 #include "tape.hpp"
 
 #include <algorithm>
-#include <cstdint>
+
+#include "prefetch.hpp"
 
 namespace weft::detail::runtime {
 
@@ -21,62 +22,6 @@ struct Tape::Entry {
   Index* moves() { return reinterpret_cast<Index*>(cursors() + cursor_count); }
   Param* params() { return reinterpret_cast<Param*>(moves() + cursor_count); }
 };
-
-namespace {
-
-std::intptr_t address_of(const std::byte* data) { return reinterpret_cast<std::intptr_t>(data); }
-
-// Asks for the memory that the next band reads and writes, a little before each call of this one. The processor
-// foresees whole rows, but not the short ones of a strip. A hint reads nothing, so it may point past an operand.
-class Prefetcher {
- public:
-  void add(const Cursor& cursor, Index move, Index length, Index rows) {
-    const Index bytes = length * cursor.step;
-    const bool in_a_strip = bytes > 2 * cache_line && 3 * bytes < 2 * magnitude(cursor.row_bytes);
-    if (!in_a_strip || move == 0 || count_ == most_areas) return;
-    areas_[count_++] = {address_of(cursor.data) + move, move, cursor.row_bytes, rows, bytes / cache_line + 1};
-    lines_ += rows * (bytes / cache_line + 1);
-  }
-
-  void start_band() {
-    for (Area& area : std::span(areas_, count_)) area.first += area.move;
-    area_ = 0;
-    row_ = line_ = 0;
-  }
-
-  void ask_for_a_share(Index shares) {
-    for (Index left = lines_ / shares + 1; left > 0 && area_ < count_;) {
-      const Area& area = areas_[area_];
-      const Index end = std::min(area.lines, line_ + left);
-      left -= end - line_;
-      const std::intptr_t row = area.first + row_ * area.row_bytes;
-      for (; line_ < end; ++line_) __builtin_prefetch(reinterpret_cast<const void*>(row + line_ * cache_line), 0, 2);
-      if (line_ < area.lines) return;
-      line_ = 0;
-      row_ = row_ + 1 == area.rows ? 0 : row_ + 1;
-      area_ += row_ == 0 ? 1 : 0;
-    }
-  }
-
- private:
-  struct Area {
-    std::intptr_t first;
-    Index move;
-    Index row_bytes;
-    Index rows;
-    Index lines;  // of each row
-  };
-  static constexpr std::size_t most_areas = 8;
-
-  Area areas_[most_areas];
-  std::size_t count_ = 0;
-  Index lines_ = 0;
-  std::size_t area_ = 0;
-  Index row_ = 0;
-  Index line_ = 0;
-};
-
-}  // namespace
 
 void Tape::start_recording() {
   next_ = end_ = begin_;
@@ -118,27 +63,33 @@ void Tape::note(const Call& call) {
   }
 }
 
-void Tape::replay(Index bands) const {
+void Tape::replay(Index bands, bool only_strip) {
   const auto for_each_entry = [this](const auto& visit) {
     for (std::byte* next = begin_; next != end_; next += reinterpret_cast<Entry*>(next)->bytes()) {
       visit(*reinterpret_cast<Entry*>(next));
     }
   };
-  Prefetcher prefetcher;
+  StripPrefetcher prefetcher;
+  Stretches stretches;
   Index calls = 0;
   for_each_entry([&](Entry& entry) {
     calls += entry.length >= cache_line ? 1 : 0;
-    for (u32 i = 0; i < entry.cursor_count; ++i)
-      prefetcher.add(entry.cursors()[i], entry.moves()[i], entry.length, entry.rows);
+    for (u32 i = 0; i < entry.cursor_count; ++i) {
+      if (!only_strip || !stretches.add(entry.cursors()[i], entry.moves()[i], entry.length, entry.rows))
+        prefetcher.add(entry.cursors()[i], entry.moves()[i], entry.length, entry.rows);
+    }
   });
   for (; bands > 0; --bands) {
     prefetcher.start_band();
+    stretches.start_band(upcoming_);
     for_each_entry([&](Entry& entry) {
       if (entry.length >= cache_line && calls > 1) prefetcher.ask_for_a_share(calls);
       for (u32 i = 0; i < entry.cursor_count; ++i) entry.cursors()[i].data += entry.moves()[i];
+      stretches.refill(upcoming_);
       entry.function(entry.cursors(), entry.params(), entry.length, entry.rows);
     });
   }
+  upcoming_ = {};
 }
 
 }  // namespace weft::detail::runtime

@@ -36,7 +36,10 @@ class Tape {
   [[nodiscard]] bool is_good() const { return !spoiled_ && next_ == end_; }
 
   // Makes the calls of so many bands after the one that was compared.
-  void replay(Index bands) const;
+  void replay(Index bands, bool only_strip);
+
+  // During a replay, some memory of the next band that nothing has asked for yet.
+  [[nodiscard]] Upcoming& upcoming() { return upcoming_; }
 
  private:
   struct Entry;
@@ -47,6 +50,7 @@ class Tape {
   std::span<const std::byte> buffers_;
   bool comparing_ = false;
   bool spoiled_ = false;
+  Upcoming upcoming_;
 };
 
 // Makes calls for one thread.
@@ -63,6 +67,8 @@ class Caller {
   void spoil_tape() const {
     if (tape_ != nullptr) tape_->spoil();
   }
+
+  [[nodiscard]] Upcoming* upcoming() const { return tape_ == nullptr ? nullptr : &tape_->upcoming(); }
 
   const Routines& routines;
 

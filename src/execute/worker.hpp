@@ -115,7 +115,8 @@ class Worker : public Caller {
   void visit_in_room(const Box& box, Order layout, BoxVisitor visit);
 
   void visit_band(const Sweep& sweep, std::span<Store> stores, const Box& band, BoxVisitor visit);
-  void walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& strip, Tape& tape, BoxVisitor visit);
+  void walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& strip, bool only_strip, Tape& tape,
+                  BoxVisitor visit);
 
   std::span<Store> open_stores(const Sweep& sweep);
   void close_stores(std::span<const Store> stores);

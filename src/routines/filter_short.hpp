@@ -4,7 +4,7 @@
 #include <weft/simd/blocks.hpp>
 #include <weft/simd/floating.hpp>
 
-#include "rows.hpp"
+#include "look_ahead.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
@@ -47,8 +47,10 @@ bool filter_square(const Filter& filter, const Cursor& to, const Cursor& from, I
   const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
   const Index columns[] = {filter.offsets[0], filter.offsets[1], filter.offsets[2]};
   const Index out_pitch = to.row_bytes;
+  LookAhead ahead(filter);
   cover(rows, height, [&, first_out = to.data, first_in = from.data](Index y) WEFT_FUSED_LAMBDA {
     cover_quickly<register_bytes>(length * size_of<T>, [&](Index i) WEFT_FUSED_LAMBDA {
+      ahead.fetch<register_bytes / 32 + 1>();
       Reg<T> sums[height];
       const std::byte* in = first_in + y * pitch + i;
       const auto add_sample = [&]<int At>(Count<At> /*row and column*/) WEFT_FUSED_LAMBDA {
@@ -76,9 +78,11 @@ void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& fro
   constexpr int registers = 4;
   const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
   const Index offsets[] = {filter.offsets[K]...};
+  LookAhead ahead(filter);
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     const std::byte* const samples[] = {in + offsets[K]...};
     cover_quickly<registers * register_bytes>(length * size_of<T>, [&](Index i) WEFT_FUSED_LAMBDA {
+      ahead.fetch<register_bytes / 16>();
       Reg<T> sums[registers];
       const auto add_tap = [&]<int Tap>(Count<Tap> /*tap*/) WEFT_FUSED_LAMBDA {
         WEFT_UNROLL
@@ -134,7 +138,7 @@ bool filter_short(const Filter& filter, const Cursor& to, const Cursor& from, In
           (inexact & ~row) == 0 ? short_routine<T, ~row>(simd::Upto<9>()) : short_routine<T, ~column>(simd::Upto<9>());
     }
   }
-  routine({taps, offsets, count, false}, to, from, length, rows);
+  routine({taps, offsets, count, false, filter.upcoming}, to, from, length, rows);
   return true;
 }
 
@@ -145,9 +149,11 @@ struct BytePair {
 };
 
 // With no Pairs, it takes any count of them from memory.
-template <class Sample, int... Pairs>
-void filter_pairs(const BytePair* given, int count, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  constexpr int unit = 2 * simd::width<Sample>;
+template <class Sample, int Registers, int... Pairs>
+void filter_pairs(const Filter& filter, const BytePair* given, int count, const Cursor& to, const Cursor& from,
+                  Index length, Index rows) {
+  constexpr int unit = Registers * simd::width<Sample>;
+  LookAhead ahead(filter);
   [[maybe_unused]] const BytePair pairs[] = {given[Pairs]..., {}};
   [[maybe_unused]] const Reg<i8> weights[] = {simd::as<i8>(simd::splat(given[Pairs].weights))..., {}};
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
@@ -161,6 +167,7 @@ void filter_pairs(const BytePair* given, int count, const Cursor& to, const Curs
                 WEFT_FUSED_LAMBDA { return simd::bits(simd::multiply_add_byte_pairs(simd::as<Sample>(x), by)); },
             simd::zip_in_blocks(bytes(pair.a), bytes(pair.b)));
       };
+      ahead.fetch<(unit + 63) / 64>();
       simd::Pack<u16, unit> sums = {};
       ((sums = simd::map(WEFT_CALL(simd::add), sums, products(pairs[Pairs], weights[Pairs]))), ...);
       for (int k = 0; sizeof...(Pairs) == 0 && k < count; ++k) {
@@ -174,7 +181,7 @@ void filter_pairs(const BytePair* given, int count, const Cursor& to, const Curs
 // The instruction saturates, so each pair of taps must be small. False, with nothing done, if not.
 template <class Sample>
 bool filter_byte_pairs(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  if (filter.continues || length < 2 * lanes<Sample>) return false;
+  if (filter.continues || length < lanes<Sample>) return false;
   BytePair pairs[most_taps / 2];
   int count = 0;
   int waiting = 0;
@@ -189,11 +196,12 @@ bool filter_byte_pairs(const Filter& filter, const Cursor& to, const Cursor& fro
         waiting == 0 ? static_cast<u8>(tap) * 0x00010001U : pair.weights | static_cast<u8>(tap) * 0x01000100U;
     waiting = waiting == 0 ? tap : 0;
   }
-  (count == 1   ? filter_pairs<Sample, 0>
-   : count == 2 ? filter_pairs<Sample, 0, 1>
-   : count == 3 ? filter_pairs<Sample, 0, 1, 2>
-   : count == 4 ? filter_pairs<Sample, 0, 1, 2, 3>
-                : filter_pairs<Sample>)(pairs, count, to, from, length, rows);
+  (length < 2 * lanes<Sample> ? filter_pairs<Sample, 1>
+   : count == 1               ? filter_pairs<Sample, 2, 0>
+   : count == 2               ? filter_pairs<Sample, 2, 0, 1>
+   : count == 3               ? filter_pairs<Sample, 2, 0, 1, 2>
+   : count == 4               ? filter_pairs<Sample, 2, 0, 1, 2, 3>
+                              : filter_pairs<Sample, 2>)(filter, pairs, count, to, from, length, rows);
   return true;
 }
 

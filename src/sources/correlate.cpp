@@ -194,14 +194,15 @@ struct Spacing {
   }
 };
 
-// The params of a call are the routine, the count of taps and whether it continues, then their offsets, then the taps.
-constexpr Index offsets_param = 3;
+// The params of a call are the routine, the count of taps, whether it continues and where to find what is upcoming,
+// then the taps' offsets, then the taps.
+constexpr Index offsets_param = 4;
 
 void call_filter(const Cursor* cursors, const Param* params, Index length, Index rows) {
   const auto* const offsets = reinterpret_cast<const Index*>(params + offsets_param);
   const auto count = static_cast<int>(params[1]);
-  std::bit_cast<FilterRoutines::Apply>(params[0])({offsets + count, offsets, count, params[2] != 0}, cursors[0],
-                                                  cursors[1], length, rows);
+  const Filter filter = {offsets + count, offsets, count, params[2] != 0, std::bit_cast<Upcoming*>(params[3])};
+  std::bit_cast<FilterRoutines::Apply>(params[0])(filter, cursors[0], cursors[1], length, rows);
 }
 
 class Correlator {
@@ -370,6 +371,7 @@ class Correlator {
       params[0] = std::bit_cast<Param>(routine());
       params[1] = static_cast<Param>(count);
       params[2] = part.outer.first + part.inner.first > 0 ? 1 : 0;
+      params[3] = std::bit_cast<Param>(worker_.upcoming());
       auto* const offsets = reinterpret_cast<Index*>(params + offsets_param);
       outer.list_offsets(offsets, part.outer.first - group.outer.first, part.outer.count, 0);
       // The cursor points at the last tap's samples, which are those that the band has not read yet.
