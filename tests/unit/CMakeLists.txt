@@ -14,6 +14,11 @@ weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 
+add_executable(weft_test_tape tape.cpp)
+target_compile_options(weft_test_tape PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
+target_link_libraries(weft_test_tape PRIVATE weft_test_main)
+weft_add_to_suite(weft_test_tape)
+
 add_executable(weft_suite_threads pool.cpp threads.cpp)
 target_compile_options(weft_suite_threads PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
 target_link_libraries(weft_suite_threads PRIVATE weft_test_main Threads::Threads)
