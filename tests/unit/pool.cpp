@@ -3,10 +3,10 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <latch>
 #include <map>
 #include <mutex>
 #include <set>
@@ -44,14 +44,15 @@ int quota_in(const std::map<std::string, std::string>& files) {
 std::size_t threads_at_work(int expected) {
   struct Meeting {
     int expected;
-    std::latch everyone{expected};
+    std::atomic<int> arrived{0};  // not std::latch, which can miss its wake-up in MinGW's libstdc++ 12
     std::mutex lock{};
     std::set<std::thread::id> seen{};
   } meeting{expected};
   const auto attend = [](void* context, int task) {
     auto& m = *static_cast<Meeting*>(context);
-    if (task < m.expected) m.everyone.arrive_and_wait();
-    std::this_thread::yield();
+    if (task < m.expected) ++m.arrived;
+    do std::this_thread::yield();
+    while (task < m.expected && m.arrived < m.expected);
     const std::scoped_lock lock(m.lock);
     m.seen.insert(std::this_thread::get_id());
   };
