@@ -68,7 +68,7 @@ bool run_benchmarks() {
 
 int main(int argc, char** argv) {
   // Short repetitions in random order give each contender the same chance of a quiet moment. Later flags win.
-  std::string defaults[] = {"--benchmark_min_time=0.008", "--benchmark_repetitions=7",
+  std::string defaults[] = {"--benchmark_min_time=0.002", "--benchmark_repetitions=21",
                             "--benchmark_enable_random_interleaving=true"};
   std::vector<char*> arguments{argv[0]};
   for (std::string& flag : defaults) arguments.push_back(flag.data());
