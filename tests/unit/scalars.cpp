@@ -116,6 +116,12 @@ TEST_CASE("a scalar divisor") {
   check<i64>(given(any<i8>(), factors_at_limits()), [](auto a, auto k) { return k / a; });
 }
 
+TEST_CASE("a divisor just past the signed lane that holds the dividend") {
+  const auto quotient = [](auto a, auto k) { return (a >> 1_c) / k; };
+  check<u16>(given(any<u16>(), each<u16>({32767, 32769, 32770, 65535})).briefly(), quotient);
+  check<u32>(given(any<u32>(), each<u32>({0x7fffffff, 0x80000001, 0x80000002, 0xffffffff})).briefly(), quotient);
+}
+
 TEST_CASE("a scalar shift") {
   const auto counts = each({0, 1, 7, 8, 9, 15, 16, 17, 23, 24, 25, 31, 32, 33, 55, 56, 57, 63, 64, 65, 100, -1});
   const auto right = [](auto a, auto n) { return a >> n; };

@@ -100,9 +100,9 @@ class TruncateByScalar : public OnPacks {
     const u64 unit = u64{1} << (bits_of<S> - 1 + shift);
     const u64 full = 2 * unit / size;
     const u64 error = (full / 2 + 1) * size - unit;
-    // With one bit fewer the multiplier fits the lane, and is close enough for most divisors.
-    fits_ =
-        shift > 0 && error * highest_dividend < unit && error * static_cast<u64>(larger<Big>(-X::range.low, 0)) <= unit;
+    // With one bit fewer the multiplier fits the lane, if the divisor does, and is close enough for most divisors.
+    fits_ = shift > 0 && (Fits<Divisor, S> || shift < bits_of<S> - 1) && error * highest_dividend < unit &&
+            error * static_cast<u64>(larger<Big>(-X::range.low, 0)) <= unit;
     shift_ = simd::shift_count<S, Divisor::known>(fits_ && !simd::on_neon ? shift - 1 : shift);
     multiplier_ = simd::splat(static_cast<S>((fits_ ? full / 2 : full) + 1));
     negative_ = simd::splat(static_cast<S>(divisor < 0 ? -1 : 0));
