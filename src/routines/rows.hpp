@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/simd/interleave.hpp>
+#include <weft/simd/memory.hpp>
 #include <weft/simd/multiply.hpp>
 #include <weft/simd/transfer.hpp>
 
@@ -9,6 +10,7 @@
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
+using simd::cover;
 using simd::Reg;
 using simd::register_bytes;
 
@@ -35,16 +37,6 @@ using Modular = std::conditional_t<Real<T>, T, simd::BitsLane<T>>;
 
 template <int N>
 using Count = std::integral_constant<int, N>;
-
-// Calls visit(i) for pieces of `unit` that cover a length of at least that. The last may overlap the one before.
-template <class Visitor>
-WEFT_FUSED void cover(Index length, Index unit, const Visitor& visit) {
-  const Index last = length - unit;
-  for (Index i = 0;; i = smaller(i + unit, last)) {
-    visit(i);
-    if (i == last) return;
-  }
-}
 
 // Calls visit(Count<n>, i) to update n units of totals from i on, with n up to Most, for a length of at least a unit.
 // Where the last unit overlaps the one before, the totals that it starts from are put back first.

@@ -25,6 +25,16 @@ WEFT_FUSED void store(auto to, const Pack<T, N>& pack) {
   store(to, pack, Upto<Pack<T, N>::count>());
 }
 
+// Calls visit(i) for pieces of `unit` that cover a length of at least that. The last may overlap the one before.
+template <class Visitor>
+WEFT_FUSED void cover(Index length, Index unit, const Visitor& visit) {
+  const Index last = length - unit;
+  for (Index i = 0;; i = smaller(i + unit, last)) {
+    visit(i);
+    if (i == last) return;
+  }
+}
+
 // Overridden where one instruction loads and widens.
 void load_widened() = delete;
 

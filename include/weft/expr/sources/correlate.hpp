@@ -7,10 +7,10 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-// For a length of at least N. The last pack may overlap the one before.
+// For a length of at least N.
 template <int N, Real V>
 WEFT_FUSED void filter_in_packs(V* out, const V* samples, const V* taps, Index count, Index length) {
-  for (Index i = 0;; i = smaller(i + N, length - N)) {
+  simd::cover(length, N, [&](Index i) WEFT_FUSED_LAMBDA {
     const auto products = [&](Index k) WEFT_FUSED_LAMBDA {
       return simd::map(WEFT_CALL(simd::multiply), simd::load<V, N>(samples + i + k),
                        simd::repeated<N>(simd::splat(taps[k])));
@@ -18,8 +18,7 @@ WEFT_FUSED void filter_in_packs(V* out, const V* samples, const V* taps, Index c
     auto sums = products(0);
     for (Index k = 1; k < count; ++k) sums = simd::map(WEFT_CALL(simd::add), sums, products(k));
     simd::store(out + i, sums);
-    if (i + N == length) return;
-  }
+  });
 }
 
 template <Real V>
