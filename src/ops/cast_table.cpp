@@ -44,16 +44,13 @@ bool run_one_row(const CastJob& job, const Variant& variant) {
   const Index length = job.out.shape[last];
   const Cursor cursors[] = {{static_cast<std::byte*>(job.out.data), item_bytes(job.out.type), 0},
                             {static_cast<std::byte*>(job.x.data), item_bytes(job.x.type), 0}};
-  const auto ends_before = [length](const Cursor& a, const Cursor& b) {
-    return reinterpret_cast<std::uintptr_t>(a.data) + static_cast<std::uintptr_t>(length * a.step) <=
-           reinterpret_cast<std::uintptr_t>(b.data);
-  };
   const bool one_row =
       job.window == nullptr && job.out.shape.size() == length && job.out.strides[last] == 1 && job.x.strides[last] == 1;
   if (!one_row || variant.kernel == nullptr || length < variant.shortest_row ||
       length * cursors[0].step >= streaming_bytes)
     return false;
-  if (!ends_before(cursors[0], cursors[1]) && !ends_before(cursors[1], cursors[0])) return false;
+  const auto bytes = [length](const Cursor& cursor) { return static_cast<u64>(length * cursor.step); };
+  if (!are_apart(job.x.data, bytes(cursors[1]), job.out.data, bytes(cursors[0]))) return false;
   variant.kernel(cursors, nullptr, length, 1);
   return true;
 }

@@ -8,6 +8,12 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
+// Whether two spans of bytes, neither of them empty, have none in common.
+WEFT_FUSED bool are_apart(const void* a, u64 a_bytes, const void* b, u64 b_bytes) {
+  const u64 offset = reinterpret_cast<std::uintptr_t>(a) - reinterpret_cast<std::uintptr_t>(b);
+  return offset + a_bytes - 1 >= b_bytes + a_bytes - 1;
+}
+
 // Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row.
 template <class Node, class Purpose>
 class DenseWalker : public Walker {
@@ -136,11 +142,9 @@ class DenseWalker : public Walker {
     WEFT_UNROLL
     for (int out = 0; out < outputs; ++out) {
       if (output_bytes_[out] == 0) continue;
-      const u64 offset =
-          reinterpret_cast<std::uintptr_t>(cursor.data) - reinterpret_cast<std::uintptr_t>(cursors_[out].data);
-      const bool in_place =
-          output_bytes_[out] == same_bytes && offset == 0 && (rank != 2 || cursor.row_bytes == cursors_[out].row_bytes);
-      require(offset + span - 1 >= output_spans_[out] + span - 1 || in_place);
+      const bool in_place = output_bytes_[out] == same_bytes && cursor.data == cursors_[out].data &&
+                            (rank != 2 || cursor.row_bytes == cursors_[out].row_bytes);
+      require(are_apart(cursor.data, span, cursors_[out].data, output_spans_[out]) || in_place);
     }
   }
 

@@ -28,7 +28,7 @@ class WithSourcesComputed {
 
   template <class T>
   WEFT_FUSED WithSourcesComputed(const Leaf<T, 1>& destination, std::byte*& next, bool& fits)
-      : written_(reinterpret_cast<std::uintptr_t>(destination.data)),
+      : written_(destination.data),
         written_bytes_(static_cast<u64>(destination.shape[0]) * sizeof(T)),
         next_(next),
         end_(next + bytes),
@@ -50,8 +50,7 @@ class WithSourcesComputed {
   template <class V>
   WEFT_FUSED Leaf<V, 1> row_of(const Leaf<V, 1>& row) const {
     const u64 span = static_cast<u64>(row.shape[0]) * sizeof(V);
-    const u64 offset = reinterpret_cast<std::uintptr_t>(row.data) - written_;
-    fits_ = fits_ && row.strides[0] == 1 && offset + span - 1 >= written_bytes_ + span - 1;
+    fits_ = fits_ && row.strides[0] == 1 && are_apart(row.data, span, written_, written_bytes_);
     return row;
   }
   template <class Node>
@@ -73,7 +72,7 @@ class WithSourcesComputed {
     return {row, Shape{length}, Strides{1}};
   }
 
-  std::uintptr_t written_;
+  const void* written_;
   u64 written_bytes_;
   std::byte*& next_;
   std::byte* end_;
