@@ -12,8 +12,8 @@ Result checked_cast(const TensorRef& out, const TensorRef& x, ConvertPolicy over
   if (const Result result = check_destination(out, window); !result) return result;
   if (overflow > ConvertPolicy::Wrap) return failure(ErrorCode::BadArgument, "the policy is not a ConvertPolicy");
 
-  const Window part = full_rank(window, out.shape);
-  const CastJob job{full_rank(out), full_rank(x), window == nullptr ? nullptr : &part, overflow};
+  const std::optional<Window> part = part_of(out.shape, window);
+  const CastJob job{full_rank(out), full_rank(x), part ? &*part : nullptr, overflow};
   if (job.out.shape != job.x.shape) {
     return failure(ErrorCode::ShapeMismatch,
                    "ops::cast needs equal shapes, but the source is %s and the destination %s", extents_of(x.shape),

@@ -150,8 +150,11 @@ FullRankRef full_rank(const ops::TensorRef& tensor) noexcept {
   return {tensor.data, tensor.type, shape, strides, tensor.quantization};
 }
 
-Window full_rank(const Window* window, const ops::Dimensions& shape) noexcept {
-  if (window == nullptr) return Window(full_rank(shape));
+std::optional<Window> part_of(const ops::Dimensions& shape, const Window* window) noexcept {
+  if (window == nullptr) return {};
+  bool whole = true;
+  for (int k = 0; k < shape.rank(); ++k) whole = whole && window->begin(k) == 0 && window->end(k) == shape[k];
+  if (whole) return {};
   const auto part = [window](int full_axis) {
     const int k = full_axis - (max_rank - window->rank());
     return k < 0 ? range(0, 1) : range(window->begin(k), window->end(k));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <weft/ops.hpp>
 #include <weft/runtime/pass.hpp>
 #include <weft/tensor/view.hpp>
@@ -78,7 +79,8 @@ WEFT_INLINE FullRankRef as_row(const ops::TensorRef& tensor, Index n) {
 Extents extents_of(const ops::Dimensions& dimensions) noexcept;
 Shape<max_rank> full_rank(const ops::Dimensions& shape) noexcept;
 FullRankRef full_rank(const ops::TensorRef& tensor) noexcept;
-Window full_rank(const Window* window, const ops::Dimensions& shape) noexcept;
+// The window at full rank. It is nothing if that is the whole shape, so that the job may take the dense path.
+std::optional<Window> part_of(const ops::Dimensions& shape, const Window* window) noexcept;
 
 template <class T>
 struct TypeTag {

@@ -83,9 +83,8 @@ Result checked_multiply(const TensorRef& out, const TensorRef& a, const TensorRe
 
   Dimensions common;
   if (const Result result = broadcast_shape(common, a.shape, b.shape); !result) return result;
-  const Window part = full_rank(window, out.shape);
-  const MultiplyJob job{full_rank(out), full_rank(a), full_rank(b), window == nullptr ? nullptr : &part,
-                        scale,          overflow,     rounding};
+  const std::optional<Window> part = part_of(out.shape, window);
+  const MultiplyJob job{full_rank(out), full_rank(a), full_rank(b), part ? &*part : nullptr, scale, overflow, rounding};
   if (job.out.shape != full_rank(common)) {
     return failure(ErrorCode::ShapeMismatch, "the product has the shape %s, but the destination has %s",
                    extents_of(common), extents_of(out.shape));
