@@ -114,12 +114,12 @@ inline void copy_plane(const Cursor& to, const Cursor& from, Index length, Index
 }
 
 inline void stream(std::byte* to, const std::byte* from, Index bytes) {
-  constexpr Index line = 64;
-  Index i = smaller(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line));
+  Index i = smaller(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line));
   if (i > 0) __builtin_memcpy(to, from, static_cast<std::size_t>(i));
-  for (; i + line <= bytes; i += line) {
+  for (; i + cache_line <= bytes; i += cache_line) {
     WEFT_UNROLL
-    for (Index k = 0; k < line; k += register_bytes) simd::store_streaming(to + i + k, get<Reg<u8>>(from + i + k));
+    for (Index k = 0; k < cache_line; k += register_bytes)
+      simd::store_streaming(to + i + k, get<Reg<u8>>(from + i + k));
   }
   if (i < bytes) __builtin_memcpy(to + i, from + i, static_cast<std::size_t>(bytes - i));
 }

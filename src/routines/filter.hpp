@@ -130,7 +130,7 @@ void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from,
       return for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
         cover_totals<most, lanes<Sample>, size_of<T>>(out, length, continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
           constexpr int count = n * simd::width<Sample>;
-          ahead.fetch<count * sizeof(T) / 64>();
+          ahead.fetch<count * sizeof(T) / cache_line>();
           FilterSums<T, Sample, count> sums(in + i * size_of<Sample>, simd::Pack<T, count>{});
           const Term<T>* term = terms;
           if (starts) {

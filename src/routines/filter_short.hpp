@@ -167,7 +167,7 @@ void filter_pairs(const Filter& filter, const BytePair* given, int count, const 
                 WEFT_FUSED_LAMBDA { return simd::bits(simd::multiply_add_byte_pairs(simd::as<Sample>(x), by)); },
             simd::zip_in_blocks(bytes(pair.a), bytes(pair.b)));
       };
-      ahead.fetch<(unit + 63) / 64>();
+      ahead.fetch<runtime::divide_up(unit, cache_line)>();
       simd::Pack<u16, unit> sums = {};
       ((sums = simd::map(WEFT_CALL(simd::add), sums, products(pairs[Pairs], weights[Pairs]))), ...);
       for (int k = 0; sizeof...(Pairs) == 0 && k < count; ++k) {

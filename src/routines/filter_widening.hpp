@@ -129,7 +129,7 @@ void widen_rows(Filter filter, const Cursor& to, const Cursor& from, Index lengt
     if (length < lanes<i16>) return filter_each<u32, i16>(filter, out, in, length);
     constexpr int most = simd::on_neon ? 8 : 4;
     cover_totals<most, lanes<i16>, size_of<i32>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
-      ahead.fetch<n * register_bytes / 64>();
+      ahead.fetch<n * register_bytes / cache_line>();
       widen_registers<Method, n>(filter, out + i * size_of<i32>, in + i * size_of<i16>);
     });
   });

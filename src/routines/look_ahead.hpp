@@ -21,11 +21,11 @@ class LookAhead {
   // A hint reads nothing, so it may point past an operand.
   template <int Lines>
   WEFT_FUSED void fetch() {
-    constexpr int line = 64;
     if (!simd::on_x86 || left_.next >= left_.end) return;
     WEFT_UNROLL
-    for (int k = 0; k < Lines; ++k) __builtin_prefetch(reinterpret_cast<const void*>(left_.next + k * line), 0, 2);
-    left_.next += Lines * line;
+    for (int k = 0; k < Lines; ++k)
+      __builtin_prefetch(reinterpret_cast<const void*>(left_.next + k * cache_line), 0, 2);
+    left_.next += Lines * cache_line;
   }
 
  private:

@@ -6,10 +6,12 @@
 #include <weft/simd/multiply.hpp>
 #include <weft/simd/transfer.hpp>
 
+#include "../geometry/box.hpp"
 #include "routines.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
+using runtime::cache_line;
 using simd::cover;
 using simd::Reg;
 using simd::register_bytes;
