@@ -73,6 +73,13 @@ endif()
 target_sources(weft PRIVATE npy/header.cpp npy/read.cpp npy/write.cpp
   npy/system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
 
+# The standard headers are half the work of compiling most files. A header serves only files with the target's flags.
+if(WEFT_PRECOMPILE_HEADERS)
+  target_precompile_headers(weft PRIVATE <algorithm> <cmath> <cstring> <functional> <numeric> <optional> <span> <string>)
+  file(GLOB with_own_flags parallel.cpp maths/*.cpp routines/*.cpp ops/*_table.cpp)
+  set_source_files_properties(${with_own_flags} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 if(WEFT_BUILD_OPS)
   add_subdirectory(ops)
 endif()
