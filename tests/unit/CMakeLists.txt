@@ -6,11 +6,12 @@ weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 2 
 # These two compile slowest, so `./dev test` leaves them to CI.
 set_target_properties(weft_test_values weft_test_idioms PROPERTIES EXCLUDE_FROM_ALL ON)
 set_property(TEST weft_test_values weft_test_idioms APPEND PROPERTY LABELS extended)
-weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
-  errors.cpp harness.cpp layouts.cpp lifetimes.cpp overlap.cpp
-  tensors.cpp filters.cpp reductions.cpp sources.cpp windows.cpp
-  chains.cpp planes.cpp schedules.cpp arrays.cpp resize.cpp
-  seams.cpp short_rows.cpp)
+weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 4 SOURCES
+  errors.cpp harness.cpp layouts.cpp lifetimes.cpp
+  overlap.cpp planes.cpp tensors.cpp windows.cpp)
+weft_add_checks(weft_test_sources OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 6 SOURCES
+  filters.cpp reductions.cpp sources.cpp arrays.cpp resize.cpp short_rows.cpp)
+weft_add_checks(weft_test_chains OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 3 SOURCES chains.cpp schedules.cpp seams.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 
