@@ -15,29 +15,34 @@ namespace {
 
 thread_local sigjmp_buf* recovery = nullptr;
 
-void recover(int signal) {
+std::pair<int, struct sigaction> displaced[] = {{SIGSEGV, {}}, {SIGBUS, {}}, {SIGFPE, {}}, {SIGILL, {}}};
+
+// Any other fault recurs on return, and goes to the handler that was there before.
+void recover(int /*signal*/) {
   if (recovery != nullptr) siglongjmp(*recovery, 1);
-  std::signal(signal, SIG_DFL);
+  for (const auto& [signal, handler] : displaced) sigaction(signal, &handler, nullptr);
+}
+
+// doctest sets its own handlers for each test case. Ours stay until then, since system calls are slow when emulated.
+void set_handlers() {
+  struct sigaction found{};
+  sigaction(SIGSEGV, nullptr, &found);
+  if (found.sa_handler == recover) return;
+  struct sigaction ours{};
+  ours.sa_handler = recover;
+  ours.sa_flags = SA_NODEFER;
+  for (auto& [signal, handler] : displaced) {
+    sigaction(signal, &ours, &found);
+    if (found.sa_handler != recover) handler = found;
+  }
 }
 
 // Sets this thread's way back from a fault, for as long as it lives.
-class Trap {
- public:
-  explicit Trap(sigjmp_buf& target) {
-    struct sigaction action{};
-    action.sa_handler = recover;
-    for (auto& [signal, previous] : handlers_) sigaction(signal, &action, &previous);
-    recovery = &target;
-  }
+struct Trap {
+  explicit Trap(sigjmp_buf& target) { recovery = &target; }
   Trap(const Trap&) = delete;
   Trap& operator=(const Trap&) = delete;
-  ~Trap() {
-    recovery = nullptr;
-    for (const auto& [signal, previous] : handlers_) sigaction(signal, &previous, nullptr);
-  }
-
- private:
-  std::pair<int, struct sigaction> handlers_[4] = {{SIGSEGV, {}}, {SIGBUS, {}}, {SIGFPE, {}}, {SIGILL, {}}};
+  ~Trap() { recovery = nullptr; }
 };
 
 }  // namespace
@@ -55,9 +60,10 @@ std::byte* map_between_guards(std::size_t bytes) {
 }
 
 bool faults(const std::function<void()>& action) {
+  set_handlers();
   sigjmp_buf target;
   const Trap trap(target);
-  if (sigsetjmp(target, 1) != 0) return true;
+  if (sigsetjmp(target, 0) != 0) return true;
   action();
   return false;
 }
