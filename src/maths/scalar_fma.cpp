@@ -1,3 +1,4 @@
+// A scalar fused multiply-add that rounds once on every CPU and C library.
 #include <algorithm>
 #include <bit>
 #include <cmath>

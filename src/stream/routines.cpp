@@ -1,3 +1,4 @@
+// Picks the table of stream routines for the running CPU.
 #include <weft/dispatch.hpp>
 
 #include "../routines/stream/table.hpp"

@@ -1,3 +1,4 @@
+// Copies that exchange rows and columns, for a stream's interleaved blocks.
 #include <cstring>
 #include <weft/simd/quads.hpp>
 #include <weft/stream/plans.hpp>
