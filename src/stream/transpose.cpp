@@ -1,4 +1,4 @@
-// Copies that exchange rows and columns, for a stream's interleaved blocks.
+// Copies that exchange rows and columns, for a scan's tiles.
 #include <cstring>
 #include <weft/simd/quads.hpp>
 #include <weft/stream/plans.hpp>

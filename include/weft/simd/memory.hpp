@@ -1,6 +1,7 @@
 // Loads and stores of adjacent elements, at any alignment. They touch those elements and no others.
 #pragma once
 
+#include <weft/core/interval.hpp>
 #include <weft/simd/address.hpp>
 #include <weft/simd/convert.hpp>
 
