@@ -50,7 +50,7 @@ bool run_one_row(const CastJob& job, const Variant& variant) {
       length * cursors[0].step >= streaming_bytes)
     return false;
   const auto bytes = [length](const Cursor& cursor) { return static_cast<u64>(length * cursor.step); };
-  if (!are_apart(job.x.data, bytes(cursors[1]), job.out.data, bytes(cursors[0]))) return false;
+  if (!are_apart(bytes_after(job.x.data, job.out.data), bytes(cursors[1]), bytes(cursors[0]))) return false;
   variant.kernel(cursors, nullptr, length, 1);
   return true;
 }

@@ -8,10 +8,14 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-// Whether two spans of bytes, neither of them empty, have none in common.
-WEFT_FUSED bool are_apart(const void* a, u64 a_bytes, const void* b, u64 b_bytes) {
-  const u64 offset = reinterpret_cast<std::uintptr_t>(a) - reinterpret_cast<std::uintptr_t>(b);
-  return offset + a_bytes - 1 >= b_bytes + a_bytes - 1;
+// How far `a` lies after `b`, modulo 2^64.
+WEFT_FUSED u64 bytes_after(const void* a, const void* b) {
+  return reinterpret_cast<std::uintptr_t>(a) - reinterpret_cast<std::uintptr_t>(b);
+}
+
+// Whether two spans of bytes, neither of them empty, have none in common. The first starts `offset` after the second.
+WEFT_FUSED bool are_apart(u64 offset, u64 first_bytes, u64 second_bytes) {
+  return offset + first_bytes - 1 >= second_bytes + first_bytes - 1;
 }
 
 // Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row.
@@ -142,9 +146,10 @@ class DenseWalker : public Walker {
     WEFT_UNROLL
     for (int out = 0; out < outputs; ++out) {
       if (output_bytes_[out] == 0) continue;
-      const bool in_place = output_bytes_[out] == same_bytes && cursor.data == cursors_[out].data &&
-                            (rank != 2 || cursor.row_bytes == cursors_[out].row_bytes);
-      require(are_apart(cursor.data, span, cursors_[out].data, output_spans_[out]) || in_place);
+      const u64 offset = bytes_after(cursor.data, cursors_[out].data);
+      const bool in_place =
+          output_bytes_[out] == same_bytes && offset == 0 && (rank != 2 || cursor.row_bytes == cursors_[out].row_bytes);
+      require(are_apart(offset, span, output_spans_[out]) || in_place);
     }
   }
 

@@ -50,7 +50,7 @@ class WithSourcesComputed {
   template <class V>
   WEFT_FUSED Leaf<V, 1> row_of(const Leaf<V, 1>& row) const {
     const u64 span = static_cast<u64>(row.shape[0]) * sizeof(V);
-    fits_ = fits_ && row.strides[0] == 1 && are_apart(row.data, span, written_, written_bytes_);
+    fits_ = fits_ && row.strides[0] == 1 && are_apart(bytes_after(row.data, written_), span, written_bytes_);
     return row;
   }
   template <class Node>
