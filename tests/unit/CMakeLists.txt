@@ -3,9 +3,6 @@ weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 
   integers.cpp masks.cpp elements.cpp generators.cpp shifts.cpp)
 weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 2 SOURCES
   idioms.cpp plain_scalars.cpp scalars.cpp wide.cpp)
-# These two compile slowest, so `./dev test` leaves them to CI.
-set_target_properties(weft_test_values weft_test_idioms PROPERTIES EXCLUDE_FROM_ALL ON)
-set_property(TEST weft_test_values weft_test_idioms APPEND PROPERTY LABELS extended)
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 4 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp
   overlap.cpp planes.cpp tensors.cpp windows.cpp)
@@ -14,6 +11,11 @@ weft_add_checks(weft_test_sources OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 6
 weft_add_checks(weft_test_chains OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 3 SOURCES chains.cpp schedules.cpp seams.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
+
+# These compile slowest, so `./dev test` leaves them to CI.
+set(extended weft_test_values weft_test_idioms weft_test_optimized)
+set_target_properties(${extended} PROPERTIES EXCLUDE_FROM_ALL ON)
+set_property(TEST ${extended} APPEND PROPERTY LABELS extended)
 
 add_executable(weft_test_tape tape.cpp)
 target_compile_options(weft_test_tape PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
