@@ -2,18 +2,15 @@
 #pragma once
 
 #include "../geometry/region.hpp"
-#include "tape.hpp"
+#include "../routines/routines.hpp"
 
 namespace weft::detail::runtime {
 
 // Converts between integer lanes of different sizes, modulo the size of the result.
-void copy(const Caller& caller, const Region& to, const Region& from, int slots, const Index* lengths);
+void copy(const Routines& routines, const Region& to, const Region& from, int slots, const Index* lengths);
 
-inline void copy(const Caller& caller, const Region& to, const Region& from, const Box& box) {
-  copy(caller, to, from, box.rank, lengths_of(box).values);
+inline void copy(const Routines& routines, const Region& to, const Region& from, const Box& box) {
+  copy(routines, to, from, box.rank, lengths_of(box).values);
 }
-
-// Moves bytes to a lower address, in each of some rows. The two may overlap.
-void move_down(const Caller& caller, const Cursor& to, Index distance, Index bytes, Index rows);
 
 }  // namespace weft::detail::runtime

@@ -88,9 +88,7 @@ class Execution {
     }
     Worker worker(schedule_, routines_, whole_stages_, {room, room + bytes},
                   WEFT_STACK_ARRAY(Store*, schedule_.stages.size()));
-    const auto visit_band = [&](const Box& band) { return visit(worker, band); };
-    const bool folds = &stage == &schedule_.root() && schedule_.folding != Folding::None;
-    folds ? worker.sweep(stage.own, box, visit_band) : worker.sweep_with_replay(stage.own, box, visit_band);
+    worker.sweep(stage.own, box, [&](const Box& band) { return visit(worker, band); });
   }
 
   template <class Visitor>
@@ -124,7 +122,7 @@ class Execution {
     Region* const regions = WEFT_STACK_ARRAY(Region, ports);
     for (int i = 0; i < ports; ++i)
       make_in_place(regions[i], [&] { return kernel_region(pass_.ports[i], schedule_.box); });
-    launch(Caller(routines_), pass_, schedule_.box, regions, schedule_.may_stream, lone_staging_bytes);
+    launch(routines_, pass_, schedule_.box, regions, schedule_.may_stream, lone_staging_bytes);
   }
 
   // To these regions, or with none to the destinations.
@@ -134,7 +132,6 @@ class Execution {
       if (by_rows && band[1].length > 1) return false;
       Region* const parts = WEFT_STACK_ARRAY(Region, pass_.outputs);
       for (int i = 0; i < pass_.outputs; ++i) {
-        if (outputs == nullptr && pass_.ports[i].is_scattered) worker.spoil_tape();
         make_in_place(parts[i], [&] {
           return outputs == nullptr ? destination(pass_.ports[i], band) : outputs[i].within(schedule_.box, band);
         });
@@ -171,8 +168,7 @@ class Execution {
       Lengths piece = lengths_of(box);
       if (pass_.ports[i].is_scattered) piece[1] = 1;
       for_each_tile(box, piece, order, [&](const Box& part) {
-        if (copies[i].bytes > 0)
-          copy(Caller(routines_), destination(pass_.ports[i], part), copies[i].within(box, part), part);
+        if (copies[i].bytes > 0) copy(routines_, destination(pass_.ports[i], part), copies[i].within(box, part), part);
       });
     }
     return {};

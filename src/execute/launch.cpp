@@ -50,8 +50,8 @@ struct Advance {
 
 class Launch {
  public:
-  Launch(const Caller& caller, const Pass& pass, const Layout& layout, Cursor* cursors)
-      : caller_(caller),
+  Launch(const Routines& routines, const Pass& pass, const Layout& layout, Cursor* cursors)
+      : routines_(routines),
         pass_(pass),
         layout_(layout),
         regions_(layout.nest.regions),
@@ -84,13 +84,7 @@ class Launch {
 
  private:
   // The one call of a kernel, beside the inlined dense path.
-  void run_kernel(Extent size) const {
-    caller_.call({pass_.kernel,
-                  {cursors_, regions_.size()},
-                  {pass_.params, pass_.params + pass_.param_count},
-                  size.columns * layout_.inner,
-                  size.rows});
-  }
+  void run_kernel(Extent size) const { pass_.kernel(cursors_, pass_.params, size.columns * layout_.inner, size.rows); }
 
   [[nodiscard]] Cursor cursor_at(std::size_t i, std::byte* data) const {
     return {data, regions_[i].stride[0], regions_[i].stride[row_loop_ + 1]};
@@ -203,7 +197,7 @@ class Launch {
       *(is_direct(i) ? --others : outputs_end++) = {&cursors_[i].data, tile_.columns * regions_[i].stride[row_loop_],
                                                     tiles_[i].data, first};
     }
-    const auto stream = caller_.routines.copies.stream;
+    const auto stream = routines_.copies.stream;
     for (Index left = tiles; left > 0; --left) {
       run_kernel({tile_.columns, 1});
       for (Advance* each = advances; each != outputs_end; ++each) {
@@ -234,7 +228,7 @@ class Launch {
       std::byte* const data = address(regions_[i], start);
       if (layout_.passages[i] == Passage::Staged) transfer(i, data, size);
       if (layout_.passages[i] == Passage::Streamed)
-        caller_.routines.copies.stream(data, tiles_[i].data, size.columns * layout_.inner * regions_[i].bytes);
+        routines_.copies.stream(data, tiles_[i].data, size.columns * layout_.inner * regions_[i].bytes);
     }
   }
 
@@ -251,8 +245,8 @@ class Launch {
     for (int loop = 0; loop < row_loop_; ++loop) inside.stride[loop + 1] = inside.stride[loop] * lengths[loop];
     inside.stride[row_loop_ + 1] = tiles_[i].row_bytes;
     if (is_position(i)) outside = counted_out(outside, lengths, inside.data + tile_bytes(i) / 2);
-    is_output(i) ? copy(caller_, outside, inside, row_loop_ + 2, lengths)
-                 : copy(caller_, inside, outside, row_loop_ + 2, lengths);
+    is_output(i) ? copy(routines_, outside, inside, row_loop_ + 2, lengths)
+                 : copy(routines_, inside, outside, row_loop_ + 2, lengths);
   }
 
   // Puts positions in memory. They vary along one loop at most.
@@ -266,12 +260,11 @@ class Launch {
       length = lengths[loop];
       step = positions.stride[loop];
     }
-    caller_.routines.conversions.count(memory, length, reinterpret_cast<std::intptr_t>(positions.data) - position_zero,
-                                       step);
+    routines_.conversions.count(memory, length, reinterpret_cast<std::intptr_t>(positions.data) - position_zero, step);
     return counted;
   }
 
-  const Caller& caller_;
+  const Routines& routines_;
   const Pass& pass_;
   const Layout& layout_;
   const std::span<Region> regions_;
@@ -287,22 +280,19 @@ class Launch {
 
 }  // namespace
 
-void launch(const Caller& caller, const Pass& pass, const Box& box, Region* regions, bool may_stream,
+void launch(const Routines& routines, const Pass& pass, const Box& box, Region* regions, bool may_stream,
             Index staging_bytes) {
   if (pass.kernel == nullptr) {
-    if (regions[0].data != regions[1].data) copy(caller, regions[0], regions[1], box);
+    if (regions[0].data != regions[1].data) copy(routines, regions[0], regions[1], box);
     return;
   }
   const int ports = pass.outputs + pass.operand_count;
-  may_stream = may_stream && caller.routines.copies.stream != nullptr;
+  may_stream = may_stream && routines.copies.stream != nullptr;
   const Layout layout(pass, box, regions, WEFT_STACK_ARRAY(Passage, ports), may_stream);
-  Launch launched(caller, pass, layout, WEFT_STACK_ARRAY(Cursor, ports));
+  Launch launched(routines, pass, layout, WEFT_STACK_ARRAY(Cursor, ports));
   if (!layout.staged) return launched.run_direct();
-  // Its tiles do not outlast it.
-  caller.spoil_tape();
   launched.run_staged(staging_bytes);
-  if (std::count(layout.passages, layout.passages + pass.outputs, Passage::Streamed) > 0)
-    caller.routines.copies.fence();
+  if (std::count(layout.passages, layout.passages + pass.outputs, Passage::Streamed) > 0) routines.copies.fence();
 }
 
 }  // namespace weft::detail::runtime

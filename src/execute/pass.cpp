@@ -17,7 +17,7 @@ Result type(Source& source, Traits& traits) {
     return failure(ErrorCode::TooWide,
                    "a step of the expression may not fit 128 bits; cast a part of it to a narrower type");
   }
-  traits.any_layout = traits.replays = true;
+  traits.any_layout = traits.reads_once = true;
   traits.is_view = traits.passes_on = pass.kernel == nullptr && !pass.operands[0].is_scattered;
   if (const Source* const only = pass.operands[0].source; pass.kernel == nullptr && only != nullptr)
     pass.lane = only->lane;
@@ -47,13 +47,12 @@ std::string name(const Source& source) {
 
 // The rows of a scattered port lie nowhere together, so several are gathered.
 Region read_scattered(Worker& worker, const Port& port, const Box& part) {
-  worker.spoil_tape();
   const auto row = [&](Index i) { return memory_of(row_of(port, part[1].at(i)), part); };
   if (part[1].length == 1) return row(0);
   Index size = 0;
   Region rows = dense(part.rank, lengths_of(part), {}, port.lane, port.bytes, size);
   rows.data = worker.take_bytes(size);
-  for (Index i = 0; i < part[1].length; ++i) copy(worker, rows.at(1, i), row(i), 1, &part[0].length);
+  for (Index i = 0; i < part[1].length; ++i) copy(worker.routines, rows.at(1, i), row(i), 1, &part[0].length);
   return rows;
 }
 
@@ -112,7 +111,7 @@ bool run_pass(Worker& worker, const Pass& pass, const Box& box, const Region* ou
   Region* const regions = WEFT_STACK_ARRAY(Region, pass.outputs + pass.operand_count);
   if (!read_operands(worker, pass, box, regions + pass.outputs)) return false;
   std::copy_n(outputs, pass.outputs, regions);
-  launch(worker, pass, box, regions, may_stream, worker.staging_bytes());
+  launch(worker.routines, pass, box, regions, may_stream, worker.staging_bytes());
   return true;
 }
 

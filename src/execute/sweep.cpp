@@ -1,17 +1,15 @@
 // Bands, and the buffers that are kept from one to the next.
+#include <cstring>
 #include <new>
 
+#include "../geometry/nest.hpp"
 #include "../schedule/sweeps.hpp"
-#include "copy.hpp"
 #include "worker.hpp"
 
 namespace weft::detail::runtime {
 namespace {
 
 static_assert(sizeof(Store) <= bytes_for_each_kept);
-
-// Fewer bands would not repay the checks.
-constexpr Index least_replayed = 4;
 
 bool fits(const Box& box, const Lengths& capacity) {
   for (int slot = 0; slot < box.rank; ++slot) {
@@ -21,48 +19,18 @@ bool fits(const Box& box, const Lengths& capacity) {
 }
 
 // Moves the last `count` positions that are held on a slot to the start of the buffer.
-void move_to_start(const Caller& caller, const Store& store, Order order, int slot, Index count) {
+void move_to_start(const Store& store, Order order, int slot, Index count) {
   Box outside = store.held;
   for (int place = 0; place == 0 || order[place - 1] != slot; ++place) outside[order[place]].length = 1;
   const Index stride = store.buffer.stride[slot];
   Region region = store.buffer;
   const Nest nest(outside, {&region, 1});
   nest.for_each_index(1, [&] {
-    move_down(caller, {region.data, 1, region.stride[0]}, (store.held[slot].length - count) * stride, count * stride,
-              nest.length[0]);
-  });
-}
-
-// Whether the third box is the first, moved `bands` times as far as the second is.
-bool in_line(const Box& first, const Box& second, const Box& third, Index bands) {
-  for (int slot = 0; slot < first.rank; ++slot) {
-    const Span& span = first[slot];
-    const Index move = second[slot].begin - span.begin;
-    if (second[slot] != Span{span.begin + move, span.length, span.step} ||
-        third[slot] != Span{span.begin + bands * move, span.length, span.step})
-      return false;
-  }
-  return true;
-}
-
-// Whether all that a source reads moves evenly through three boxes, so that no border and no seam lies among them.
-bool moves_evenly(std::span<const Stage> stages, const Source& source, const Box (&boxes)[3], Index bands) {
-  const Stage& stage = stages[static_cast<std::size_t>(source.stage)];
-  bool still = true;
-  for (int slot = 0; slot < boxes[0].rank; ++slot) still = still && boxes[0][slot] == boxes[1][slot];
-  if (still) return true;
-  for (int k = 0; k < source.operand_count; ++k) {
-    const Port& operand = source.operands[k];
-    if (operand.access == Access::Table || (operand.source == nullptr && source.kind == &pass_kind)) continue;
-    Box needs[3];
-    for (int i = 0; i < 3; ++i) {
-      if (source.kind->need(source, stage.traits, boxes[i], k, needs[i]) != Need::AtOnce) return false;
+    for (Index row = 0; row < nest.length[0]; ++row) {
+      std::byte* const start = region.data + row * region.stride[0];
+      std::memmove(start, start + (store.held[slot].length - count) * stride, static_cast<std::size_t>(count * stride));
     }
-    if (!in_line(needs[0], needs[1], needs[2], bands)) return false;
-    if (operand.source == nullptr || stages[static_cast<std::size_t>(operand.source->stage)].whole) continue;
-    if (!moves_evenly(stages, *operand.source, needs, bands)) return false;
-  }
-  return true;
+  });
 }
 
 }  // namespace
@@ -145,7 +113,7 @@ void Worker::fill(Store& store) {
   Span& wanted = store.wanted[slide.slot];
   const Index fresh = wanted.length - slide.shared;
   if (held.length > slide.shared) {
-    move_to_start(*this, store, filled.traits.order, slide.slot, slide.shared);
+    move_to_start(store, filled.traits.order, slide.slot, slide.shared);
     held = {wanted.begin, slide.shared, wanted.step};
   }
   wanted = wanted.part(slide.shared, fresh);
@@ -164,77 +132,14 @@ void Worker::close_stores(std::span<const Store> stores) {
   for (const Store& store : stores) stores_[store.kept->stage] = store.outer;
 }
 
-void Worker::visit_band(const Sweep& sweep, std::span<Store> stores, const Box& band, BoxVisitor visit) {
-  if (!stores.empty()) update_stores(stores, sweep.root, band);
-  visit_in_room(band, sweep.layout, visit);
-}
-
 void Worker::sweep(const Sweep& sweep, const Box& box, BoxVisitor visit) {
   if (sweep.kept.empty() && fits(box, sweep.band)) return visit_in_room(box, sweep.layout, visit);
   const Loan loan(*this);
   const std::span<Store> stores = open_stores(sweep);
-  for_each_tile(box, sweep.band, sweep.walk, [&](const Box& band) { visit_band(sweep, stores, band, visit); });
-  close_stores(stores);
-}
-
-// Records a band and compares the next, until two agree. Then replays as many as move evenly.
-void Worker::walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& strip, bool only_strip, Tape& tape,
-                        BoxVisitor visit) {
-  const int slot = sweep.walk[0];
-  const Index length = sweep.band[slot];
-  const Index whole_bands = strip[slot].length / length;
-  const auto band = [&](Index i) {
-    return strip.with(slot, strip[slot].part(i * length, std::min(length, strip[slot].length - i * length)));
-  };
-  const auto visit_on_tape = [&](Index i) {
-    tape_ = &tape;
-    visit_band(sweep, stores, band(i), visit);
-    tape_ = nullptr;
-    return tape.is_good();
-  };
-  // The first band fills the stores, and one after a failure is likely to fail too.
-  for (Index next = 0, pause = 1; next * length < strip[slot].length;) {
-    for (const Index end = next + pause; next < end && next * length < strip[slot].length; ++next) {
-      visit_band(sweep, stores, band(next), visit);
-    }
-    pause *= 2;
-    Index last = whole_bands - 1;
-    for (Index cut = 1; last >= next + least_replayed; last -= cut, cut *= 2) {
-      if (moves_evenly(schedule_.stages, *stage(sweep.root).source, {band(next), band(next + 1), band(last)},
-                       last - next))
-        break;
-    }
-    if (last < next + least_replayed) continue;
-
-    tape.start_recording();
-    if (!visit_on_tape(next++)) continue;
-    for (Store& store : stores) {
-      for (int k = 0; k < max_rank; ++k) store.earlier[k] = k < store.held.rank ? store.held[k].begin : -1;
-    }
-    tape.start_comparing();
-    if (!visit_on_tape(next++)) continue;
-    tape.replay(last + 1 - next, only_strip);
-    for (Store& store : stores) {
-      for (int k = 0; k < store.held.rank; ++k)
-        store.held[k].begin += (last + 1 - next) * (store.held[k].begin - store.earlier[k]);
-    }
-    next = last + 1;
-  }
-}
-
-void Worker::sweep_with_replay(const Sweep& sweep, const Box& box, BoxVisitor visit) {
-  const int slot = sweep.walk[0];
-  if (box[slot].length < (least_replayed + 2) * sweep.band[slot] ||
-      room_for(*stage(sweep.root).source) < 2 * Tape::bytes) {
-    return Worker::sweep(sweep, box, visit);
-  }
-  const Loan loan(*this);
-  Tape tape(take_bytes(Tape::bytes), {begin_, end_});
-  const std::span<Store> stores = open_stores(sweep);
-  Lengths strip = sweep.band;
-  strip[slot] = box[slot].length;
-  for_each_tile(box, strip, sweep.walk,
-                [&](const Box& each) { walk_strip(sweep, stores, each, fits(box, strip), tape, visit); });
+  for_each_tile(box, sweep.band, sweep.walk, [&](const Box& band) {
+    if (!stores.empty()) update_stores(stores, sweep.root, band);
+    visit_in_room(band, sweep.layout, visit);
+  });
   close_stores(stores);
 }
 

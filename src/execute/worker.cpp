@@ -11,7 +11,7 @@ namespace weft::detail::runtime {
 
 Worker::Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages,
                std::span<std::byte> room, Store** stores)
-    : Caller(vector_routines),
+    : routines(vector_routines),
       schedule_(schedule),
       whole_stages_(whole_stages),
       begin_(room.data()),
@@ -61,13 +61,12 @@ Region Worker::take(const Box& box, Order order, LaneType lane, Index long_row) 
 }
 
 void Worker::write(const Port& port, const Box& box, const Region& out) {
-  if (Region found; find(port, box, found)) return copy(*this, out, found, box);
+  if (Region found; find(port, box, found)) return copy(routines, out, found, box);
   compute(*port.source, box, out);
 }
 
 bool Worker::try_compute(const Source& source, const Box& box, const Region& out) {
   const Traits& traits = stage_of(source).traits;
-  if (!traits.replays) spoil_tape();
   if (traits.passes_on ||
       (same_bytes(out.lane, source.lane) && (traits.any_layout || has_long_runs(out, box, traits.order)))) {
     return source.kind->compute(*this, source, box, out);
@@ -76,7 +75,7 @@ bool Worker::try_compute(const Source& source, const Box& box, const Region& out
   if (!has_room(source, box, 2 * dense_bytes(box, traits.order, bytes_of(source.lane)))) return false;
   const Region values = take(box, traits.order, source.lane);
   if (!source.kind->compute(*this, source, box, values)) return false;
-  copy(*this, out, values, box);
+  copy(routines, out, values, box);
   return true;
 }
 

@@ -5,9 +5,9 @@
 
 #include <utility>
 
+#include "../routines/routines.hpp"
 #include "../schedule/needs.hpp"
 #include "../schedule/stages.hpp"
-#include "tape.hpp"
 
 namespace weft::detail::runtime {
 
@@ -32,11 +32,10 @@ struct Store {
   Store* outer;  // of the same stage, in an enclosing sweep
   Region buffer;
   Box held;
-  Box wanted;       // for the coming band, if that needs more than is held
-  Lengths earlier;  // where it began a band ago
+  Box wanted;  // for the coming band, if that needs more than is held
 };
 
-class Worker : public Caller {
+class Worker {
  public:
   // `room` is for the memos and then the buffers, and `stores` one entry for each stage.
   Worker(const Schedule& schedule, const Routines& vector_routines, std::byte* whole_stages, std::span<std::byte> room,
@@ -96,15 +95,14 @@ class Worker : public Caller {
   // Visits a box band by band. Before each, it brings the sweep's kept stages up to date.
   void sweep(const Sweep& sweep, const Box& box, BoxVisitor visit);
 
-  // The same, for a visitor that touches elements only through this worker. It may then be spared most bands.
-  void sweep_with_replay(const Sweep& sweep, const Box& box, BoxVisitor visit);
-
   [[nodiscard]] const Stage& stage_of(const Source& source) const { return stage(source.stage); }
   [[nodiscard]] Order order_of(const Port& port) const { return runtime::order_of(schedule_.stages, port); }
   [[nodiscard]] Region whole_region(const Stage& stage) const;
 
   // Less under sources, whose buffers share the stack.
   [[nodiscard]] Index staging_bytes() const { return schedule_.stages.size() == 1 ? 16 << 10 : 8 << 10; }
+
+  const Routines& routines;
 
  private:
   [[nodiscard]] const Stage& stage(int index) const { return schedule_.stages[static_cast<std::size_t>(index)]; }
@@ -113,10 +111,6 @@ class Worker : public Caller {
   [[nodiscard]] Span middle_of(const Source& source, const Box& box, int slot, Index edge) const;
   bool try_compute(const Source& source, const Box& box, const Region& out);
   void visit_in_room(const Box& box, Order layout, BoxVisitor visit);
-
-  void visit_band(const Sweep& sweep, std::span<Store> stores, const Box& band, BoxVisitor visit);
-  void walk_strip(const Sweep& sweep, std::span<Store> stores, const Box& strip, bool only_strip, Tape& tape,
-                  BoxVisitor visit);
 
   std::span<Store> open_stores(const Sweep& sweep);
   void close_stores(std::span<const Store> stores);

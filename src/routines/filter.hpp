@@ -126,11 +126,9 @@ void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from,
       // Any other first term starts from zeros.
       const bool starts = !continues && end != terms && (Real<T> || terms[0].form <= Form::Difference);
       constexpr int most = (simd::on_neon && Integer<T> ? 16 : 8) * sizeof(Sample) / sizeof(T);
-      LookAhead ahead(filter);
       return for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
         cover_totals<most, lanes<Sample>, size_of<T>>(out, length, continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
           constexpr int count = n * simd::width<Sample>;
-          ahead.fetch<count * sizeof(T) / cache_line>();
           FilterSums<T, Sample, count> sums(in + i * size_of<Sample>, simd::Pack<T, count>{});
           const Term<T>* term = terms;
           if (starts) {

@@ -4,7 +4,7 @@
 #include <weft/simd/blocks.hpp>
 #include <weft/simd/floating.hpp>
 
-#include "look_ahead.hpp"
+#include "rows.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
@@ -47,10 +47,8 @@ bool filter_square(const Filter& filter, const Cursor& to, const Cursor& from, I
   const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
   const Index columns[] = {filter.offsets[0], filter.offsets[1], filter.offsets[2]};
   const Index out_pitch = to.row_bytes;
-  LookAhead ahead(filter);
   cover(rows, height, [&, first_out = to.data, first_in = from.data](Index y) WEFT_FUSED_LAMBDA {
     cover_quickly<register_bytes>(length * size_of<T>, [&](Index i) WEFT_FUSED_LAMBDA {
-      ahead.fetch<register_bytes / 32 + 1>();
       Reg<T> sums[height];
       const std::byte* in = first_in + y * pitch + i;
       const auto add_sample = [&]<int At>(Count<At> /*row and column*/) WEFT_FUSED_LAMBDA {
@@ -78,11 +76,9 @@ void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& fro
   constexpr int registers = 4;
   const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
   const Index offsets[] = {filter.offsets[K]...};
-  LookAhead ahead(filter);
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     const std::byte* const samples[] = {in + offsets[K]...};
     cover_quickly<registers * register_bytes>(length * size_of<T>, [&](Index i) WEFT_FUSED_LAMBDA {
-      ahead.fetch<register_bytes / 16>();
       Reg<T> sums[registers];
       const auto add_tap = [&]<int Tap>(Count<Tap> /*tap*/) WEFT_FUSED_LAMBDA {
         WEFT_UNROLL
@@ -138,7 +134,7 @@ bool filter_short(const Filter& filter, const Cursor& to, const Cursor& from, In
           (inexact & ~row) == 0 ? short_routine<T, ~row>(simd::Upto<9>()) : short_routine<T, ~column>(simd::Upto<9>());
     }
   }
-  routine({taps, offsets, count, false, filter.upcoming}, to, from, length, rows);
+  routine({taps, offsets, count, false}, to, from, length, rows);
   return true;
 }
 
@@ -150,10 +146,8 @@ struct BytePair {
 
 // With no Pairs, it takes any count of them from memory.
 template <class Sample, int Registers, int... Pairs>
-void filter_pairs(const Filter& filter, const BytePair* given, int count, const Cursor& to, const Cursor& from,
-                  Index length, Index rows) {
+void filter_pairs(const BytePair* given, int count, const Cursor& to, const Cursor& from, Index length, Index rows) {
   constexpr int unit = Registers * simd::width<Sample>;
-  LookAhead ahead(filter);
   [[maybe_unused]] const BytePair pairs[] = {given[Pairs]..., {}};
   [[maybe_unused]] const Reg<i8> weights[] = {simd::as<i8>(simd::splat(given[Pairs].weights))..., {}};
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
@@ -167,7 +161,6 @@ void filter_pairs(const Filter& filter, const BytePair* given, int count, const 
                 WEFT_FUSED_LAMBDA { return simd::bits(simd::multiply_add_byte_pairs(simd::as<Sample>(x), by)); },
             simd::zip_in_blocks(bytes(pair.a), bytes(pair.b)));
       };
-      ahead.fetch<runtime::divide_up(unit, cache_line)>();
       simd::Pack<u16, unit> sums = {};
       ((sums = simd::map(WEFT_CALL(simd::add), sums, products(pairs[Pairs], weights[Pairs]))), ...);
       for (int k = 0; sizeof...(Pairs) == 0 && k < count; ++k) {
@@ -201,7 +194,7 @@ bool filter_byte_pairs(const Filter& filter, const Cursor& to, const Cursor& fro
    : count == 2               ? filter_pairs<Sample, 2, 0, 1>
    : count == 3               ? filter_pairs<Sample, 2, 0, 1, 2>
    : count == 4               ? filter_pairs<Sample, 2, 0, 1, 2, 3>
-                              : filter_pairs<Sample, 2>)(filter, pairs, count, to, from, length, rows);
+                              : filter_pairs<Sample, 2>)(pairs, count, to, from, length, rows);
   return true;
 }
 

@@ -124,12 +124,10 @@ WEFT_FUSED void widen_registers(const Filter& filter, std::byte* to, const std::
 
 template <class Method>
 void widen_rows(Filter filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  LookAhead ahead(filter);
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
     if (length < lanes<i16>) return filter_each<u32, i16>(filter, out, in, length);
     constexpr int most = simd::on_neon ? 8 : 4;
     cover_totals<most, lanes<i16>, size_of<i32>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
-      ahead.fetch<n * register_bytes / cache_line>();
       widen_registers<Method, n>(filter, out + i * size_of<i32>, in + i * size_of<i16>);
     });
   });

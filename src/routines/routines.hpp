@@ -29,19 +29,12 @@ struct ConvertRoutines {
 
 inline constexpr Index most_taps = 128;
 
-// Addresses that will soon be read or written. A filter that waits only on arithmetic asks for them as it goes.
-struct Upcoming {
-  std::intptr_t next = 0;
-  std::intptr_t end = 0;
-};
-
 // to[i] = from[i + offsets[0]] * taps[0] + from[i + offsets[1]] * taps[1] + ..., for each row of adjacent elements.
 struct Filter {
   const void* taps;      // of the samples' type, unless the routine says otherwise
   const Index* offsets;  // in bytes
   int count;             // at most most_taps
   bool continues;        // from the values in `to`
-  Upcoming* upcoming = nullptr;
 };
 
 struct FilterRoutines {

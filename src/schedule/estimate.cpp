@@ -37,7 +37,6 @@ Estimate Estimator::assess(const Job& job, const Lengths& lengths, int walk, Ind
     return true;
   });
   Estimate estimate;
-  estimate.bands_in_strip = later_bands + 1;
   estimate.bands = strips * static_cast<double>(divide_up(along.length, lengths[walk]));
   const auto earlier_bands = static_cast<double>(next - lengths[walk]) / static_cast<double>(lengths[walk]);
   if (next_length > 0) {

@@ -41,7 +41,6 @@ struct Estimate {
   Index temporary_bytes = 0;
   Index least_rows = 1;  // of a band along its walk, for what slides
   double bands = 1;
-  double bands_in_strip = 1;
   bool reuses = false;    // something is kept from band to band
   bool leads_in = false;  // a stage goes back to the head of its axis, so none beneath it can resume
   double memo_load = 0;   // the most that a stage would like for its memo, over what it has
@@ -61,8 +60,6 @@ class Estimator {
   // Of the last assessment.
   [[nodiscard]] const Share& share(int index) const { return shares_[index]; }
   [[nodiscard]] const Box& first_need(int index) const { return first_[index]; }
-
-  [[nodiscard]] bool has_uneven_stage() const { return uneven_; }
 
  private:
   [[nodiscard]] const Stage& stage(int index) const { return stages_[static_cast<std::size_t>(index)]; }

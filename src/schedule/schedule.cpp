@@ -159,7 +159,8 @@ void plan(Schedule& schedule, const Tables& tables) {
   // Choosing bands costs more than a small job gains by them. A stage that sweeps its operand, or that remembers, may
   // read a box many times though, so a job with one must be much smaller, and share nothing.
   const Index bytes = bytes_at_once(schedule);
-  const bool reads_once = std::ranges::all_of(schedule.stages, [](const Stage& each) { return each.traits.replays; });
+  const bool reads_once =
+      std::ranges::all_of(schedule.stages, [](const Stage& each) { return each.traits.reads_once; });
   const auto fits_one_band = [&](Index room) {
     return reads_once ? bytes <= room - room / 4 - root.reserve : bytes <= arena_bytes / 4 && !root.traits.shares;
   };

@@ -22,7 +22,7 @@ struct Traits {
   bool uneven = false;      // boxes of one size may need one position more or fewer
   bool picks = false;       // it reads single elements from all over its first operand
   bool seamed = false;      // its operands lie one after another along its axis
-  bool replays = false;     // it touches elements only by the worker's calls, which follow from its box and its needs
+  bool reads_once = false;  // it reads what a box needs once, and remembers nothing
   bool sequential = false;  // it starts from the head of its axis, unless a box resumes where the last one ended
   Index memo_bytes = 0;     // that it would like to keep from one box to the next
   Index working_bytes = 0;  // that it would like for itself, beside its operands' values

@@ -17,8 +17,7 @@ constexpr Index most_band_elements = 16 << 10;
 constexpr Index least_transposed_rows = 16;
 constexpr Index least_row = 64;
 // In vector instructions, for each stage of each band.
-constexpr double interpreted_overhead = 500;
-constexpr double replayed_overhead = 60;
+constexpr double band_overhead = 500;
 
 // The length of near-equal pieces of `whole`, none above `most`, and in whole vectors if they are long.
 Index even_piece(Index whole, Index most) {
@@ -69,18 +68,15 @@ class Planner {
   void note_overhead(const Job& job, const Estimate& estimate) const {
     int count = 0;
     int crowding = -1;
-    bool replays = !job.buffered && estimate.bands_in_strip >= 16;
     for (int index = 0; index <= job.root; ++index) {
       const Stage& each = stage(index);
       if (!share(index).used || each.traits.is_view) continue;
       ++count;
-      replays = replays && each.traits.replays;
       const bool has_buffer = !each.in_memory && (!each.direct || job.buffered) && (index < job.root || job.buffered);
       if (share(index).kept || (has_buffer && (crowding < 0 || !share(crowding).kept))) crowding = index;
     }
     if (crowding < 0 || count < 2) return;
-    stage(crowding).overhead +=
-        job.repeats * estimate.bands * count * (replays ? replayed_overhead : interpreted_overhead);
+    stage(crowding).overhead += job.repeats * estimate.bands * count * band_overhead;
   }
 
   // Walks down the rows, unless another way computes much less.
@@ -155,10 +151,7 @@ class Planner {
   Sweep fit(const Job& job, int walk, Estimate& estimate) {
     Lengths seed = single;
     if (job.transposed >= 0) seed[job.transposed] = std::min(job.box[job.transposed].length, least_transposed_rows);
-    Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
-    // Bands of repeated rows are alike, and can be replayed, only if the factor divides their height.
-    if (walk >= 0 && estimator_.has_uneven_stage() && preferred[walk] + 3 < job.box[walk].length)
-      preferred[walk] = (preferred[walk] + 3) & -4;
+    const Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
     Sweep sweep = {job.root, preferred, job.layout, job.layout, {}};
     const auto try_band = [&](Index most_each) {
       int slot = walk;
@@ -177,7 +170,7 @@ class Planner {
         try_band(job.room);
       }
     }
-    // The rest is for the tape, for conversions, and for the least that each stage needs.
+    // The rest is for conversions, and for the least that each stage needs.
     const Index limit = job.room - job.room / 8 - stage(job.root).reserve;
     const auto shrink_to_fit = [&](bool memos_too) {
       for (;;) {

@@ -29,7 +29,7 @@ Result type(Source& source, Traits& traits) {
     if (!fits_128_bits(source.range)) return too_wide();
     source.lane = lane_holding(source.range);
   }
-  traits.passes_on = traits.replays = traits.seamed = true;
+  traits.passes_on = traits.reads_once = traits.seamed = true;
   traits.cost = static_cast<double>(bytes_of(source.lane)) / 32;
   return {};
 }

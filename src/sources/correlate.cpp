@@ -122,7 +122,7 @@ Result type(Source& source, Traits& traits) {
   Method method = {source.lane, taps_of(source).lane == LaneType::C32 ? source.lane : real_lane(source.lane)};
   const Result result = is_integer(source.lane) ? choose_integer_lanes(source, method) : Result();
   traits.method = method_bytes(method);
-  traits.replays = true;
+  traits.reads_once = true;
   traits.cost = static_cast<double>(size_of(taps_of(source))) * static_cast<double>(bytes_of(source.lane)) / 16;
   return result;
 }
@@ -194,16 +194,7 @@ struct Spacing {
   }
 };
 
-// The params of a call are the routine, the count of taps, whether it continues and where to find what is upcoming,
-// then the taps' offsets, then the taps.
-constexpr Index offsets_param = 4;
-
-void call_filter(const Cursor* cursors, const Param* params, Index length, Index rows) {
-  const auto* const offsets = reinterpret_cast<const Index*>(params + offsets_param);
-  const auto count = static_cast<int>(params[1]);
-  const Filter filter = {offsets + count, offsets, count, params[2] != 0, std::bit_cast<Upcoming*>(params[3])};
-  std::bit_cast<FilterRoutines::Apply>(params[0])(filter, cursors[0], cursors[1], length, rows);
-}
+constexpr Index most_tap_bytes = most_taps * Index{sizeof(double)};
 
 class Correlator {
  public:
@@ -296,7 +287,7 @@ class Correlator {
       from.stride[slot] *= phases;
       lengths[slot] = count;
       lengths[window.rank] = present;
-      copy(worker_, to, from, window.rank + 1, lengths);
+      copy(worker_.routines, to, from, window.rank + 1, lengths);
     };
     move(0, window[slot].length / phases, phases);
     move(window[slot].length / phases, 1, window[slot].length % phases);
@@ -362,33 +353,24 @@ class Correlator {
     Nest nest(box_, regions);
     nest.start_with_adjacent();
     const Index length = nest.length[0] * real_parts(source_.lane);
-    const Index most =
-        method_.taps == LaneType::Wide ? most_taps * Index{sizeof(Param)} / Index{sizeof(Big)} : most_taps;
+    const Index most = std::min(most_taps, most_tap_bytes / bytes_of(method_.taps));
+    const FilterRoutines::Apply apply_filter = routine();
     const Index most_inner = std::min(most, group.inner.count);
     for_each_part(group, group.outer.count == 1 ? 1 : most / most_inner, most_inner, [&](const Group& part) {
-      const Index count = part.outer.count * part.inner.count;
-      Param params[offsets_param + 2 * most_taps];
-      params[0] = std::bit_cast<Param>(routine());
-      params[1] = static_cast<Param>(count);
-      params[2] = part.outer.first + part.inner.first > 0 ? 1 : 0;
-      params[3] = std::bit_cast<Param>(worker_.upcoming());
-      auto* const offsets = reinterpret_cast<Index*>(params + offsets_param);
+      Index offsets[most_taps];
       outer.list_offsets(offsets, part.outer.first - group.outer.first, part.outer.count, 0);
-      // The cursor points at the last tap's samples, which are those that the band has not read yet.
-      const Index newest =
-          offsets[part.outer.count - 1] + inner.offset(part.inner.first - group.inner.first + part.inner.count - 1);
       for (Index row = part.outer.count - 1; row >= 0; --row) {
         inner.list_offsets(offsets + row * part.inner.count, part.inner.first - group.inner.first, part.inner.count,
-                           offsets[row] - newest);
+                           offsets[row]);
       }
-      Param* const end = params + offsets_param + count + divide_up(count * bytes_of(method_.taps), sizeof(Param));
-      end[-1] = 0;
-      gather_taps(part, reinterpret_cast<std::byte*>(offsets + count));
+      alignas(Big) std::byte taps[most_tap_bytes];
+      gather_taps(part, taps);
+      const Filter filter = {taps, offsets, static_cast<int>(part.outer.count * part.inner.count),
+                             part.outer.first + part.inner.first > 0};
       nest.for_each_index(2, [&] {
         Cursor cursors[] = {nest.cursor(0), nest.cursor(1)};
-        cursors[1].data += newest;
         for (Cursor& cursor : cursors) cursor.step /= real_parts(source_.lane);
-        worker_.call({call_filter, cursors, {params, end}, length, nest.length[1]});
+        apply_filter(filter, cursors[0], cursors[1], length, nest.length[1]);
       });
     });
   }

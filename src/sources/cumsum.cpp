@@ -105,7 +105,7 @@ class Lines {
       const Index count = box_[slot_].count_below(tile[slot_].last() + 1) - first;
       if (count == 0) return;
       const Box wanted = tile.with(slot_, box_[slot_].part(first, count));
-      copy(worker_, out.within(box_, wanted), values.within(tile, wanted), wanted);
+      copy(worker_.routines, out.within(box_, wanted), values.within(tile, wanted), wanted);
     });
   }
 

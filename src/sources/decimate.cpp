@@ -19,7 +19,7 @@ Result shape(Source& source) {
 }
 
 Result type(Source& /*source*/, Traits& traits) {
-  traits.is_view = traits.passes_on = traits.replays = true;
+  traits.is_view = traits.passes_on = traits.reads_once = true;
   return {};
 }
 

@@ -41,7 +41,7 @@ Result type(Source& source, Traits& traits) {
     if (!fits_128_bits(source.range)) return too_wide();
     source.lane = lane_holding(source.range);
   }
-  traits.passes_on = traits.replays = true;
+  traits.passes_on = traits.reads_once = true;
   // The fill, in a place that outlasts a band. An integer's first bytes serve every lane but the widest.
   store_number(is_integer(source.lane) ? LaneType::U64 : source.lane, reinterpret_cast<std::byte*>(&traits.method),
                fill_of(source));
@@ -121,12 +121,11 @@ void write_border(Worker& worker, const Source& source, const Padded& padded, Bo
   const int slot = padded.slot;
   if (padded.border == Border::Constant) {
     Big wide = fill_of(source).integer;
-    if (out.lane == LaneType::Wide) worker.spoil_tape();
     const void* const fill =
         out.lane == LaneType::Wide ? static_cast<void*>(&wide) : &worker.stage_of(source).traits.method;
     auto* const value = static_cast<std::byte*>(const_cast<void*>(fill));
     box[slot].length = end - begin;
-    return copy(worker, out.at(slot, begin), {value, {}, out.bytes, out.lane}, box);
+    return copy(worker.routines, out.at(slot, begin), {value, {}, out.bytes, out.lane}, box);
   }
   while (begin < end) {
     const Run run = padded.run_at(begin, end);
@@ -145,7 +144,7 @@ void write_border(Worker& worker, const Source& source, const Padded& padded, Bo
     }
     if (run.read.length == 1) from.stride[slot] = 0;
     box[slot].length = copies;
-    if (copies > 0) copy(worker, to, from, box);
+    if (copies > 0) copy(worker.routines, to, from, box);
   }
 }
 

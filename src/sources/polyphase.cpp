@@ -108,7 +108,7 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
     if (!correlate_kind.compute(worker, filter, part, values)) return false;
     Region spread = out.at(0, phase);
     spread.stride[0] *= period;
-    copy(worker, spread, values, part);
+    copy(worker.routines, spread, values, part);
   }
   return true;
 }

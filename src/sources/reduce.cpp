@@ -92,7 +92,7 @@ Result type(Source& source, Traits& traits) {
   }
   traits.method = method_bytes(method);
   traits.any_layout = true;
-  traits.replays = !method.goes_along && count <= short_axis;
+  traits.reads_once = !method.goes_along && count <= short_axis;
   traits.working_bytes = method.goes_along ? 0 : 4 << 10;
   return {};
 }
@@ -112,16 +112,6 @@ Need need(const Source& source, const Traits& traits, const Box& box, int /*oper
 }
 
 using Fold = ReduceRoutines::Across::Fold;
-
-// The cursors are the totals, the positions and the values. The params are the routine, and the first index, count and
-// stride of the values on the reduced axis.
-void call_fold(const Cursor* cursors, const Param* params, Index length, Index rows) {
-  for (Index row = 0; row < rows; ++row) {
-    const auto at = [&](int i) { return cursors[i].data + row * cursors[i].row_bytes; };
-    std::bit_cast<Fold>(params[0])({at(0), at(1), at(2), length, static_cast<Index>(params[3]),
-                                    static_cast<Index>(params[2]), static_cast<Index>(params[1])});
-  }
-}
 
 class AxisReduction {
  public:
@@ -158,7 +148,7 @@ class AxisReduction {
     if (count_ == 0) {
       std::byte value[sizeof(Big)];
       store_number(out_.lane, value, reducer.result());
-      return copy(worker_, out_, {value, {}, out_.bytes, out_.lane}, box_);
+      return copy(worker_.routines, out_, {value, {}, out_.bytes, out_.lane}, box_);
     }
     const Order order = stage_.traits.order.with(slot_, 0);
     const auto find_rows = [&](const Box& band, Region& values) {
@@ -295,7 +285,6 @@ class AxisReduction {
     const auto together = static_cast<Index>(std::bit_floor(static_cast<u64>(most)));
     const Index done = together > 1 ? rows.length & -together : 0;
     if (done > 0) {
-      worker_.spoil_tape();
       nest.for_each_index(1, [&] {
         alignas(cache_line) std::byte wide[wide_bytes];
         const Fold merge = fold_routine(lane, lane);
@@ -308,17 +297,14 @@ class AxisReduction {
     }
     if (done == rows.length) return;
     regions[2].data += done * row_bytes;
-    const Param params[] = {std::bit_cast<Param>(fold), static_cast<Param>(rows.begin + done),
-                            static_cast<Param>(rows.length - done), static_cast<Param>(row_bytes)};
-    nest.for_each_index(2, [&] {
-      const Cursor cursors[] = {nest.cursor(0), nest.cursor(1), nest.cursor(2)};
-      worker_.call({call_fold, cursors, params, length, nest.length[1]});
+    nest.for_each_index(1, [&] {
+      fold({regions[0].data, regions[1].data, regions[2].data, length, row_bytes, rows.length - done,
+            rows.begin + done});
     });
   }
 
   // From totals with no gaps.
   void finish(Region totals) const {
-    if (adds_floats(source_) || reduction_ == Reduction::Mean) worker_.spoil_tape();
     if (reduction_ == Reduction::ArgMax) {
       totals.lane = totals.bytes == 4 ? LaneType::U32 : LaneType::U64;
     } else if (adds_floats(source_)) {
@@ -330,7 +316,7 @@ class AxisReduction {
     } else if (reduction_ == Reduction::Mean) {
       return write_means(totals);
     }
-    copy(worker_, out_, totals, box_);
+    copy(worker_.routines, out_, totals, box_);
   }
 
   void write_means(const Region& integers) const {

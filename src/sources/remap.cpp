@@ -153,7 +153,7 @@ Result type(Source& source, Traits& traits) {
     }
   }
   for (; place < max_rank; ++place) traits.order.set(place, place);
-  traits.is_view = traits.passes_on = traits.replays = true;
+  traits.is_view = traits.passes_on = traits.reads_once = true;
   return {};
 }
 
@@ -182,7 +182,7 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
   } else {
     const Order order = worker.order_of(operand);
     if (!worker.has_room(source, box, dense_bytes(mapped.hull, order, operand.bytes))) return false;
-    copy(worker, out, mapped.of_box(worker.read(operand, mapped.hull, operand.lane, order)), box);
+    copy(worker.routines, out, mapped.of_box(worker.read(operand, mapped.hull, operand.lane, order)), box);
   }
   return true;
 }

@@ -24,7 +24,7 @@ Result shape(Source& source) {
 
 Result type(Source& source, Traits& traits) {
   traits.cost = static_cast<double>(bytes_of(source.lane)) / 16;
-  traits.any_layout = traits.uneven = traits.replays = true;
+  traits.any_layout = traits.uneven = traits.reads_once = true;
   return {};
 }
 
@@ -63,7 +63,7 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
     from.stride[box.rank] = 0;
     to.stride[slot] *= count == 1 ? 1 : period;
     from.stride[slot] *= count == 1 ? 1 : skip;
-    copy(worker, to, from, box.rank + 1, lengths);
+    copy(worker.routines, to, from, box.rank + 1, lengths);
   };
   if (span.step > 1) {
     // Every `period`th position takes evenly spaced values.

@@ -257,7 +257,7 @@ void blend(Worker& worker, const Source& source, const Box& box, const Region& o
     for (Index& stride : sums.stride) stride /= 2;
     sums.bytes = out.bytes;
   }
-  copy(worker, out, sums, box);
+  copy(worker.routines, out, sums, box);
 }
 
 // The lane in which the operand is read.

@@ -55,7 +55,6 @@ bool sum_in_kernel(Worker& worker, const Source& reduction, const Box& results, 
   const auto count = static_cast<std::size_t>(pass.operand_count) + 1;
   Region* const regions = WEFT_STACK_ARRAY(Region, count);
   if (!locate_operands(worker, reduction, pass, box, regions + 1)) return false;
-  worker.spoil_tape();
   regions[0] = totals;
   regions[0].stride[slot] = 0;
   Cursor* const cursors = WEFT_STACK_ARRAY(Cursor, count);

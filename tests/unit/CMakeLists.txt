@@ -17,11 +17,6 @@ set(extended weft_test_values weft_test_idioms weft_test_optimized)
 set_target_properties(${extended} PROPERTIES EXCLUDE_FROM_ALL ON)
 set_property(TEST ${extended} APPEND PROPERTY LABELS extended)
 
-add_executable(weft_test_tape tape.cpp)
-target_compile_options(weft_test_tape PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
-target_link_libraries(weft_test_tape PRIVATE weft_test_main)
-weft_add_to_suite(weft_test_tape)
-
 add_executable(weft_suite_threads pool.cpp threads.cpp)
 target_compile_options(weft_suite_threads PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
 target_link_libraries(weft_suite_threads PRIVATE weft_test_main Threads::Threads)

@@ -82,7 +82,7 @@ TEST_CASE("a scratch that is a little too small is not overrun") {
   }
 }
 
-TEST_CASE("the bands after a replay go on from a line buffer that is taller than they are") {
+TEST_CASE("bands go on from a line buffer that is taller than they are") {
   const auto in = numbered(443, 128);
   const auto taps = numbered(1, 41);
   Tensor<i32, 2> out(403, 128);
@@ -95,7 +95,7 @@ TEST_CASE("the bands after a replay go on from a line buffer that is taller than
   CHECK(count_wrong(out, right) == 0);
 }
 
-TEST_CASE("bands that start at different phases of a repeat are not replayed") {
+TEST_CASE("bands may start at any phase of a repeat") {
   const auto in = numbered(100, 2000);
   const Tensor<i16> taps = {1, 20, 3, 40, 5, 60, 7};
   for (const Index factor : {3, 5, 7}) {
