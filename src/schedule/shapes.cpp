@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
+#include "rigid_axes.hpp"
 #include "source_kind.hpp"
 
 namespace weft::detail {
 namespace runtime {
 namespace {
-
-bool has_shape(const Port& port) { return port.access != Access::Table && port.access != Access::Position; }
 
 // The last axes of a shape.
 Extents trailing(const Extents& shape, int rank) {
@@ -99,6 +98,7 @@ Result find_operand_shapes(const Source& reader) {
     if (source.shape.rank > 1 && size_overflows(source.shape)) return too_many(source.shape);
     port.rank = source.shape.rank;
     std::copy_n(source.shape.length, max_rank, port.shape);
+    inherit_rigid_axes(port);
   }
   return {};
 }
@@ -126,6 +126,7 @@ Result size_destinations(Pass& pass, const Unsized* unsized) {
 Result broadcast_operands(Pass& pass) {
   int rank = 0;
   if (const Result result = common_shape(pass, pass.shape, rank); !result.ok()) return result;
+  if (const Result result = check_rigid_axes(pass); !result.ok()) return result;
   return place_positions(pass);
 }
 
@@ -149,6 +150,7 @@ Result find_shapes(Pass& pass, const Unsized* unsized) {
   for (const Port& port : operands_of(pass)) {
     if (has_shape(port) && !broadcasts_to(port, pass.shape)) return misfit(pass);
   }
+  if (const Result result = check_rigid_axes(pass); !result.ok()) return result;
   return place_positions(pass);
 }
 

@@ -7,6 +7,9 @@
 
 namespace weft::detail::runtime {
 
+// Whether an operand has lengths of its own, with which it takes part in broadcasting.
+inline bool has_shape(const Port& port) { return port.access != Access::Table && port.access != Access::Position; }
+
 // Sets the shape of each source beneath a pass, and then its own: that of its destinations, or else of its operands
 // broadcast together. Unsized destinations get the shape and dense strides.
 Result find_shapes(Pass& pass, const Unsized* unsized);

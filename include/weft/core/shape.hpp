@@ -159,6 +159,18 @@ consteval int axis_from_front() {
   return K < 0 ? K + Rank : K;
 }
 
+// Some axes, as one bit each from the last axis, so that they line up as broadcast shapes do.
+using AxisBits = unsigned char;
+
+WEFT_INLINE constexpr AxisBits bit_of_axis(int from_front, int rank) {
+  return static_cast<AxisBits>(1U << (rank - 1 - from_front));
+}
+
+// That bit, if the axis of another shape that it comes from is among `others`.
+WEFT_INLINE constexpr AxisBits carried_bit(AxisBits others, AxisBits origin, AxisBits bit) {
+  return (others & origin) != 0 ? bit : AxisBits{0};
+}
+
 template <int Rank>
 WEFT_INLINE constexpr Strides<Rank> dense_strides(const Shape<Rank>& shape) {
   Strides<Rank> strides;

@@ -88,6 +88,11 @@ class DenseWalker : public Walker {
 
   WEFT_FUSED void require(bool condition) { fits_ = fits_ && condition; }
 
+  template <class T, int Rank, int Count, int K>
+  WEFT_FUSED static bool broadcasts(const Leaf<T, Rank, Count, K>& node, int axis) {
+    return node.shape[axis] == 1 && (node.rigid_axes & bit_of_axis(axis, Rank)) == 0;
+  }
+
   WEFT_FUSED void begin(const Shape<rank>& shape) {
     WEFT_UNROLL
     for (int k = 0; k < rank; ++k) shape_[k] = shape[k];
@@ -114,11 +119,14 @@ class DenseWalker : public Walker {
     require(port_ > 0 || Rank == 2);
     if constexpr (Rank == 2) {
       const Index pitch = node.shape[0] == 1 ? 0 : node.strides[0];
-      require((node.shape[0] == rows_ || (input && node.shape[0] == 1)) && pitch >= 0);
+      require((node.shape[0] == rows_ || (input && broadcasts(node, 0))) && pitch >= 0);
       require(input || rows_ == 1 || pitch >= length_ * channels);
       cursor.row_bytes = pitch * Index{sizeof(T)};
     }
-    if (takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1) cursor.step = 0;
+    if (takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1) {
+      require(length_ == 1 || broadcasts(node, Rank - 1));
+      cursor.step = 0;
+    }
     require(cursor.step == 0 || (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels));
   }
 

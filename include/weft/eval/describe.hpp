@@ -107,7 +107,11 @@ struct Describer : Walker {
   Port* port;
   Vacancies& next;
 
-  WEFT_FUSED void leaf(const auto& node) { describe_port(*port++, node); }
+  WEFT_FUSED void leaf(const auto& node) {
+    describe_port(*port, node);
+    port->rigid_axes = node.rigid_axes;
+    port++->counted_axes = 0;
+  }
   WEFT_FUSED void table(const auto& entries) {
     describe_port(*port, entries);
     port++->access = Access::Table;
@@ -129,6 +133,8 @@ struct Describer : Walker {
                .channel = 0,
                .axis = static_cast<i8>(axis),
                .is_scattered = false,
+               .rigid_axes = 0,
+               .counted_axes = 0,
                .shape = {},
                .strides = {}};
   }

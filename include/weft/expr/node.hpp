@@ -51,22 +51,25 @@ struct Leaf {
   using Stored = T;
   static constexpr Needs needs = {.ports = 1, .channels = Count > 1 ? 1 : 0, .rank = Rank};
 
-  WEFT_FUSED Leaf(const T* first, const Shape<Rank>& lengths, const Strides<Rank>& steps, bool side_by_side = true)
-      : Leaf(first, lengths, steps, side_by_side, std::make_integer_sequence<int, Rank>()) {}
-  WEFT_FUSED Leaf(const Leaf& other) : Leaf(other.data, other.shape, other.strides, Count == 1 || other.adjacent) {}
+  WEFT_FUSED Leaf(const T* first, const Shape<Rank>& lengths, const Strides<Rank>& steps, bool side_by_side = true,
+                  AxisBits rigid = 0)
+      : Leaf(first, lengths, steps, side_by_side, rigid, std::make_integer_sequence<int, Rank>()) {}
+  WEFT_FUSED Leaf(const Leaf& other)
+      : Leaf(other.data, other.shape, other.strides, Count == 1 || other.adjacent, other.rigid_axes) {}
   Leaf& operator=(const Leaf&) = default;
   ~Leaf() = default;
 
   const T* data;
   Shape<Rank> shape;
   Strides<Rank> strides;
-  bool adjacent;  // whether a pixel's channels lie side by side
+  bool adjacent;        // whether a pixel's channels lie side by side
+  AxisBits rigid_axes;  // as in a Port
 
  private:
   template <int... Axes>
   WEFT_FUSED Leaf(const T* first, const Shape<Rank>& lengths, const Strides<Rank>& steps, bool side_by_side,
-                  std::integer_sequence<int, Axes...> /*axes*/)
-      : data(first), shape(lengths[Axes]...), strides(steps[Axes]...), adjacent(side_by_side) {}
+                  AxisBits rigid, std::integer_sequence<int, Axes...> /*axes*/)
+      : data(first), shape(lengths[Axes]...), strides(steps[Axes]...), adjacent(side_by_side), rigid_axes(rigid) {}
 };
 
 // Contiguous elements that are read in any order.

@@ -53,8 +53,11 @@ struct Port {
   Access access;
   u8 channels;  // 1, or the count given to channels<>; the whole of each such pixel may be read
   u8 channel;
-  i8 axis;                  // of a Position, as it was written
-  bool is_scattered;        // rank 2, and `data` is an array of the rows' addresses
+  i8 axis;            // of a Position, as it was written
+  bool is_scattered;  // rank 2, and `data` is an array of the rows' addresses
+  // Axes that do not broadcast even at length 1. A destination is rigid if it follows the shape of its results.
+  AxisBits rigid_axes;      // the frames of a stream
+  AxisBits counted_axes;    // those along which an index beneath it has counted just one position
   Index shape[max_rank];    // only `rank` entries are set, here and below
   Index strides[max_rank];  // in elements
 };

@@ -14,6 +14,7 @@ struct Layout {
   Index offset = 0;
   Shape<Rank> shape;
   Strides<Rank> strides;
+  AxisBits rigid_axes = 0;
 };
 
 // Sets `new_strides` so that the new shape walks the same elements in the same order.
@@ -60,7 +61,8 @@ WEFT_FUSED void check_strides(const Shape<Rank>& shape, const Strides<Rank>& str
 }
 
 template <int Rank>
-WEFT_FUSED Layout<Rank> permuted(const Shape<Rank>& shape, const Strides<Rank>& strides, const Shape<Rank>& order) {
+WEFT_FUSED Layout<Rank> permuted(const Shape<Rank>& shape, const Strides<Rank>& strides, AxisBits rigid_axes,
+                                 const Shape<Rank>& order) {
   Layout<Rank> result;
   unsigned seen = 0;
   WEFT_UNROLL
@@ -71,6 +73,7 @@ WEFT_FUSED Layout<Rank> permuted(const Shape<Rank>& shape, const Strides<Rank>& 
     seen |= 1U << order[k];
     result.shape[k] = shape[order[k]];
     result.strides[k] = strides[order[k]];
+    result.rigid_axes |= carried_bit(rigid_axes, bit_of_axis(static_cast<int>(order[k]), Rank), bit_of_axis(k, Rank));
   }
   return result;
 }

@@ -70,6 +70,9 @@ WEFT_FUSED Progression resolved(RelativeRange range, Index length, Complain comp
   return resolved(Range{place(range.begin), place(range.end), range.step}, length, complain);
 }
 
+// Whether a range asks for just one index out of several. That may broadcast, though its axis was rigid.
+WEFT_FUSED bool picks_one(Index count, Index step, Index length) { return count == 1 && step == 1 && length > 1; }
+
 // How many axes of the operand the arguments name.
 template <Slicer... Slicers>
 inline constexpr int axes_named = (0 + ... + int{!std::same_as<Slicers, NewAxis>});
@@ -87,6 +90,7 @@ template <int Rank, int NewRank>
 struct Slicing {
   const Shape<Rank>& shape;
   const Strides<Rank>& strides;
+  AxisBits rigid_axes;
   Layout<NewRank> result = {};
   int from = 0;
   int to = 0;
@@ -98,19 +102,25 @@ struct Slicing {
       result.strides[to++] = 1;
     } else {
       Progression kept = resolved(slicer, shape[from]);
-      const Index stride = strides[from++];
+      const Index stride = strides[from];
       result.offset += kept.first * stride;
       if constexpr (!IndexSlicer<S>) {
+        bool stays_rigid = true;
+        if constexpr (!std::same_as<S, WholeAxis>) stays_rigid = !picks_one(kept.count, slicer.step, shape[from]);
+        if (stays_rigid)
+          result.rigid_axes |= carried_bit(rigid_axes, bit_of_axis(from, Rank), bit_of_axis(to, NewRank));
         result.shape[to] = kept.count;
         result.strides[to++] = stride * kept.step;
       }
+      ++from;
     }
   }
 };
 
 template <int Rank, Slicer... Slicers>
-WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, Slicers... slicers) {
-  Slicing<Rank, sliced_rank<Rank, Slicers...>()> slicing{shape, strides};
+WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, AxisBits rigid_axes,
+                       Slicers... slicers) {
+  Slicing<Rank, sliced_rank<Rank, Slicers...>()> slicing{shape, strides, rigid_axes};
   (slicing.take(slicers), ...);
   WEFT_UNROLL
   for (int k = axes_named<Slicers...>; k < Rank; ++k) slicing.take(all);
@@ -118,8 +128,9 @@ WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, S
 }
 
 template <int Rank>
-WEFT_FUSED Layout<Rank> flipped(const Shape<Rank>& shape, const Strides<Rank>& strides, int along) {
-  Layout<Rank> result{0, shape, strides};
+WEFT_FUSED Layout<Rank> flipped(const Shape<Rank>& shape, const Strides<Rank>& strides, AxisBits rigid_axes,
+                                int along) {
+  Layout<Rank> result{0, shape, strides, rigid_axes};
   if (shape[along] > 1 && shape.size() > 0) {
     result.offset = (shape[along] - 1) * strides[along];
     result.strides[along] = -strides[along];

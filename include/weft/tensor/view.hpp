@@ -52,7 +52,11 @@ class View {
   template <class Mutable>
     requires(std::same_as<const Mutable, T> && !std::same_as<Mutable, T>)
   WEFT_INLINE View(const View<Mutable, Rank>& other)
-      : View(other.data_, other.shape_, other.strides_, other.quantization_) {}
+      : data_(other.data_),
+        shape_(other.shape_),
+        strides_(other.strides_),
+        quantization_(other.quantization_),
+        rigid_axes_(other.rigid_axes_) {}
 
   template <Operand Source>
     requires(!std::same_as<std::remove_cvref_t<Source>, View>)
@@ -74,6 +78,7 @@ class View {
     shape_ = other.shape_;
     strides_ = other.strides_;
     quantization_ = other.quantization_;
+    rigid_axes_ = other.rigid_axes_;
   }
 
   WEFT_INLINE static constexpr int rank() { return Rank; }
@@ -108,12 +113,12 @@ class View {
   [[nodiscard]] WEFT_INLINE detail::StridedIterator<T, Rank> end() const { return {data_, shape_, strides_, size()}; }
 
   [[nodiscard]] WEFT_INLINE auto slice(detail::Slicer auto... slicers) const {
-    return arranged(detail::sliced(shape_, strides_, slicers...));
+    return arranged(detail::sliced(shape_, strides_, rigid_axes_, slicers...));
   }
   template <std::integral... Axes>
   [[nodiscard]] WEFT_INLINE View permute(Axes... order) const {
     static_assert(sizeof...(Axes) == Rank, "weft: permute takes each axis once");
-    return arranged(detail::permuted(shape_, strides_, Shape<Rank>(order...)));
+    return arranged(detail::permuted(shape_, strides_, rigid_axes_, Shape<Rank>(order...)));
   }
   template <int NewRank>
   [[nodiscard]] WEFT_INLINE View<T, NewRank> reshape(const Shape<NewRank>& new_shape) const {
@@ -128,13 +133,17 @@ class View {
 
   template <int NewRank>
   [[nodiscard]] WEFT_INLINE View<T, NewRank> arranged(const detail::Layout<NewRank>& layout) const {
-    return {data_ + layout.offset, layout.shape, layout.strides, quantization_};
+    View<T, NewRank> result(data_ + layout.offset, layout.shape, layout.strides, quantization_);
+    result.rigid_axes_ = layout.rigid_axes;
+    return result;
   }
 
   T* data_ = nullptr;
   Shape<Rank> shape_;
   Strides<Rank> strides_;
   [[no_unique_address]] detail::QuantizationOf<T> quantization_ = {};
+  // Those along which it does not broadcast even at length 1: the frames of a stream.
+  detail::AxisBits rigid_axes_ = 0;
 };
 
 namespace detail {
@@ -142,7 +151,21 @@ namespace detail {
 struct ViewAccess {
   WEFT_INLINE static auto arranged(const auto& view, const auto& layout) { return view.arranged(layout); }
   WEFT_INLINE static auto quantization(const auto& view) { return view.quantization_; }
+  template <class T, int Rank>
+  WEFT_INLINE static AxisBits rigid_axes(const View<T, Rank>& view) {
+    return view.rigid_axes_;
+  }
+  template <class T, int Rank>
+  WEFT_INLINE static View<T, Rank> made_rigid(const View<T, Rank>& view, AxisBits axes) {
+    return view.arranged(Layout<Rank>{0, view.shape_, view.strides_, axes});
+  }
 };
+
+// The view as frames of a stream: neither it nor what is computed from it broadcasts along its last axis.
+template <class T, int Rank>
+WEFT_INLINE View<T, Rank> as_frames(const View<T, Rank>& view) {
+  return ViewAccess::made_rigid(view, bit_of_axis(Rank - 1, Rank));
+}
 
 }  // namespace detail
 }  // namespace weft
