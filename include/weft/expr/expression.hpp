@@ -32,11 +32,13 @@ WEFT_FUSED Expr<Node> expression(const Node& node) {
 
 template <class T, int Rank>
 WEFT_FUSED Leaf<RawOf<T>, Rank> leaf_of(const View<T, Rank>& view) {
-  return {reinterpret_cast<const RawOf<T>*>(view.data()), view.shape(), view.strides()};
+  return {reinterpret_cast<const RawOf<T>*>(view.data()), view.shape(), view.strides(), true,
+          ViewAccess::rigid_axes(view)};
 }
 template <class T, int Rank, int Count, int K>
 WEFT_FUSED Leaf<RawOf<T>, Rank, Count, K> leaf_of(const Channel<T, Rank, Count, K>& channel) {
-  return {reinterpret_cast<const RawOf<T>*>(channel.data()), channel.shape(), channel.strides(), channel.adjacent()};
+  return {reinterpret_cast<const RawOf<T>*>(channel.data()), channel.shape(), channel.strides(), channel.adjacent(),
+          ViewAccess::rigid_axes(channel)};
 }
 template <class T, int Rank>
 WEFT_FUSED Leaf<RawOf<T>, Rank> leaf_of(const Tensor<T, Rank>& tensor) {
