@@ -31,6 +31,9 @@ struct Needs {
   int positions = 0;
   int channels = 0;
   int rank = 0;
+  int operand_rank = 0;            // the highest among those that have lengths, as an index has not
+  bool counts_from_front = false;  // whether it holds an index<k> with k >= 0
+  int index_rank = 0;              // the lowest rank at which such an index has met an operand, or 0
 
   friend consteval Needs operator+(Needs a, Needs b) {
     return {a.ports + b.ports,
@@ -40,16 +43,29 @@ struct Needs {
             a.sources + b.sources,
             a.positions + b.positions,
             a.channels + b.channels,
-            larger(a.rank, b.rank)};
+            larger(a.rank, b.rank),
+            larger(a.operand_rank, b.operand_rank),
+            a.counts_from_front || b.counts_from_front,
+            a.index_rank == 0 || (b.index_rank != 0 && b.index_rank < a.index_rank) ? b.index_rank : a.index_rank};
   }
 };
+
+// Whether an index would count along another axis here than in the part where it met an operand.
+consteval bool moves_an_index(Needs needs) { return needs.index_rank != 0 && needs.index_rank < needs.rank; }
+
+// The needs of operands that have met in an operation. An index that has moved is forgotten, to be reported only once.
+consteval Needs having_met(Needs needs) {
+  if (moves_an_index(needs)) needs.counts_from_front = false;
+  needs.index_rank = needs.counts_from_front && needs.operand_rank > 0 ? needs.rank : 0;
+  return needs;
+}
 
 // Elements in memory. If Count is above 1, they are channel K of their pixels.
 template <class T, int Rank, int Count = 1, int K = 0>
 struct Leaf {
   using Value = ValueOf<T>;
   using Stored = T;
-  static constexpr Needs needs = {.ports = 1, .channels = Count > 1 ? 1 : 0, .rank = Rank};
+  static constexpr Needs needs = {.ports = 1, .channels = Count > 1 ? 1 : 0, .rank = Rank, .operand_rank = Rank};
 
   WEFT_FUSED Leaf(const T* first, const Shape<Rank>& lengths, const Strides<Rank>& steps, bool side_by_side = true,
                   AxisBits rigid = 0)
@@ -126,11 +142,20 @@ WEFT_FUSED T& item(Slot<I, T>& slot) {
   return slot.item;
 }
 
+// The operands of a source that has more than one.
+struct Several {};
+// The values for several destinations.
+struct Together;
+
 // An element-wise operation. Op is its descriptor.
 template <class Op, class V, class... Args>
 struct Apply {
   using Value = V;
-  static constexpr Needs needs = (Args::needs + ...);
+  static constexpr Needs apart = (Args::needs + ...);
+  static_assert(std::is_same_v<V, Several> || !moves_an_index(apart),
+                "weft: index<k> counts axes from the front, so it would leave the axis of the operand beside it, "
+                "whose rank is lower; write index<-1> or another negative k, or give that operand a new_axis");
+  static constexpr Needs needs = std::is_same_v<V, Several> || std::is_same_v<V, Together> ? apart : having_met(apart);
 
   WEFT_FUSED Apply(Op /*op*/, const Args&... operands) : args{{operands}...} {}
   WEFT_FUSED Apply(const Apply& other) : Apply(other, std::index_sequence_for<Args...>()) {}
@@ -159,9 +184,6 @@ struct With {
   Extra extra;
 };
 
-// The operands of a source that has more than one.
-struct Several {};
-
 template <class Operand>
 inline constexpr int count_of_operands = 1;
 template <class... Each>
@@ -182,7 +204,8 @@ struct Sourced {
                                   .nested_ports = inner.ports + inner.nested_ports,
                                   .nested_params = inner.params + inner.nested_params,
                                   .sources = inner.sources + count_of_operands<Operand>,
-                                  .rank = rank_of_source<Settings>(inner.rank)};
+                                  .rank = rank_of_source<Settings>(inner.rank),
+                                  .operand_rank = rank_of_source<Settings>(inner.rank)};
 
   Settings settings;
   Operand operand;
@@ -192,14 +215,25 @@ struct Sourced {
 template <int K>
 struct Position {
   using Value = Whole;
-  static constexpr Needs needs = {.ports = 1, .positions = 1, .rank = K < 0 ? -K : K + 1};
+  static constexpr Needs needs = {.ports = 1, .positions = 1, .rank = K < 0 ? -K : K + 1, .counts_from_front = K >= 0};
 };
+
+template <class Function, class Definition>
+struct LetTag;
+
+template <class Tag>
+inline constexpr Needs needs_of_definition = {};
+template <class Function, class Definition>
+inline constexpr Needs needs_of_definition<LetTag<Function, Definition>> = Definition::needs;
 
 // The value that the enclosing Let with the same Tag has computed.
 template <class Tag, class V, int Rank>
 struct Variable {
   using Value = V;
-  static constexpr Needs needs = {.rank = Rank};
+  static constexpr Needs needs = {.rank = Rank,
+                                  .operand_rank = needs_of_definition<Tag>.operand_rank,
+                                  .counts_from_front = needs_of_definition<Tag>.counts_from_front,
+                                  .index_rank = needs_of_definition<Tag>.index_rank};
 };
 
 template <class Tag, class Shared, class Body>
