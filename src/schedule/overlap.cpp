@@ -156,14 +156,6 @@ bool any_row(const Port& port, const Test& test) {
   return false;
 }
 
-bool overlap(const Port& a, const Port& b) {
-  return any_row(a, [&b](const Port& first) {
-    return any_row(b, [&first](const Port& second) {
-      return meet(addresses_of(first), addresses_of(second)) && share_a_byte(first, second);
-    });
-  });
-}
-
 bool rows_overlap(const Port& scattered) {
   for (Index row = 1; row < scattered.shape[0]; ++row) {
     Port earlier = scattered;
@@ -183,6 +175,14 @@ void check_scattered_input(const Port& output, const Port& input, bool elementwi
 }
 
 }  // namespace
+
+bool overlap(const Port& a, const Port& b) {
+  return any_row(a, [&b](const Port& first) {
+    return any_row(b, [&first](const Port& second) {
+      return meet(addresses_of(first), addresses_of(second)) && share_a_byte(first, second);
+    });
+  });
+}
 
 Hazard find_hazard(const Pass& pass, std::span<const Stage> stages) {
   Hazard hazard{};

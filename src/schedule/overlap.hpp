@@ -24,6 +24,9 @@ struct Hazard {
   bool reads_an_output;  // or memory among its elements, which brings it into the cache
 };
 
+// Whether two ports in memory share a byte.
+bool overlap(const Port& a, const Port& b);
+
 // The pass is not empty. Layouts too intricate to decide quickly count as a conflict.
 Hazard find_hazard(const Pass& pass, std::span<const Stage> stages);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "overlap.hpp"
 #include "rigid_axes.hpp"
 #include "source_kind.hpp"
 
@@ -72,6 +73,20 @@ bool size_overflows(const Extents& shape) {
   return failure(ErrorCode::BadArgument, "index counts along axes of up to 2^31 elements, not %d", shape.length[axis]);
 }
 
+// Where no destination has lengths, each index needs an operand that has its axis. `rank` is the operands' highest.
+Result check_positions_have_lengths(const Pass& pass, int rank) {
+  if (rank == pass.shape.rank) return {};
+  for (const Port& port : operands_of(pass)) {
+    if (port.access != Access::Position || (port.axis < 0 ? -port.axis : pass.shape.rank - port.axis) <= rank) continue;
+    return failure(
+        ErrorCode::BadArgument,
+        "nothing gives index<%d> a length: no operand beside it has that axis, and it does not go straight "
+        "into a destination that has a size; assign it to such a Tensor first, or write linspace(0, n - 1, n)",
+        port.axis);
+  }
+  return {};
+}
+
 // Makes each Position a row of bytes along its axis, whose addresses are the positions.
 Result place_positions(const Pass& pass) {
   const Extents& shape = pass.shape;
@@ -84,6 +99,7 @@ Result place_positions(const Pass& pass) {
       port.shape[k] = k == axis ? shape.length[k] : 1;
       port.strides[k] = 1;
     }
+    port.counted_axes = shape.length[axis] == 1 ? bit_of_axis(axis, shape.rank) : AxisBits{0};
   }
   return {};
 }
@@ -103,18 +119,52 @@ Result find_operand_shapes(const Source& reader) {
   return {};
 }
 
-// Unsized destinations take the shape of a sized one, or else of the operands.
-Result size_destinations(Pass& pass, const Unsized* unsized) {
-  const Port* sized = nullptr;
-  for (int i = 0; i < pass.outputs; ++i) sized = unsized[i].tensor == nullptr ? pass.ports + i : sized;
+bool follows_results(const Pass& pass, const Unsized* unsized, int output) {
+  return pass.ports[output].rigid_axes != 0 || (unsized != nullptr && unsized[output].tensor != nullptr);
+}
+
+// The shape for destinations that follow results: that of one which keeps its own, or else of the operands.
+Result shape_to_follow(const Pass& pass, const Unsized* unsized, Extents& shape) {
+  int rank = 0;
+  if (const Result result = common_shape(pass, shape, rank); !result.ok()) return result;
   for (int i = 0; i < pass.outputs; ++i) {
-    if (unsized[i].tensor == nullptr) continue;
-    Extents shape = {};
-    int rank = 0;
-    if (const Result result = common_shape(pass, shape, rank); !result.ok()) return result;
-    if (size_overflows(shape)) return too_many(shape);
+    // A result of a lower rank broadcasts to the shape that a Tensor has.
+    if (follows_results(pass, unsized, i) && (rank == shape.rank || pass.ports[i].data == nullptr)) continue;
+    shape = shape_of(pass.ports[i]);
+    return {};
+  }
+  return size_overflows(shape) ? too_many(shape) : check_positions_have_lengths(pass, rank);
+}
+
+// Whether a Tensor is another destination too, or holds one. Once it is resized, that no longer shows.
+bool meets_another_output(const Pass& pass, const Unsized* unsized, int output) {
+  for (int i = 0; i < pass.outputs; ++i) {
+    if (i == output) continue;
+    if (unsized[i].destination == unsized[output].destination || overlap(pass.ports[i], pass.ports[output]))
+      return true;
+  }
+  return false;
+}
+
+// One that changes its shape is left without elements. Without `unsized`, none may.
+Result size_destinations(Pass& pass, const Unsized* unsized) {
+  Extents shape = {};
+  for (int i = 0; i < pass.outputs; ++i) {
+    if (!follows_results(pass, unsized, i)) continue;
+    if (shape.rank == 0) {
+      if (const Result result = shape_to_follow(pass, unsized, shape); !result.ok()) return result;
+    }
+    if (unsized != nullptr && meets_another_output(pass, unsized, i))
+      return failure(ErrorCode::Overlap, "two destinations are one Tensor, or parts of one");
     Port& port = pass.ports[i];
-    std::copy_n(sized == nullptr ? shape.length : sized->shape, port.rank, port.shape);
+    if (std::equal(port.shape, port.shape + port.rank, shape.length)) continue;
+    if (unsized == nullptr) {
+      return failure(ErrorCode::ShapeMismatch,
+                     "a Tensor of shape %s was never given a size, and only = and assign without a window give it the "
+                     "result's shape %s; use those, or resize it",
+                     shape_of(port), shape);
+    }
+    std::copy_n(shape.length, port.rank, port.shape);
     port.data = nullptr;
     for (int k = port.rank - 1; k >= 0; --k) port.strides[k] = size_of(port.rank - 1 - k, port.shape + k + 1);
   }
@@ -126,6 +176,7 @@ Result size_destinations(Pass& pass, const Unsized* unsized) {
 Result broadcast_operands(Pass& pass) {
   int rank = 0;
   if (const Result result = common_shape(pass, pass.shape, rank); !result.ok()) return result;
+  if (const Result result = check_positions_have_lengths(pass, rank); !result.ok()) return result;
   if (const Result result = check_rigid_axes(pass); !result.ok()) return result;
   return place_positions(pass);
 }
@@ -136,9 +187,7 @@ Result find_shapes(Pass& pass, const Unsized* unsized) {
     if (const Result result = broadcast_operands(pass); !result.ok()) return result;
     return pass.shape.rank > 1 && size_overflows(pass.shape) ? too_many(pass.shape) : Result();
   }
-  if (unsized != nullptr) {
-    if (const Result result = size_destinations(pass, unsized); !result.ok()) return result;
-  }
+  if (const Result result = size_destinations(pass, unsized); !result.ok()) return result;
   const Port& first = pass.ports[0];
   for (int k = 0; k < first.rank; ++k) pass.shape.length[k] = first.shape[k];
   for (const Port& port : outputs_of(pass).subspan(1)) {

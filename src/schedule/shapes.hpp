@@ -11,7 +11,7 @@ namespace weft::detail::runtime {
 inline bool has_shape(const Port& port) { return port.access != Access::Table && port.access != Access::Position; }
 
 // Sets the shape of each source beneath a pass, and then its own: that of its destinations, or else of its operands
-// broadcast together. Unsized destinations get the shape and dense strides.
+// broadcast together. An unsized destination that needs another shape gets it, with dense strides and no elements.
 Result find_shapes(Pass& pass, const Unsized* unsized);
 
 // The shape of a pass without destinations, whose operands have theirs.

@@ -135,3 +135,93 @@ TEST_CASE("validate reads no element") {
   CHECK(faults([&] { static_cast<void>(*static_cast<volatile u8*>(unreadable.data())); }));
   CHECK(!faults([&] { CHECK(validate(unreadable, unreadable * unreadable / 3).ok()); }));
 }
+
+TEST_CASE("one frame of a stream does not broadcast, alone or inside an expression") {
+  Tensor<float, 2> stereo(2, 1);
+  stereo = 3;
+  const View<const float, 2> frame = weft::detail::as_frames(view(stereo));
+  const auto mono = frame.slice(0);
+  // Long enough for the dense path.
+  Tensor<float, 2> wide(2, 100);
+  Tensor<float, 2> tall(100, 2);
+  const Tensor<float> row(100);
+  const auto refused = [](const Result& result, std::source_location where = std::source_location::current()) {
+    expect_failure(result, ErrorCode::ShapeMismatch, {"stream", "output_size()"}, where);
+  };
+  refused(try_assign(wide.slice(0), mono));
+  refused(try_assign(wide, flip(frame, axis<1>)));
+  refused(try_assign(wide, frame.slice(all, range(0, 1))));
+  refused(try_assign(wide.slice(all, range(0, 0)), frame));
+  refused(try_assign(tall, frame.permute(1, 0)));
+  refused(try_assign(wide, wide + frame));
+  refused(try_assign(wide, sum(frame, axis<0>, drop)));
+  refused(try_assign(tall, cumsum(frame).permute(1, 0)));
+  refused(try_assign(wide, decimate(concat(axis<0>, mono, mono), 2)));
+  refused(try_assign(wide, take(frame, Tensor<i32>{1, 0}, axis<0>)));
+  expect_throw([&] { return sum(mono * row); }, ErrorCode::ShapeMismatch, {"{1}", "{100}"});
+  CHECK((untouched(wide) && untouched(tall)));
+
+  SUBCASE("but channels do") {
+    Tensor<float, 2> three(3, 1);
+    three = frame.slice(range(0, 1));
+    expect(three, {3, 3, 3});
+  }
+  SUBCASE("and so do a reduction over the frames, and one frame that is picked out of several") {
+    const Tensor<float> samples = {5, 7};
+    const auto block = weft::detail::as_frames(view(samples));
+    Tensor<float> out(3);
+    expect(out = sum(mono, axis<0>), {3, 3, 3});
+    expect(out = block.slice(range(1, 2)), {7, 7, 7});
+    expect(out = cumsum(block).slice(range(1, 2)), {12, 12, 12});
+    expect(out = take(block, Tensor<i32>{0}), {5, 5, 5});
+    refused(try_assign(out, block.slice(range(0, 2, 2))));
+  }
+}
+
+TEST_CASE("an index that nothing gives a length is refused") {
+  const auto i = weft::index<0>();
+  const Tensor<i32, 2> p(1, 16);
+  const Tensor<i32> row = {1, 2, 3};
+  Tensor<i32, 2> out(1, 8);
+  Tensor<i32> blank;
+  const auto refused = [](const std::function<void()>& action,
+                          std::source_location where = std::source_location::current()) {
+    expect_throw(action, ErrorCode::BadArgument, {"nothing gives index<"}, where);
+  };
+  refused([&] { out = take(p, i + i / 4, axis<1>); });
+  refused([&] { out = cumsum(i); });
+  refused([&] { blank = i; });
+  refused([&] { return sum(i); });
+  refused([&] { return mean(noise(1, i)); });
+  refused([&] { return shape_of(row * weft::index<-2>()); });
+  CHECK(blank.data() == nullptr);
+  CHECK(sum(row * i) == 8);
+  expect(shape_of(row * weft::index<1>()), {1, 3});
+}
+
+TEST_CASE("an index that took the length 1 from the operands beside it does not broadcast") {
+  Tensor<i32, 2> label(2, 1);
+  label(1, 0) = 2;
+  const auto found = sum(label == weft::index<1>(), axis<0>, drop);
+  Tensor<i32> counts(3);
+  expect_failure(try_assign(counts, found), ErrorCode::ShapeMismatch, {"index", "linspace"});
+  expect(counts = sum(label == linspace(0, 2, 3), axis<0>, drop), {1, 0, 1});
+  Tensor<i32> only(1);
+  expect(only = found, {1});
+  // Along another axis, it does.
+  expect(counts = sum(label * weft::index<0>(), axis<0>, drop), {2, 2, 2});
+}
+
+TEST_CASE("an index counts from the front beside operands of the result's rank, and from the back beside any") {
+  const Tensor<i32> row = {1, 10};
+  const auto down = weft::index<0>();
+  Tensor<i32, 2> m(2, 2);
+  expect(m = down, {0, 0, 1, 1});
+  expect(m = m * down + row, {1, 10, 2, 11});
+  expect(m = row * weft::index<-1>(), {0, 10, 0, 10});
+  expect(m = row.slice(new_axis) * down, {0, 0, 1, 10});
+  expect(m = (down + weft::index<1>()) * row, {0, 10, 1, 20});
+  Tensor<i32, 2> other(2, 2);
+  assign(std::tie(m, other), std::tuple(view(row), down));
+  expect(other, {0, 0, 1, 1});
+}

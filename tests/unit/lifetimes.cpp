@@ -61,3 +61,21 @@ TEST_CASE("a moved Tensor keeps its storage") {
   CHECK(second.data() == storage);
   expect(second, {1, 2});
 }
+
+TEST_CASE("a Tensor that was moved from is like a new one") {
+  Tensor<u8> first = {1, 2};
+  const Tensor<u8> second = std::move(first);
+  CHECK((first.empty() && first.data() == nullptr && sum(first) == 0));
+  expect(first = second + 1, {2, 3});
+  const auto owner = std::move(first) + 1;
+  CHECK(first.empty());
+  expect(first = owner, {3, 4});
+}
+
+TEST_CASE("an expression that was moved from still owns its temporaries") {
+  auto sums = cumsum(Tensor<u8>{1, 2, 3});
+  std::optional moved = std::move(sums);
+  moved.reset();
+  churn();
+  expect(Tensor<i32>(sums), {1, 3, 6});
+}

@@ -106,6 +106,129 @@ TEST_CASE("only a default-constructed Tensor takes the result's shape") {
   expect(shape_of(source.slice(0) + empty), {0, 2});
 }
 
+TEST_CASE("a Tensor that was never given a size takes the shape of each result of its rank") {
+  const Tensor<float> three = {1, 2, 3};
+  const Tensor<float> one = {7};
+  Tensor<float> out;
+  out = three * 2;
+  const float* const storage = out.data();
+  expect(out = three * 3, {3, 6, 9});
+  CHECK(out.data() == storage);
+  expect(out = one * 2, {14});
+  assign(out, three * 2, parallel);
+  expect(out, {2, 4, 6});
+
+  SUBCASE("and keeps it for a scalar or an index") {
+    expect(out = 5, {5, 5, 5});
+    expect(out = weft::index<0>(), {0, 1, 2});
+  }
+  SUBCASE("even if the result reads it") {
+    expect(out = concat(axis<0>, out, one), {2, 4, 6, 7});
+    expect(out = decimate(out, 2), {2, 6});
+    expect(out = out.slice(range(1, 2)), {6});
+    expect(out += three, {7, 8, 9});
+  }
+  SUBCASE("but not after an error, nor by validate or explain") {
+    expect_throw([&] { out = cast<i32>(one) / 0; }, ErrorCode::DivisionByZero);
+    CHECK(validate(out, Tensor<float>(5) * 2).ok());
+    CHECK(!mentions(explain(out, one * 2), "error"));
+    expect(out, {2, 4, 6});
+  }
+  SUBCASE("and what cannot resize it does not broadcast either") {
+    expect_failure(try_assign(out, one * 2), ErrorCode::ShapeMismatch, {"{3}", "{1}"});
+    expect_throw([&] { assign(out, one * 2, Window(out.shape())); }, ErrorCode::ShapeMismatch);
+    Tensor<float> blank;
+    expect_failure(try_assign(blank, one * 2), ErrorCode::ShapeMismatch);
+    CHECK(try_assign(out, three * 3).ok());
+    expect(out, {3, 6, 9});
+  }
+  SUBCASE("until it is given a size") {
+    out = three;
+    Tensor<float> copy = out;
+    expect(copy = one * 2, {14});
+    Tensor<float> moved = std::move(out);
+    expect(moved = one * 2, {14});
+    moved.resize(Shape{2});
+    expect(moved = one * 2, {14, 14});
+    copy = Tensor<float>(2);
+    expect(copy = one * 2, {14, 14});
+    Tensor<float> made = three * 2;
+    expect(made = one * 2, {14, 14, 14});
+  }
+}
+
+TEST_CASE("such a Tensor of rank 2 broadcasts only a result of a lower rank") {
+  // Long enough for the dense path.
+  const Tensor<i32, 2> whole = numbered(2, 100);
+  Tensor<i32, 2> out;
+  for (const Shape<2>& shape : {Shape{2, 1}, Shape{1, 100}, Shape{1, 1}}) {
+    out = whole + whole;
+    const auto part = whole.slice(range(0, shape[0]), range(0, shape[1]));
+    out = part + part;
+    CHECK(out.shape() == shape);
+  }
+  out = whole + whole;
+  out = whole.slice(1);
+  expect(out.shape(), {2, 100});
+  CHECK((out(0, 99) == 199 && out(1, 0) == 100));
+}
+
+TEST_CASE("such Tensors among several destinations") {
+  const Tensor<float> x = {1, 2, 3};
+  const auto values = [](View<const float> from) { return std::tuple(from + 1, from + 2); };
+  Tensor<float> a;
+  Tensor<float> b;
+  expect_throw([&] { assign(std::tie(a, a), values(x)); }, ErrorCode::Overlap);
+  expect_failure(validate(std::tie(a, a), values(x)), ErrorCode::Overlap);
+  CHECK(a.data() == nullptr);
+  assign(std::tie(a, b), values(x));
+  assign(std::tie(a, b), values(b.slice(range(1, 3))));
+  expect(a, {5, 6});
+  expect(b, {6, 7});
+  expect_throw([&] { assign(std::tie(a, a), values(x)); }, ErrorCode::Overlap);
+  auto part = a.slice(range(0, 1));
+  expect_throw([&] { assign(std::tie(a, part), values(part)); }, ErrorCode::Overlap);
+  expect(a, {5, 6});
+  Tensor<float> sized(3);
+  assign(std::tie(a, sized), values(part));
+  expect(a, {6, 6, 6});
+  expect(sized, {7, 7, 7});
+}
+
+TEST_CASE("a Tensor that was never given a quantization takes that of a tensor or view") {
+  constexpr Quantization fine = {0.01F, 3};
+  constexpr Quantization coarse = {0.1F, 0};
+  const Tensor<qasymm8> a = eval<qasymm8>(Tensor<float>{0.2F, 0.4F, 0.6F}, fine);
+  const Tensor<qasymm8> c = eval<qasymm8>(a, coarse);
+  const auto part = a.slice(range(0, 2));
+  const Tensor<qasymm8> made = part;
+  CHECK(made.quantization() == fine);
+  expect(codes(made), {23, 43});
+
+  for (Tensor<qasymm8> b : {Tensor<qasymm8>(), Tensor<qasymm8>(2)}) {
+    expect_throw([&] { b = part + part; }, ErrorCode::BadQuantization, {"eval<Q>(x, Quantization"});
+    expect_failure(validate(b, part + part), ErrorCode::BadQuantization);
+    CHECK(validate(b, part).ok());
+    CHECK(b.quantization() == Quantization{});
+    b = part;
+    CHECK(b.quantization() == fine);
+    expect(codes(b = part + part), {43, 83});
+    b = c.slice(range(0, 2));
+    CHECK(b.quantization() == coarse);
+    expect(codes(b), {2, 4});
+  }
+  expect_throw([&] { return Tensor<qasymm8>(part + part); }, ErrorCode::BadQuantization);
+  expect_throw([&] { return Tensor<qasymm8_signed>(part); }, ErrorCode::BadQuantization);
+
+  Tensor<qasymm8> given(Shape{2}, coarse);
+  Tensor<qasymm8> blank;
+  assign(std::tie(given, blank), std::tuple(part, part));
+  expect(codes(given), {2, 4});
+  expect(codes(blank), {23, 43});
+  expect_failure(try_assign(blank, view(c)), ErrorCode::ShapeMismatch);
+  CHECK(blank.quantization() == fine);
+}
+
 TEST_CASE("assigning to a View writes, and rebind repoints") {
   Tensor<i32, 2> t = numbered(3, 2);
   View<i32> v = t.slice(0);

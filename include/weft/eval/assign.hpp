@@ -63,10 +63,15 @@ WEFT_FUSED void assign(D&& destination, X&& values, Executor&& executor) {
 
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED Result try_assign(D&& destination, X&& values, Scratch scratch = {}) noexcept {
-  return detail::with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
-    auto root = detail::root_of(static_cast<X&&>(values), each...);
-    if (detail::run_unscheduled<sizeof...(each)>(root)) return Result();
-    return detail::evaluate_to(root, {.scratch = scratch.data(), .scratch_bytes = scratch.size()}, each...);
+  return detail::with_targets(destination, values, true, [&](auto&&... each) WEFT_FUSED_LAMBDA {
+    if ((each.lacks_quantization || ...)) return detail::no_quantization();
+    auto root = detail::root_of(static_cast<X&&>(values), each.written...);
+    const Result result =
+        detail::run_unscheduled<sizeof...(each)>(root)
+            ? Result()
+            : detail::evaluate_to(root, {.scratch = scratch.data(), .scratch_bytes = scratch.size()}, each.owner...);
+    if (result.ok()) (each.settle(), ...);
+    return result;
   });
 }
 

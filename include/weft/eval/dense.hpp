@@ -69,12 +69,23 @@ class DenseWalker : public Walker {
   }
 
   [[nodiscard]] WEFT_FUSED Extents shape() const { return extents_of(shape_); }
-  [[nodiscard]] WEFT_FUSED bool fits() const { return fits_ && fault == nullptr; }
+  [[nodiscard]] WEFT_FUSED bool fits() const {
+    return fits_ && fault == nullptr && (rigid_axes_ == 0 || heeds_rigid_axes());
+  }
   [[nodiscard]] WEFT_FUSED Index rows() const { return merges_ ? 1 : rows_; }
   [[nodiscard]] WEFT_FUSED Index length() const { return merges_ ? shape_.size() : length_; }
   [[nodiscard]] WEFT_FUSED u64 bytes_written() const { return output_spans_[0]; }
 
  private:
+  // Of a leaf, where broadcasts are taken.
+  struct GivenShape {
+    int rank;
+    Index rows;
+    Index length;
+    AxisBits rigid_axes;
+  };
+  static constexpr int recorded_ports = rank == 2 ? Node::needs.ports : 0;
+
   struct Leaders {
     int at[Node::needs.ports];
   };
@@ -87,11 +98,6 @@ class DenseWalker : public Walker {
   }();
 
   WEFT_FUSED void require(bool condition) { fits_ = fits_ && condition; }
-
-  template <class T, int Rank, int Count, int K>
-  WEFT_FUSED static bool broadcasts(const Leaf<T, Rank, Count, K>& node, int axis) {
-    return node.shape[axis] == 1 && (node.rigid_axes & bit_of_axis(axis, Rank)) == 0;
-  }
 
   WEFT_FUSED void begin(const Shape<rank>& shape) {
     WEFT_UNROLL
@@ -119,15 +125,35 @@ class DenseWalker : public Walker {
     require(port_ > 0 || Rank == 2);
     if constexpr (Rank == 2) {
       const Index pitch = node.shape[0] == 1 ? 0 : node.strides[0];
-      require((node.shape[0] == rows_ || (input && broadcasts(node, 0))) && pitch >= 0);
+      require((node.shape[0] == rows_ || (input && node.shape[0] == 1)) && pitch >= 0);
       require(input || rows_ == 1 || pitch >= length_ * channels);
       cursor.row_bytes = pitch * Index{sizeof(T)};
     }
-    if (takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1) {
-      require(length_ == 1 || broadcasts(node, Rank - 1));
-      cursor.step = 0;
-    }
+    rigid_axes_ |= node.rigid_axes;
+    given_[port_] = {Rank, Rank == 2 ? node.shape[0] : 1, node.shape[Rank - 1], node.rigid_axes};
+    if (takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1) cursor.step = 0;
     require(cursor.step == 0 || (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels));
+  }
+
+  // No input broadcasts along a rigid axis, and a rigid output has the shape of the inputs together, if they have its
+  // rank.
+  [[nodiscard]] WEFT_FUSED bool heeds_rigid_axes() const {
+    bool follows = false;
+    bool has_full_rank = false;
+    bool spans_rows = false;
+    bool spans_length = false;
+    WEFT_UNROLL
+    for (int port = 0; port < recorded_ports; ++port) {
+      const GivenShape& given = given_[port];
+      if (port < outputs) follows = follows || given.rigid_axes != 0;
+      if (port < outputs || given.rank == 0) continue;
+      if (given.rows != rows_ && (given.rigid_axes & bit_of_axis(0, 2)) != 0) return false;
+      if (given.length != length_ && (given.rigid_axes & bit_of_axis(1, 2)) != 0) return false;
+      has_full_rank = has_full_rank || given.rank == 2;
+      spans_rows = spans_rows || given.rows == rows_;
+      spans_length = spans_length || given.length == length_;
+    }
+    return !follows || !has_full_rank || (spans_rows && spans_length);
   }
 
   WEFT_FUSED void place(const Cursor& cursor, Index bytes, int channels) {
@@ -168,6 +194,8 @@ class DenseWalker : public Walker {
   int port_ = 0;
   bool fits_ = true;
   bool merges_ = true;
+  AxisBits rigid_axes_ = 0;
+  GivenShape given_[recorded_ports + 1] = {};
   // Of each output's element or pixel, or 0 if it is reached through another's.
   Index output_bytes_[outputs + 1] = {};
   u64 output_spans_[outputs + 1] = {};

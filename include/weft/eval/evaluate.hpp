@@ -5,26 +5,9 @@
 #include <weft/eval/destination.hpp>
 #include <weft/eval/shared_parts.hpp>
 #include <weft/eval/short_row.hpp>
+#include <weft/eval/target.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
-
-template <class T, int Rank>
-void allocate_for(void* tensor, Port& port) {
-  Shape<Rank> shape;
-  for (int k = 0; k < Rank; ++k) shape[k] = port.shape[k];
-  auto& sized = *static_cast<Tensor<T, Rank>*>(tensor) = Tensor<T, Rank>(shape);
-  port.data = reinterpret_cast<std::byte*>(sized.data());
-  for (int k = 0; k < Rank; ++k) port.strides[k] = sized.strides()[k];
-}
-
-template <class D>
-WEFT_FUSED Unsized unsized(D& /*destination*/) {
-  return {};
-}
-template <class T, int Rank>
-WEFT_FUSED Unsized unsized(Tensor<T, Rank>& tensor) {
-  return TensorAccess::sized(tensor) ? Unsized{} : Unsized{&tensor, allocate_for<T, Rank>};
-}
 
 // Calls use(pass) with a tree's description, in which costly parts that a reduction shares are stages of their own.
 template <class Purpose, class Node>
@@ -50,13 +33,21 @@ template <int Outputs, class Root>
                                                    [&](Pass& pass) WEFT_FUSED_LAMBDA { return run(pass, request); });
 }
 
-// Only a request that may allocate sizes a Tensor.
+template <int Outputs, class Root>
+Result evaluate_erased(const void* root, const Request& request) {
+  return evaluate<Outputs>(*static_cast<const Root*>(root), request);
+}
+
+// Only a request that may allocate resizes a Tensor.
 template <class Root, class... D>
 WEFT_FUSED Result evaluate_to(const Root& root, Request request, D&... destinations) {
-  const Unsized outputs[] = {unsized(destinations)...};
-  if (request.may_allocate && request.window == nullptr && (is_tensor<D> || ...)) request.unsized = outputs;
   // A copy, so that the original need not exist in memory on the short way.
-  return evaluate<sizeof...(D)>(Root(root), request);
+  Root copy(root);
+  if constexpr ((is_tensor<D> || ...)) {
+    if (request.may_allocate && request.window == nullptr)
+      return evaluate_resizing(evaluate_erased<sizeof...(D), Root>, &copy, request, destinations...);
+  }
+  return evaluate<sizeof...(D)>(copy, request);
 }
 
 // Calls function(destinations...) for one destination or a tuple of them.
@@ -73,17 +64,22 @@ WEFT_FUSED decltype(auto) with_destinations(Destination& destination, const auto
 
 template <class Destination, class Source>
 WEFT_FUSED Result carry_out(Destination& destination, Source&& source, const Request& request) {
-  return with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
-    return evaluate_to(root_of(static_cast<Source&&>(source), each...), request, each...);
+  return with_targets(destination, source, request.window == nullptr, [&](auto&&... each) WEFT_FUSED_LAMBDA {
+    if ((each.lacks_quantization || ...)) return no_quantization();
+    const Result result = evaluate_to(root_of(static_cast<Source&&>(source), each.written...), request, each.owner...);
+    if (result.ok() && request.writes) (each.settle(), ...);
+    return result;
   });
 }
 
 template <class Destination, class Source>
 WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
-  with_destinations(destination, [&](auto&... each) WEFT_FUSED_LAMBDA {
-    auto root = root_of(static_cast<Source&&>(source), each...);
-    if (run_unscheduled<sizeof...(each)>(root)) return;
-    raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each...));
+  with_targets(destination, source, true, [&](auto&&... each) WEFT_FUSED_LAMBDA {
+    if ((each.lacks_quantization || ...)) raise(no_quantization());
+    auto root = root_of(static_cast<Source&&>(source), each.written...);
+    if (!run_unscheduled<sizeof...(each)>(root))
+      raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each.owner...));
+    (each.settle(), ...);
   });
 }
 

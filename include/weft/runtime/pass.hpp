@@ -55,7 +55,7 @@ struct Port {
   u8 channel;
   i8 axis;            // of a Position, as it was written
   bool is_scattered;  // rank 2, and `data` is an array of the rows' addresses
-  // Axes that do not broadcast even at length 1. A destination is rigid if it follows the shape of its results.
+  // Axes that do not broadcast even at length 1. A destination has some if it takes each result's shape.
   AxisBits rigid_axes;      // the frames of a stream
   AxisBits counted_axes;    // those along which an index beneath it has counted just one position
   Index shape[max_rank];    // only `rank` entries are set, here and below

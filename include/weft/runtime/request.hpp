@@ -18,8 +18,9 @@ struct Executor {
 // A destination that is to take the result's shape, or nothing.
 struct Unsized {
   void* tensor = nullptr;
-  // Allocates for the port's shape, and points the port there.
+  // If the port has no elements, gives `tensor` some of its shape, and points the port there.
   void (*allocate)(void* tensor, Port& port) = nullptr;
+  const void* destination = nullptr;  // which tells whether two are the same
 };
 
 struct Request {

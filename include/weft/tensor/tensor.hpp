@@ -10,8 +10,13 @@
 
 namespace weft {
 namespace detail {
+
 struct TensorAccess;
-}
+
+// Whether a Tensor's quantization was given to it, or taken from the last tensor or view assigned to it.
+enum class QuantizationOrigin : u8 { None, Taken, Given };
+
+}  // namespace detail
 
 #define WEFT_NOT_ON_A_TEMPORARY \
   __attribute__((unavailable("weft: a view of a temporary Tensor would dangle; give the Tensor a name first")))
@@ -25,16 +30,20 @@ class Tensor {
   using element_type = T;
   using value_type = T;
 
-  // Takes the shape of the first expression assigned to it.
+  // Takes the shape of each result of its rank, until it is given a size.
   WEFT_INLINE Tensor() = default;
 
-  WEFT_INLINE explicit Tensor(const Shape<Rank>& shape, detail::QuantizationOf<T> quantization = {}) {
+  WEFT_INLINE explicit Tensor(const Shape<Rank>& shape) : given_a_size_(true) {
     detail::check_shape(shape, sizeof(T));
     buffer_ = detail::Buffer(static_cast<std::size_t>(shape.size()) * sizeof(T));
     if (buffer_.data() == nullptr) {
       detail::refuse("there is not enough memory for a tensor of shape %s", detail::extents_of(shape));
     }
-    view_.rebind({reinterpret_cast<T*>(buffer_.data()), shape, detail::dense_strides(shape), quantization});
+    view_.rebind({reinterpret_cast<T*>(buffer_.data()), shape, detail::dense_strides(shape)});
+  }
+  WEFT_INLINE explicit Tensor(const Shape<Rank>& shape, detail::QuantizationOf<T> quantization) : Tensor(shape) {
+    detail::ViewAccess::set_quantization(view_, quantization);
+    origin_ = Origin::Given;
   }
 
   template <std::integral... Lengths>
@@ -48,34 +57,31 @@ class Tensor {
   }
 
   template <Expression Source>
-    requires(!std::same_as<std::remove_cvref_t<Source>, Tensor> && !detail::Quantized<T>)
+    requires(!std::same_as<std::remove_cvref_t<Source>, Tensor>)
   WEFT_INLINE Tensor(Source&& source) {
     detail::assign_or_raise(*this, static_cast<Source&&>(source));
-  }
-  template <Expression Source>
-    requires(!std::same_as<std::remove_cvref_t<Source>, Tensor> && detail::Quantized<T>)
-  [[deprecated("weft: this has scale 1 and zero point 0; give a Quantization, as in eval<qasymm8>(x, quantization)")]]
-  WEFT_INLINE Tensor(Source&& source) {
-    detail::assign_or_raise(*this, static_cast<Source&&>(source));
+    given_a_size_ = true;
   }
 
-  WEFT_INLINE Tensor(const Tensor& other) { *this = other; }
+  WEFT_INLINE Tensor(const Tensor& other) : given_a_size_(other.given_a_size_), origin_(other.origin_) { copy(other); }
   WEFT_INLINE Tensor(Tensor&& other) noexcept { *this = static_cast<Tensor&&>(other); }
   WEFT_INLINE ~Tensor() = default;
 
+  // As any other assignment, it gives neither a size nor a quantization for good.
   WEFT_INLINE Tensor& operator=(const Tensor& other) {
     if (this == &other) return *this;
-    if (!other.sized()) return *this = Tensor();
-    if (!sized() || shape() != other.shape()) *this = Tensor(other.shape());
-    copy_elements(other.data());
-    if constexpr (detail::Quantized<T>) view_.rebind({data(), shape(), strides(), other.quantization()});
+    if (!other.sized() && !other.given_a_size_) return *this = Tensor();
+    copy(other);
+    if (origin_ != Origin::Given || other.origin_ == Origin::None)
+      origin_ = other.origin_ == Origin::None ? Origin::None : Origin::Taken;
     return *this;
   }
   WEFT_INLINE Tensor& operator=(Tensor&& other) noexcept {
-    const View<T, Rank> taken = other.view_;
-    other.view_.rebind({});
-    view_.rebind(taken);
-    buffer_ = static_cast<detail::Buffer&&>(other.buffer_);
+    if (this == &other) return *this;
+    view_.rebind(other.view_);
+    given_a_size_ = other.given_a_size_;
+    origin_ = other.origin_;
+    buffer_ = other.take_buffer();
     return *this;
   }
   template <Operand Source>
@@ -88,17 +94,17 @@ class Tensor {
   // Zeroes the elements and keeps the quantization. Allocates only if their number changes.
   WEFT_INLINE void resize(Shape<Rank> new_shape) {
     detail::check_shape(new_shape, sizeof(T));
-    const auto kept = detail::ViewAccess::quantization(view_);
     if (sized() && new_shape.size() == size()) {
       __builtin_memset(static_cast<void*>(data()), 0, static_cast<std::size_t>(size()) * sizeof(T));
-      view_.rebind({data(), new_shape, detail::dense_strides(new_shape), kept});
+      view_.rebind({data(), new_shape, detail::dense_strides(new_shape), detail::ViewAccess::quantization(view_)});
     } else {
-      *this = Tensor(new_shape, kept);
+      take_elements(Tensor(new_shape));
     }
+    given_a_size_ = true;
   }
 
   WEFT_INLINE operator View<T, Rank>() & WEFT_LIFETIMEBOUND { return view_; }
-  WEFT_INLINE operator View<const T, Rank>() const& WEFT_LIFETIMEBOUND { return view_; }
+  WEFT_INLINE operator View<const T, Rank>() const& WEFT_LIFETIMEBOUND { return reader(); }
   WEFT_NOT_ON_A_TEMPORARY operator View<const T, Rank>() const&&;
 
   WEFT_INLINE static constexpr int rank() { return Rank; }
@@ -151,15 +157,38 @@ class Tensor {
 
  private:
   friend detail::TensorAccess;
+  using Origin = detail::QuantizationOrigin;
 
   [[nodiscard]] WEFT_INLINE bool sized() const { return buffer_.data() != nullptr; }
-  [[nodiscard]] WEFT_INLINE View<const T, Rank> reader() const { return view_; }
+  // Made anew, so that the compiler sees that no axis is rigid.
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> reader() const {
+    return {data(), shape(), strides(), detail::ViewAccess::quantization(view_)};
+  }
   WEFT_INLINE void copy_elements(const T* from) {
     if (!empty()) __builtin_memcpy(static_cast<void*>(data()), from, static_cast<std::size_t>(size()) * sizeof(T));
+  }
+  WEFT_INLINE void copy(const Tensor& other) {
+    if (shape() != other.shape() || sized() != other.sized()) take_elements(Tensor(other.shape()));
+    copy_elements(other.data());
+    detail::ViewAccess::set_quantization(view_, detail::ViewAccess::quantization(other.view_));
+  }
+  // With their shape, and nothing else.
+  WEFT_INLINE void take_elements(Tensor&& other) {
+    view_.rebind({other.data(), other.shape(), other.strides(), detail::ViewAccess::quantization(view_)});
+    buffer_ = static_cast<Tensor&&>(other).take_buffer();
+  }
+  // Leaves a Tensor like a new one.
+  WEFT_INLINE detail::Buffer take_buffer() {
+    view_.rebind({});
+    given_a_size_ = false;
+    origin_ = Origin::None;
+    return buffer_.take();
   }
 
   detail::Buffer buffer_;
   View<T, Rank> view_;
+  bool given_a_size_ = false;
+  Origin origin_ = Origin::None;
 };
 
 namespace detail {
@@ -182,10 +211,25 @@ struct TensorAccess {
   WEFT_INLINE static bool sized(const auto& tensor) { return tensor.sized(); }
   template <class T, int Rank>
   WEFT_INLINE static Buffer take_buffer(Tensor<T, Rank>& tensor) {
-    tensor.view_.rebind({});
-    return static_cast<Buffer&&>(tensor.buffer_);
+    return tensor.take_buffer();
   }
   WEFT_INLINE static Buffer take_buffer(const auto& tensor) { return tensor.buffer_; }
+
+  WEFT_INLINE static bool follows_results(const auto& tensor) { return !tensor.given_a_size_; }
+  template <class T, int Rank>
+  WEFT_INLINE static View<T, Rank> as_destination(Tensor<T, Rank>& tensor) {
+    return ViewAccess::made_rigid(tensor.view_, static_cast<AxisBits>(follows_results(tensor)));
+  }
+  template <class T, int Rank>
+  WEFT_INLINE static void take_elements(Tensor<T, Rank>& tensor, Tensor<T, Rank>& from) {
+    tensor.take_elements(static_cast<Tensor<T, Rank>&&>(from));
+  }
+
+  WEFT_INLINE static QuantizationOrigin quantization_origin(const auto& tensor) { return tensor.origin_; }
+  WEFT_INLINE static void take_quantization(auto& tensor, Quantization quantization) {
+    ViewAccess::set_quantization(tensor.view_, quantization);
+    tensor.origin_ = QuantizationOrigin::Taken;
+  }
 };
 
 }  // namespace detail

@@ -151,6 +151,7 @@ namespace detail {
 struct ViewAccess {
   WEFT_INLINE static auto arranged(const auto& view, const auto& layout) { return view.arranged(layout); }
   WEFT_INLINE static auto quantization(const auto& view) { return view.quantization_; }
+  WEFT_INLINE static void set_quantization(auto& view, const auto& quantization) { view.quantization_ = quantization; }
   template <class T, int Rank>
   WEFT_INLINE static AxisBits rigid_axes(const View<T, Rank>& view) {
     return view.rigid_axes_;
