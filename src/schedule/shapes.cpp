@@ -99,7 +99,7 @@ Result place_positions(const Pass& pass) {
       port.shape[k] = k == axis ? shape.length[k] : 1;
       port.strides[k] = 1;
     }
-    port.counted_axes = shape.length[axis] == 1 ? bit_of_axis(axis, shape.rank) : AxisBits{0};
+    port.counted_axes &= shape.length[axis] == 1 ? bit_of_axis(axis, shape.rank) : AxisBits{0};
   }
   return {};
 }

@@ -208,7 +208,8 @@ TEST_CASE("an index that took the length 1 from the operands beside it does not 
   expect(counts = sum(label == linspace(0, 2, 3), axis<0>, drop), {1, 0, 1});
   Tensor<i32> only(1);
   expect(only = found, {1});
-  // Along another axis, it does.
+  // A length that was asked for does, and so does another axis.
+  expect(counts = cumsum(linspace(4, 4, 1)), {4, 4, 4});
   expect(counts = sum(label * weft::index<0>(), axis<0>, drop), {2, 2, 2});
 }
 

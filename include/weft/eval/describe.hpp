@@ -134,7 +134,7 @@ struct Describer : Walker {
                .axis = static_cast<i8>(axis),
                .is_scattered = false,
                .rigid_axes = 0,
-               .counted_axes = 0,
+               .counted_axes = in_linspace ? AxisBits{0} : highest<AxisBits>,
                .shape = {},
                .strides = {}};
   }

@@ -15,6 +15,7 @@ inline constexpr Fault scattered_rows = {ErrorCode::BadArgument,
 struct Walker {
   Param* param;
   const Fault* fault = nullptr;
+  bool in_linspace = false;  // whose index has the length that was asked for
 
   WEFT_FUSED void note(const Fault* found) { fault = fault != nullptr ? fault : found; }
   // Equal values give equal params, so that equal passes can be recognised.
@@ -93,6 +94,15 @@ WEFT_FUSED void walk_args(const SlotsOf<std::index_sequence<I...>, Args...>& arg
 template <class Op, class V, class... Args>
 WEFT_FUSED void walk(const Apply<Op, V, Args...>& node, auto& visitor) {
   walk_args<Op>(node.args, visitor);
+}
+
+struct ShapedLike;
+
+template <class V, class... Args>
+WEFT_FUSED void walk(const Apply<ShapedLike, V, Args...>& node, auto& visitor) {
+  visitor.in_linspace = true;
+  walk_args<ShapedLike>(node.args, visitor);
+  visitor.in_linspace = false;
 }
 
 }  // namespace weft::detail::inline WEFT_ISA
