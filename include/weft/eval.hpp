@@ -1,7 +1,7 @@
 // A new tensor from an expression, without spelling its type.
 #pragma once
 
-#include <weft/eval/inspect.hpp>
+#include <weft/eval/fit.hpp>
 
 namespace weft {
 
@@ -17,13 +17,22 @@ inline namespace WEFT_ISA {
 
 template <Element T, Expression X>
 [[nodiscard]] WEFT_FUSED Tensor<T, rank_v<X>> eval(X&& x) {
-  static_assert(!detail::Quantized<T>, "weft: give a Quantization, as in eval<qasymm8>(x, Quantization{scale, zero})");
+  constexpr bool has_quantization =
+      requires { requires detail::Stored<X> && std::same_as<T, typename std::remove_cvref_t<X>::value_type>; };
+  static_assert(!detail::Quantized<T> || has_quantization,
+                "weft: give a Quantization, as in eval<qasymm8>(x, Quantization{scale, zero})");
   return Tensor<T, rank_v<X>>(static_cast<X&&>(x));
 }
 
 template <Expression X>
 [[nodiscard]] WEFT_FUSED auto eval(X&& x) {
-  return weft::eval<value_type_t<X>>(static_cast<X&&>(x));
+  if constexpr (detail::may_not_fit<detail::NodeOf<X&>>()) {
+    auto values = weft::eval<value_type_t<X>>(x);
+    detail::require_fit(values, x);
+    return values;
+  } else {
+    return weft::eval<value_type_t<X>>(static_cast<X&&>(x));
+  }
 }
 
 template <detail::Quantized Q, Expression X>

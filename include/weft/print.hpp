@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <iosfwd>
 #include <string_view>
-#include <weft/eval/inspect.hpp>
+#include <weft/eval.hpp>
 #include <weft/tensor/borrow.hpp>
 
 namespace weft {
@@ -72,12 +72,6 @@ std::ostream& print_view(std::ostream& stream, const View<T, Rank>& elements, co
   return write_grid(stream, {&source, write, extents_of(source.shape()), extents_of(source.strides())}, options);
 }
 
-template <class E>
-consteval bool may_pass_64_bits() {
-  if constexpr (Integer<value_type_t<E>>) return sizeof(LaneFor<WidestTerm<NodeOf<E&>>>) > 8;
-  return false;
-}
-
 // No element type holds such integers, so they are evaluated in pieces.
 template <int Rank>
 struct WideIntegers {
@@ -99,7 +93,7 @@ template <Expression E>
 WEFT_INLINE std::ostream& print(std::ostream& stream, const E& x, const PrintOptions& options = {}) {
   if constexpr (detail::Stored<const E>) {
     return detail::print_view(stream, view(x), options);
-  } else if constexpr (detail::may_pass_64_bits<E>()) {
+  } else if constexpr (detail::Integer<value_type_t<E>> && detail::may_not_fit<detail::NodeOf<E&>>()) {
     using Values = detail::WideIntegers<rank_v<E>>;
     const Values values{cast<detail::u64>(x >> constant<64>, wrap), cast<detail::u64>(x, wrap), x < constant<0>};
     return detail::write_grid(
@@ -107,7 +101,7 @@ WEFT_INLINE std::ostream& print(std::ostream& stream, const E& x, const PrintOpt
         {&values, Values::write, detail::extents_of(values.low.shape()), detail::extents_of(values.low.strides())},
         options);
   } else {
-    const Tensor<value_type_t<E>, rank_v<E>> values = x;
+    const auto values = weft::eval(x);
     return detail::print_view(stream, view(values), options);
   }
 }

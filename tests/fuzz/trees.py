@@ -188,7 +188,7 @@ class Tree:
         low, high = x.interval.low, x.interval.high
         return self.random.choice([
             Node(f"(-{x.code})", interval=Interval(-high, -low)),
-            Node(f"(~{x.code})", interval=Interval(~high, ~low)),
+            Node(f"(~{x.code})", interval=hull(~high, ~low, 1) if MASK.holds(x.interval) else Interval(~high, ~low)),
             Node(f"abs({x.code})", interval=Interval(0, x.interval.magnitude)),
         ])
 
@@ -209,6 +209,8 @@ class Tree:
             return Node(f"{self.random.choice(['isnan', 'isinf', 'isfinite'])}({self.grow(Kind.REAL, size - 1).code})")
         compared = Kind.INTEGER if self.chance(0.75) else Kind.REAL
         x, y = self.pair(compared, size) if self.chance(0.5) else self.with_scalar(compared, size)
+        if self.chance(0.12):
+            y = self.real_scalar() if x.kind == Kind.INTEGER else self.integer_scalar([0, 2**24 + 1, -(2**31) + 1, 2**53 + 1])
         return Node(f"({x.code} {self.random.choice(COMPARISONS)} {y.code})")
 
     def with_scalar(self, kind: Kind, size: int) -> tuple[Node, Node]:
@@ -310,6 +312,7 @@ class Tree:
             (3, lambda: with_leaf(f"({x.code} {self.random.choice('+-')} LEAF)", lambda b: a + b)),
             (3, lambda: with_leaf(f"({x.code} * LEAF)", lambda b: 2 * a * b)),
             (2, scaled_product),
+            (1, lambda: with_leaf(f"complex(imag({x.code}), real(LEAF))", lambda b: max(a, b))),
             (1, lambda: (f"shift_right(-{x.code}, {self.integer_scalar([0, 1, 15]).code}, {self.rounding()})", a)),
             (1, lambda: (f"cast<ci16>({x.code}, {self.overflow()})", 2**15)),
             (1, lambda: with_leaf(f"select({self.mask(Kind.INTEGER, 0).code}, {x.code}, LEAF)", lambda b: max(a, b))),
@@ -323,9 +326,9 @@ class Tree:
     def complex_operation(self, kind: Kind, size: int) -> Node:
         if self.chance(0.25):
             x, y = self.pair(Kind.REAL, size)
-            # The reference computes at once, so it cannot build a complex<float> again in double.
-            code = f"cast<c64>(complex({x.code}, {y.code}))"
-            return Node(code if kind == Kind.COMPLEX else f"cast<c128>({code})", kind)
+            return Node(f"complex({x.code}, {y.code})", kind)
+        if self.chance(0.15):
+            return Node(f"({self.grow(kind, size).code} {self.random.choice('*/')} {self.leaf(Kind.REAL).code})", kind)
         x, y = self.grow(kind, size), self.leaf(kind)
         return Node(f"({x.code} {self.random.choice('+-*/')} {self.random.choice(['', 'conj'])}({y.code}))", kind)
 

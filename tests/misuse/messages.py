@@ -20,6 +20,7 @@ extern Tensor<float> row;
 extern Tensor<std::complex<float>> samples;
 extern View<float> left, right;
 extern View<const float> read_only;
+extern Tensor<qasymm8> levels;
 """
 
 CORRECT_USE = "row = cast<float>(left) * read_only; assign(left, right); image = row;"
@@ -28,8 +29,6 @@ CORRECT_USE = "row = cast<float>(left) * read_only; assign(left, right); image =
 MISUSES = [
     ("read_only = row + 1;", "const"),
     ("assign(std::as_const(row), left);", "const"),
-    ("row = image + 1;", "rank"),
-    ("image = cast<qasymm8>(row);", "assign"),
     ("left = right;", "rebind"),
     ("auto v = Tensor<float>(3).slice(all);", "temporary"),
     ("auto v = view(Tensor<float>(3));", "temporary"),
@@ -50,21 +49,37 @@ MISUSES = [
     ("auto v = channels<5>(image);", "channels"),
     ("auto v = codes(image);", "quantized"),
     ("row = sum(row, axis<1>);", "axis"),
+    ("image = image + row * index<0>();", "index<-1>"),
+    ("image = row * index<0>();", "new_axis"),
+    ("image = let(index<0>(), [](auto i) { return image + row * i; });", "index<-1>"),
+    ("scan(row, left, row, [](auto s, auto v) { return v > s ? v : s * 0.5f; });", "select"),
+    ("scan(row, left, row, [](auto s, auto v) { return s + (v > s ? 0.5f : 0.1f) * (v - s); });", "select"),
+]
+
+# The same, where no other error may follow.
+SOLE_ERRORS = [
+    ("row = image + 1;", "rank"),
+    ("row = sum(image, axis<1>) + 1;", "drop"),
+    ("Tensor<float> means = mean(image, axis<0>);", "drop"),
+    ("image = cast<qasymm8>(row);", "assign"),
     ("row = row >> 1;", "integer"),
-    ("row = row & 1;", "integer"),
-    ("row = row % 2;", "integer"),
+    ("row = ~row & 1;", "integer"),
+    ("row = row % 1.f;", "floor"),
     ("row = divide(row, 2, nearest_up);", "integer"),
-    ("row = lookup(row, row);", "integer"),
+    ("row = noise(1, row);", "integer"),
+    ("row = lookup(row, row) * 2;", "cast<int>"),
+    ("row = lookup(row, levels);", "codes(q)"),
     ("row = samples;", "complex"),
     ("row = samples < 1;", "complex"),
+    ("row = max(samples, 0);", "complex"),
 ]
 
 
-def first_error(compiler: list[str], prelude: Path, statement: str) -> str | None:
+def errors_of(compiler: list[str], prelude: Path, statement: str) -> list[str]:
     command = [*compiler, "-include", str(prelude), "-fsyntax-only", "-x", "c++", "-"]
     result = subprocess.run(command, input=f"void use() {{ {statement} }}", capture_output=True, text=True)
-    errors = (line.partition("error: ")[2] for line in result.stderr.splitlines() if "error: " in line)
-    return next(errors, result.stderr) if result.returncode != 0 else None
+    errors = [line.partition("error: ")[2] for line in result.stderr.splitlines() if "error: " in line]
+    return (errors or [result.stderr]) if result.returncode != 0 else []
 
 
 def main(compiler: list[str]) -> int:
@@ -73,13 +88,15 @@ def main(compiler: list[str]) -> int:
         prelude = Path(folder, "prelude.hpp")
         prelude.write_text(PRELUDE)
         subprocess.run([*compiler, "-x", "c++-header", str(prelude), "-o", f"{prelude}.gch"], check=True)
-        if error := first_error(compiler, prelude, CORRECT_USE):
-            failures.append(f"correct use does not compile: {error}")
-        for statement, words in MISUSES:
-            error = first_error(compiler, prelude, statement)
-            if error is None or words not in error.partition("weft: ")[2]:
-                failures.append(f"{statement}\n  should say '{words}', but {error or 'it compiles'}")
-    print("\n".join(failures) or f"{len(MISUSES)} misuses are each refused with their own message")
+        if errors := errors_of(compiler, prelude, CORRECT_USE):
+            failures.append(f"correct use does not compile: {errors[0]}")
+        for statement, words in MISUSES + SOLE_ERRORS:
+            errors = errors_of(compiler, prelude, statement)
+            if not errors or words not in errors[0].partition("weft: ")[2]:
+                failures.append(f"{statement}\n  should say '{words}', but {errors[0] if errors else 'it compiles'}")
+            elif len(errors) > 1 and (statement, words) in SOLE_ERRORS:
+                failures.append(f"{statement}\n  should have one error, but then {errors[1]}")
+    print("\n".join(failures) or f"{len(MISUSES + SOLE_ERRORS)} misuses are each refused with their own message")
     return 1 if failures else 0
 
 

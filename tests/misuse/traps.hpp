@@ -8,15 +8,6 @@ using namespace weft;
 using Floats = Tensor<float>;
 cv::Mat load();
 
-void deprecated(const Floats& x, const Tensor<int>& n, const Tensor<bool>& flags, const Tensor<qasymm8>& q) {
-  Tensor<bool> a = ~(x > 0);    // expected-warning 1+ {{use ! to invert}}
-  Tensor<bool> b = ~flags;      // expected-warning 1+ {{use ! to invert}}
-  Tensor<qasymm8> c = q + q;    // expected-warning {{give a Quantization}}
-  Tensor<qsymm16> d = view(q);  // expected-warning {{give a Quantization}}
-  Tensor<int> e = ~n;
-  Tensor<qasymm8> f = q;
-}
-
 auto left(Floats t) { return max(t, 0); }                  // expected-warning {{stack memory}}
 auto right(const Floats t) { return 2 * t; }               // expected-warning {{stack memory}}
 auto both(Floats t, const Floats& u) { return u + t; }     // expected-warning {{stack memory}}

@@ -17,8 +17,11 @@ using exact::describe;
 using weft::ErrorCode;
 
 Array meaning_of(const Input& input, const Array& stored) {
-  if (input.role != Input::Role::Elements || !input.type->quantized) return stored;
-  return promote(stored - input.quantization.zero_point, exact::Kind::Float) * input.quantization.scale;
+  if (input.role == Input::Role::Elements && input.type->quantized)
+    return promote(stored - input.quantization.zero_point, exact::Kind::Float) * input.quantization.scale;
+  Array meaning = stored;
+  meaning.form = form_of(*input.type);
+  return meaning;
 }
 
 std::string describe(ErrorCode code) { return "ErrorCode " + std::to_string(static_cast<int>(code)); }

@@ -36,12 +36,7 @@ struct ThroughDelay : AtOnce {
           return x.slice(all, range(begin, end));
         }
       };
-      // A slice of `integers * scale` follows the float rule, so the exact conversion must come before it.
-      if constexpr (std::integral<T>) {
-        line.push(block(cast<T>(source, saturate, nearest_even)));
-      } else {
-        line.push(block(source));
-      }
+      line.push(block(source));
       block(destination) = line.tap(0);
     }
   }

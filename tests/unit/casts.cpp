@@ -95,3 +95,30 @@ TEST_CASE("scaling is exact only straight into an integer") {
   check<double>(wide, [](auto a, auto scale) { return a * scale; });
   check<i32>(wide, [](auto a, auto scale) { return cast<float>(a) * scale; });
 }
+
+TEST_CASE("a rearranged product with a power of two is still exact") {
+  const Tensor<i32> n = {2000000002, 2000000006};
+  const auto e = n * .5F;
+  constexpr i32 a = 1000000001;
+  constexpr i32 b = 1000000003;
+  using Ints = Tensor<i32>;
+  expect(Ints(e.slice(range(1, 2))), {b});
+  expect(Ints(decimate(repeat(flip(e, axis<0>), 3), 2)), {b, b, a});
+  expect(Ints(take(e, Tensor<i8>{1, 0})), {b, a});
+  expect(Ints(std::get<1>(channels<2>(windows(e, 2)))), {b});
+  expect(Ints(concat(axis<0>, Tensor<float>{2.5F}, pad(e, 1, 0, reflect))), {2, b, a, b});
+  expect(Ints(pad(e, 1, 0, 3.5)), {4, a, b});
+  expect(Ints(let(e, [](auto v) { return flip(v, axis<0>); })), {b, a});
+  expect(Ints(let(e, [](auto v) { return cast<i32>(v) + 1; })), {a + 1, b + 1});
+  expect(Ints(let(n * n / n, [](auto v) { return .5F * v; })), {a, b});
+  Ints whole(2);
+  Tensor<float> real(2);
+  assign(tie(whole, real), let(e, [](auto v) { return tuple(v, v); }));
+  expect(whole, {a, b});
+  expect(real, {1e9, 1e9});
+
+  check<i16>(given(any<i32>(), each({0x1p-8F, 0.3F}), each({-2.5F, 1e10F}), each_overflow(), each_rounding()).briefly(),
+             [](auto x, auto scale, auto fill, auto overflow, auto rounding) {
+               return cast<i16>(transposed(pad(x * scale, 1, 2, fill)), overflow, rounding);
+             });
+}

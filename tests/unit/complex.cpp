@@ -63,3 +63,39 @@ TEST_CASE("an extreme neighbour changes no bit of abs or of a quotient") {
   CHECK(all_of(quotients.slice(even) == x.slice(even) * conj(y.slice(even)) / norm(y.slice(even))));
   CHECK(all_of(sizes.slice(even) == sqrt(norm(y.slice(even)))));
 }
+
+TEST_CASE("a complex number has the precision that its parts would have") {
+  const Tensor<double> x = {1 + 1e-10};
+  const Tensor<c64> one = {c64(1, 0)};
+  static_assert(std::same_as<value_type_t<decltype(complex(View<float>(), 0.1) * c128(0, 1))>, c64>);
+  static_assert(std::same_as<value_type_t<decltype(polar(View<i16>(), 1))>, c64>);
+  expect(eval(abs(complex(x, 0))), {1 + 1e-10});
+  expect(eval(real(polar(x, 0))), {1 + 1e-10});
+  expect(eval(real(x * one)), {1 + 1e-10});
+  expect(eval(imag(x * c64(0, 1))), {1 + 1e-10});
+  expect(eval(real(conj(x))), {1 + 1e-10});
+  expect(eval(arg(-x)), {std::numbers::pi});
+  CHECK(sum(complex(x, 0.3) * 0.7 + c128(0, 0.2)) == c128(x(0) * 0.7, 0.3 * 0.7 + 0.2));
+  CHECK(Tensor<c128>(cast<c64>(complex(x, 0.3)))(0) == c128(1, 0.3F));
+  CHECK(Tensor<ci32>(complex(x * 2000000001, 2.5))(0) == ci32(2000000001, 2));
+}
+
+TEST_CASE("complex taps filter doubles in double") {
+  const Tensor<double> x = {1 + 0x1p-40, 2, 3};
+  const Tensor<c64> taps = {c64(1, 2), c64(0, -1)};
+  const Tensor<c128> z = correlate(complex(x, 1), taps);
+  CHECK(z(0) == c128(0x1p-40, 1 + 0x1p-39));
+  CHECK(z(1) == c128(1, 2));
+  CHECK(eval(correlate(x, taps))(0) == c128(1 + 0x1p-40, 0x1p-39));
+}
+
+TEST_CASE("two integers make a complex integer") {
+  const Tensor<i32> big = {2000000001};
+  CHECK(eval(conj(complex(big, 2)))(0) == ci64(2000000001, -2));
+  expect(eval(real(big) + imag(big) + norm(big)), {4000000006000000002});
+  expect(eval(abs(complex(Tensor<i64>{3}, Tensor<i64>{-4}))), {5});
+  CHECK(eval(complex(big > 0, 0_c))(0) == ci64(1, 0));
+  CHECK(sum(complex(Tensor<i8, 2>(3, 2), Tensor<i8>{1, 2})) == ci64(0, 9));
+  check<ci32>(given(any<ci16>(), any<i16>(), any<i16>()), [](auto iq, auto c, auto s) { return iq * complex(c, s); });
+  check<c64>(given(any<u8>(), any<i32>()).briefly(), [](auto i, auto q) { return complex(i, q) / 128.F; });
+}

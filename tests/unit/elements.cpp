@@ -98,11 +98,3 @@ TEST_CASE("complex<double> computes in double") {
   check<c128>(given(any<c128>()).briefly(), [](auto z) { return z; });
   check<c128>(given(between<c128>(-4, 4)).briefly(), [](auto z) { return sum(pad(z, 1, 0, 0.1), axis<1>); });
 }
-
-TEST_CASE("a complex number made of doubles is float until it meets complex<double>") {
-  const Tensor<double> x = {0.1};
-  static_assert(std::same_as<value_type_t<decltype(complex(x, x))>, c64>);
-  CHECK(Tensor<c128>(complex(x, 0.3) * 0.7 + c128(0, 0.2))(0) == c128(0.1 * 0.7, 0.3 * 0.7 + 0.2));
-  CHECK(Tensor<c128>(cast<c64>(complex(x, 0.3)))(0) == c128(0.1F, 0.3F));
-  CHECK(std::abs(Tensor<c128>(polar(2, x))(0) - std::polar(2.0, 0.1)) < 1e-15);
-}

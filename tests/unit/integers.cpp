@@ -87,3 +87,35 @@ TEST_CASE("each corner of a product can be the one that passes a lane's limit") 
   check<i32>(bytes, [](auto a, auto b) { return a * (b + 2_c) - 16257_c; });
   check<i32>(bytes, [](auto a, auto b) { return (a + 2_c) * b - 16257_c; });
 }
+
+TEST_CASE("a complement keeps its low bits in an unsigned destination of its operands' width") {
+  const Tensor<u8> a = {5, 200};
+  const Tensor<u8> b = {1, 255};
+  expect(Tensor<u8>(~a), {250, 55});
+  expect(Tensor<u8>(~(a >> 4) | 1), {255, 243});
+  expect(Tensor<u8>(select(a > 9, ~min(a, b), a)), {5, 55});
+  expect(Tensor<u8>(pad(flip(~a, axis<0>), 1, 0, 7)), {7, 55, 250});
+  expect(Tensor<u8>(~reduce_max(a, axis<0>)), {55});
+  expect(Tensor<u8>(let(a ^ b, [](auto v) { return ~v; })), {251, 200});
+  expect(Tensor<u8>(~cast<u8>(a + b)), {249, 0});
+  expect(Tensor<u64>(~Tensor<u64>{1}), {0x1p64L - 2});
+  check<u16>(given(any<u16>(), any<u8>()), [](auto x, auto y) { return x ^ ~y; });
+  check<u32>(given(any<u32>(), any<u32>()).briefly(), [](auto x, auto y) { return ~(x & y); });
+}
+
+TEST_CASE("elsewhere a complement is negative") {
+  const Tensor<u8> a = {5};
+  expect(eval(~a), {-6});
+  expect(Tensor<u8>(~a + 1_c), {0});
+  expect(Tensor<u8>(cast<u8>(~a, saturate)), {0});
+  expect(Tensor<u8>(~Tensor<i8>{5}), {0});
+  expect(Tensor<u8>(~Tensor<u16>{5}), {0});
+  expect(Tensor<u8>(a | 256_c), {255});
+}
+
+TEST_CASE("pow of two integers is double") {
+  const Tensor<i16> x = {4099};
+  expect(eval(pow(x, 2)), {16801801});
+  expect(eval(pow(3, x - 4069)), {205891132094649});
+  static_assert(std::same_as<value_type_t<decltype(pow(x, 2.F))>, float>);
+}

@@ -29,7 +29,7 @@ TEST_CASE("masks of different widths combine") {
   const auto three = given(any<u8>(), any<double>(), any<bool>());
   check<bool>(three, [](auto a, auto b, auto c) { return (a > 100 && b < 0.5) || !c; });
   check<bool>(three, [](auto a, auto b, auto c) { return ((a > 100) & c) ^ ((b > 0) | c); });
-  check<i8>(three, [](auto a, auto b, auto c) { return (a && b) - c + ~c; });
+  check<i8>(three, [](auto a, auto b, auto c) { return (a && b) - c + 2_c * ~c; });
 }
 
 TEST_CASE("select takes the common type of its branches") {
@@ -56,4 +56,49 @@ TEST_CASE("min, max and clamp of const tensors are weft's, even beside std's") {
   expect(Tensor<u8>(min(a, b)), {1, 5});
   expect(Tensor<u8>(max(a, b)), {5, 9});
   expect(Tensor<u8>(clamp(a, b, b)), {5, 5});
+}
+
+TEST_CASE("~ of a mask is its inverse") {
+  const Tensor<float> x = {-1, 1};
+  const Tensor<bool> flags = {true, false};
+  static_assert(std::same_as<value_type_t<decltype(~flags)>, bool>);
+  expect(eval(select(~(x > 0), 1, 2)), {1, 2});
+  expect(eval(~flip(flags & (x < 0), axis<0>) + 0), {1, 0});
+}
+
+TEST_CASE("an integer and a float compare by value") {
+  expect(eval(Tensor<i32>{20000001, 20000000} > 2e7F), {1, 0});
+  expect(eval(Tensor<float>{2e7F, 20000002.F} < 20000001), {1, 0});
+  expect(eval(Tensor<i64>{-1, (i64{1} << 53) + 1} > Tensor<double>{-1 + 0x1p-53, 0x1p53}), {0, 1});
+  expect(eval(Tensor<u64>{~u64{0}} < 0x1p64F), {1});
+  expect(eval(Tensor<ci32>{{20000001, 1}, {2, 1}} == Tensor<c64>{{2e7F, 1}, {2, 1}}), {0, 1});
+  expect(eval(Tensor<c64>{{2e7F, 0}} == 20000001), {0});
+
+  // Beside its own nearest float, an integer is most often misjudged.
+  const auto beside_float = [](auto n) { return six_comparisons(n, cast<float>(n)); };
+  const auto beside_double = [](auto n) { return six_comparisons(cast<double>(n), n); };
+  check<u8>(given(any<u32, 1>()).exhaustively(), beside_float);
+  check<u8>(given(any<i64, 1>()).exhaustively(), beside_double);
+  check<u8>(given(any<u64, 1>()).exhaustively(), beside_float);
+  check<u8>(given(any<i64>(), any<u64>()).briefly(), [](auto a, auto b) {
+    return let(a * b, [](auto n) { return (n < cast<double>(n)) + 2_c * (n == cast<float>(n)); });
+  });
+  check<u8>(given(any<i32>(), each({0x1p24F, -0x1p31F, 0x1p31F, 0.5F})).briefly(), six_comparisons);
+  check<i16>(given(any<i16>(), each({3, 30001})).briefly(),
+             [](auto n, auto k) { return select(n * k > cast<float>(n * k), n, 7_c); });
+  check<u8>(given(any<float, 1>(), each<i64>({16777217, -16777217, 16777219, -16777219, INT64_MAX, 3})).exhaustively(),
+            six_comparisons);
+  check<u8>(given(each<u64>({(u64{1} << 53) + 1, ~u64{0}, 0}), any<double, 1>()).exhaustively(), six_comparisons);
+}
+
+TEST_CASE("a comparison widens only for integers that the float would round") {
+  const Tensor<i16> narrow(64);
+  const Tensor<float> x(64);
+  Tensor<bool> out(64);
+  CHECK(!mentions(explain(out, narrow * 3 < x), "double"));
+  CHECK(!mentions(explain(out, x < 20000001), "double"));
+  CHECK(!mentions(explain(out, Tensor<i32>(64) < 0.5F), "double"));
+  CHECK(mentions(explain(out, Tensor<i32>(64) < x), "double"));
+  const std::string plan = explain(out, Tensor<i64>(64) < x);
+  CHECK_MESSAGE(!mentions(plan, "one element at a time"), plan);
 }

@@ -50,3 +50,16 @@ TEST_CASE("the limit is 128 bits, by the types of elements and the values of sca
   CHECK(try_assign(out, a << 64).ok());
   expect(out, {std::numeric_limits<i64>::max(), std::numeric_limits<i64>::max()});
 }
+
+TEST_CASE("a value past 64 bits is an error where no type was asked for") {
+  using Limits = std::numeric_limits<i64>;
+  const Tensor<i64> x = {3, 4000000000};
+  const Tensor<ci64> z = {ci64(1, Limits::min())};
+  expect_throw([&] { static_cast<void>(eval(x * x)); }, ErrorCode::TooWide, {"int64_t", "eval<double>"});
+  expect_throw([&] { static_cast<void>(eval(-x * x)); }, ErrorCode::TooWide);
+  expect_throw([&] { static_cast<void>(eval(conj(z))); }, ErrorCode::TooWide);
+  expect(eval<i64>(x * x), {9, Limits::max()});
+  const Tensor<i64> limits = {Limits::min(), Limits::max()};
+  const Tensor<i64> ones = {1, 1};
+  expect(eval(limits * ones), {Limits::min(), Limits::max()});
+}

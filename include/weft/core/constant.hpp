@@ -15,7 +15,7 @@ struct Constant {
 };
 
 template <auto Value>
-inline constexpr Constant<Value> constant;
+inline constexpr Constant<Value> constant{};  // the braces are for Clang 19, as on axis<k>
 
 namespace detail {
 

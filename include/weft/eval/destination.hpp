@@ -3,6 +3,7 @@
 
 #include <weft/eval/planes.hpp>
 #include <weft/expr/complex_sources.hpp>
+#include <weft/expr/low_bits.hpp>
 #include <weft/expr/per_channel.hpp>
 #include <weft/kernel/store.hpp>
 #include <weft/plan/complex_integers.hpp>
@@ -66,13 +67,22 @@ WEFT_FUSED auto joined_parts(const Node& node) {
     return node;
   } else if constexpr (WholeComplexNode<Node>) {
     return apply_node<Join, Z>(node);
-  } else if constexpr (ComplexNode<Node> && InFloat<Node>) {
+  } else if constexpr (ComplexNode<Node>) {
     // Shared, or each part would compute all of it.
-    auto body = apply_node<Join, Z>(cast_node<Z>(Variable<Join, c32, 0>{}, saturate, nearest_even));
+    auto body = apply_node<Join, Z>(cast_node<Z>(Variable<Join, typename Node::Value, 0>{}, saturate, nearest_even));
     return Let<Join, Node, decltype(body)>{node, body};
   } else {
     return apply_node<Join, Z>(cast_node<Z>(node, saturate, nearest_even));
   }
+}
+
+template <class Node>
+consteval void refuse_higher_rank() {
+  static_assert(Node::needs.sources > 0,
+                "weft: the expression has a higher rank than its destination; reshape or slice one of them");
+  static_assert(Node::needs.sources == 0,
+                "weft: the expression has a higher rank than its destination; a reduction keeps its axes unless it "
+                "has drop, as in sum(x, axis<1>, drop)");
 }
 
 // The raw elements to store for a node's values.
@@ -80,9 +90,10 @@ template <class D, class Node>
 WEFT_FUSED auto stored(const D& destination, const Node& node) {
   using Output = decltype(output_of(destination));
   using Raw = typename Output::Stored;
-  static_assert(Node::needs.rank <= Output::needs.rank,
-                "weft: the expression has a higher rank than its destination; reshape or slice one of them");
-  if constexpr (is_per_channel<D>) {
+  if constexpr (Node::needs.rank > Output::needs.rank) {
+    refuse_higher_rank<Node>();
+    return stored(destination, Fixed<0>{});
+  } else if constexpr (is_per_channel<D>) {
     return quantized<Raw>(node, item<1>(destination.node.args), item<2>(destination.node.args));
   } else if constexpr (Quantized<typename D::value_type>) {
     return quantized<Raw>(node, zero_point_node<Raw>(destination.quantization()),
@@ -94,7 +105,7 @@ WEFT_FUSED auto stored(const D& destination, const Node& node) {
   } else if constexpr (ComplexInteger<Raw>) {
     return joined_parts<Raw>(node);
   } else {
-    return cast_node<Raw>(node, saturate, nearest_even);
+    return as_assigned<Raw>(node);
   }
 }
 
@@ -113,8 +124,7 @@ WEFT_FUSED auto all_stored(const Apply<Together, Together, Nodes...>& node, cons
 template <class Tag, class X, class Body, class... D>
   requires std::same_as<typename Body::Value, Together>
 WEFT_FUSED auto all_stored(const Let<Tag, X, Body>& node, const D&... destinations) {
-  auto body = all_stored(node.body, destinations...);
-  return Let<Tag, X, decltype(body)>{node.shared, body};
+  return let_node<Tag>(node.shared, all_stored(node.body, destinations...));
 }
 
 template <class Source, class... D>

@@ -41,8 +41,9 @@ consteval unsigned axis_bits(Axis<K> /*one*/) {
 
 }  // namespace detail
 
+// The braces are for Clang 19, as on axis<k>.
 template <int... K>
-inline constexpr detail::AxisSet<K...> axes;
+inline constexpr detail::AxisSet<K...> axes{};
 
 // Leaves the reduced axes out of a reduction's result.
 inline constexpr detail::DropAxes drop;

@@ -97,18 +97,17 @@ WEFT_FUSED auto shifted(const X& x, const Count& count, const Policy&... roundin
   if constexpr (WholeComplexNode<X>) {
     return expression(
         each_part(x, [&](auto part) WEFT_FUSED_LAMBDA { return shifted<Op>(part, count, rounding...).node; }));
-  } else {
-    require_exact<X, Count>();
+  } else if constexpr (AllExact<X, Count>) {
     return expression(apply_node<Op, Whole>(x, count, rounding...));
+  } else {
+    return refused_as_inexact<X, Count>();
   }
 }
 
-// Two masks give a mask.
-template <class Op, class X, class Y>
-WEFT_FUSED auto on_bits(const X& x, const Y& y) {
-  require_exact<X, Y>();
-  constexpr bool masks = std::same_as<typename X::Value, bool> && std::same_as<typename Y::Value, bool>;
-  return expression(apply_node<Op, std::conditional_t<masks, bool, Whole>>(x, y));
+// Masks alone give a mask.
+template <class Op, class... Nodes>
+WEFT_FUSED auto on_bits(const Nodes&... nodes) {
+  return on_integers<Op, std::conditional_t<(std::same_as<typename Nodes::Value, bool> && ...), bool, Whole>>(nodes...);
 }
 
 }  // namespace detail::inline WEFT_ISA
@@ -118,6 +117,7 @@ inline namespace WEFT_ISA {
 WEFT_BINARY_FUNCTION(operator&, on_bits<And>(x, y))
 WEFT_BINARY_FUNCTION(operator|, on_bits<Or>(x, y))
 WEFT_BINARY_FUNCTION(operator^, on_bits<Xor>(x, y))
+WEFT_UNARY_FUNCTION(operator~, on_bits<Not>(x))
 WEFT_BINARY_FUNCTION(operator<<, shifted<ShiftLeft>(x, y))
 WEFT_BINARY_FUNCTION(operator>>, shifted<ShiftRight>(x, y))
 
@@ -127,17 +127,6 @@ WEFT_FUSED auto shift_right(X&& x, Count&& count, R rounding) {
   using namespace detail;
   return shifted<ShiftRightRounded>(node_of(static_cast<X&&>(x)), node_of(static_cast<Count&&>(count)),
                                     rounding_node(rounding));
-}
-
-template <Expression X>
-WEFT_FUSED auto operator~(X&& x) {
-  return detail::on_integers<detail::Not>(detail::node_of(static_cast<X&&>(x)));
-}
-template <Expression X>
-  requires std::same_as<detail::ValueOfOperand<X>, bool>
-[[deprecated("weft: ~mask is -1 or -2, so it is true everywhere; use ! to invert a mask")]]
-WEFT_FUSED auto operator~(X&& mask) {
-  return detail::on_integers<detail::Not>(detail::node_of(static_cast<X&&>(mask)));
 }
 
 }  // namespace WEFT_ISA

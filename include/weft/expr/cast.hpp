@@ -1,7 +1,9 @@
 // Casts: the only steps that lose an integer's value.
 #pragma once
 
+#include <weft/expr/exact_scaling.hpp>
 #include <weft/expr/masks.hpp>
+#include <weft/simd/convert.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -74,32 +76,72 @@ WEFT_FUSED auto cast_parts(const Node& node, const auto& cast_part) {
     return promoted<WholeComplex>(cast_part(node));
   }
 }
-// These two need not pass through float.
-template <class Re, class Im>
-WEFT_FUSED auto cast_parts(const Apply<MakeComplex, c32, Re, Im>& node, const auto& cast_part) {
-  return apply_node<MakeComplex, WholeComplex>(cast_part(unnarrowed(item<0>(node.args))),
-                                               cast_part(unnarrowed(item<1>(node.args))));
+
+// Calls function(ModeTag) for a policy's value.
+WEFT_FUSED auto with_mode(RoundingPolicy policy, const auto& function) {
+  using simd::ModeTag;
+  if (policy == RoundingPolicy::ToZero) return function(ModeTag<Mode::ToZero>{});
+  if (policy == RoundingPolicy::NearestEven) return function(ModeTag<Mode::NearestEven>{});
+  if (policy == RoundingPolicy::NearestUp) return function(ModeTag<Mode::NearestUp>{});
+  if (policy == RoundingPolicy::Down) return function(ModeTag<Mode::Down>{});
+  return function(ModeTag<Mode::NearestAway>{});
 }
-template <class Original>
-WEFT_FUSED auto cast_parts(const Narrowed<c32, Original>& node, const auto& cast_part) {
-  return cast_parts(node.original, cast_part);
+
+template <Integer T>
+[[gnu::noinline]] T cast_scalar(double value, ConvertPolicy overflow, RoundingPolicy rounding) {
+  const auto whole = simd::repeated<simd::width<u8>>(
+      with_mode(rounding, [&](auto mode) WEFT_FUSED_LAMBDA { return simd::round(mode, simd::splat(value)); }));
+  return overflow == ConvertPolicy::Wrap ? simd::round_wrapped<T, Mode::ToZero>(whole).reg[0][0]
+                                         : simd::round_saturated<T, Mode::ToZero>(whole).reg[0][0];
+}
+
+template <Integer T, Overflow O, Rounding R>
+struct IntegerCast {
+  O overflow;
+  R rounding;
+
+  template <class Node>
+  WEFT_FUSED auto operator()(const Node& node) const {
+    if constexpr (is_scaled<Node>) {
+      return cast_beneath(node, *this);
+    } else {
+      return directly(node);
+    }
+  }
+  template <class Node>
+  [[nodiscard]] WEFT_FUSED auto directly(const Node& node) const {
+    using enum ConvertPolicy;
+    if constexpr (std::same_as<O, ConvertPolicy>) {
+      return apply_node<EitherCast<CastOp<T, Node, Saturate>, CastOp<T, Node, Wrap>>, Whole>(
+          node, rounding_node(rounding), Given<ConvertPolicy>{overflow});
+    } else {
+      return apply_node<CastOp<T, Node, O::value>, Whole>(node, rounding_node(rounding));
+    }
+  }
+  [[nodiscard]] WEFT_FUSED Given<T> of_scalar(double value) const {
+    return {cast_scalar<T>(value, overflow_node(overflow).value, rounding_node(rounding).value)};
+  }
+};
+
+template <class T, class Node>
+consteval void require_castable() {
+  static_assert(Element<T>, "weft: cast takes an element type: an integer, bool, a floating type or a complex one");
+  static_assert(!Quantized<T>, "weft: cast has no scale to quantize with; assign to a quantized tensor instead");
+  static_assert(ComplexElement<T> || !ComplexNode<Node>,
+                "weft: a complex number does not convert to a real one; take real, imag, abs or norm first");
 }
 
 template <class T, class Node, Overflow O, Rounding R>
 WEFT_FUSED auto cast_node(const Node& node, O overflow, R rounding) {
-  using enum ConvertPolicy;
-  static_assert(Element<T>, "weft: cast takes an element type: an integer, bool, a floating type or a complex one");
-  static_assert(!Quantized<T>, "weft: cast has no scale to quantize with; assign to a quantized tensor instead");
-  static_assert(ComplexElement<T> || std::same_as<T, bool> || !ComplexNode<Node>,
-                "weft: a complex number does not convert to a real one; take real, imag, abs or norm first");
   if constexpr (std::same_as<T, bool>) {
     return as_mask(node);
+  } else if constexpr (!Element<T> || Quantized<T> || (ComplexNode<Node> && !ComplexElement<T>)) {
+    require_castable<T, Node>();
+    return cast_node<std::conditional_t<Element<T> && !Quantized<T>, T, u8>>(stand_in<Node>().node, overflow, rounding);
   } else if constexpr (ComplexInteger<T>) {
     return cast_parts(node, [&](const auto& part) WEFT_FUSED_LAMBDA {
       return cast_node<typename T::value_type>(part, overflow, rounding);
     });
-  } else if constexpr (std::same_as<T, c32> && !InFloat<Node>) {
-    return With<decltype(promoted<T>(node)), AskedForFloat>{promoted<T>(node), {}};
   } else if constexpr (ComplexElement<T>) {
     return promoted<T>(node);
   } else if constexpr (std::same_as<T, int24>) {
@@ -112,11 +154,8 @@ WEFT_FUSED auto cast_node(const Node& node, O overflow, R rounding) {
     } else {
       return apply_node<ToFloating, T>(node);
     }
-  } else if constexpr (std::same_as<O, ConvertPolicy>) {
-    return apply_node<EitherCast<CastOp<StorageOf<T>, Node, Saturate>, CastOp<StorageOf<T>, Node, Wrap>>, Whole>(
-        node, rounding_node(rounding), Given<ConvertPolicy>{overflow});
   } else {
-    return apply_node<CastOp<StorageOf<T>, Node, O::value>, Whole>(node, rounding_node(rounding));
+    return IntegerCast<StorageOf<T>, O, R>{overflow, rounding}(node);
   }
 }
 

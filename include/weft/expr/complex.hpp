@@ -172,26 +172,31 @@ WEFT_FUSED auto real_or_complex(const Nodes&... nodes) {
   }
 }
 
-// A real operand of a function of complex numbers becomes complex<float>.
+// A real operand of a function of complex numbers is the real part of one.
 template <class Z>
-using ComplexFor = std::conditional_t<ComplexNode<Z>, typename Z::Value, c32>;
+using ComplexFor = ComplexOf<RealValue<Z>>;
 
 template <class Op, class Z, class V = ComplexFor<Z>>
 WEFT_FUSED auto real_of_complex(const Z& z) {
   return expression(apply_node<Op, PartValue<V>>(promoted<V>(z)));
 }
 
-template <class Op, class X, class Y>
-WEFT_FUSED auto from_floats(const X& x, const Y& y) {
-  require_real<X, Y>();
-  return expression(apply_node<Op, c32>(complex_operand<float>(x), complex_operand<float>(y)));
+// A complex number whose parts have the operands' common type, or I if they are both integers.
+template <class Op, class I, class X, class Y>
+WEFT_FUSED auto from_reals(const X& x, const Y& y) {
+  if constexpr (AllReal<X, Y>) {
+    using F = CommonOr<I, X, Y>;
+    return expression(apply_node<Op, ComplexOf<F>>(promoted<F>(x), promoted<F>(y)));
+  } else {
+    return refused_as_complex<X, Y>();
+  }
 }
 
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
 
-WEFT_BINARY_FUNCTION(complex, from_floats<MakeComplex>(x, y))
+WEFT_BINARY_FUNCTION(complex, from_reals<MakeComplex, Whole>(x, y))
 WEFT_UNARY_FUNCTION(real, expression(part_of<0>(promoted<ComplexFor<decltype(x)>>(x))))
 WEFT_UNARY_FUNCTION(imag, expression(part_of<1>(promoted<ComplexFor<decltype(x)>>(x))))
 WEFT_UNARY_FUNCTION(conj,

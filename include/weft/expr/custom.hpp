@@ -1,7 +1,7 @@
 // Users' own element-wise operations.
 #pragma once
 
-#include <weft/expr/cast.hpp>
+#include <weft/expr/low_bits.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -20,6 +20,9 @@ struct Custom {
   }
 };
 
+template <class Op>
+inline constexpr BitPattern pattern_of_result<Custom<Op>> = pattern_of_type<typename Custom<Op>::Lane>;
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
@@ -29,8 +32,7 @@ template <class Op, class... X>
 WEFT_FUSED auto elementwise(X&&... operands) {
   using namespace detail;
   using Lane = typename Custom<Op>::Lane;
-  return expression(apply_node<Custom<Op>, ValueOf<Lane>>(
-      cast_node<Lane>(node_of(static_cast<X&&>(operands)), saturate, nearest_even)...));
+  return expression(apply_node<Custom<Op>, ValueOf<Lane>>(as_assigned<Lane>(node_of(static_cast<X&&>(operands)))...));
 }
 
 }  // namespace WEFT_ISA

@@ -76,9 +76,10 @@ WEFT_FUSED auto integer_quotient(const X& x, const Y& y, R rounding) {
   } else if constexpr (WholeComplexNode<X>) {
     return expression(
         each_part(x, [&](auto part) WEFT_FUSED_LAMBDA { return integer_quotient(part, y, rounding).node; }));
-  } else {
-    require_exact<X, Y>();
+  } else if constexpr (AllExact<X, Y>) {
     return expression(apply_node<Divide<mode_of<R>>, Whole>(x, y, rounding_node(rounding)));
+  } else {
+    return refused_as_inexact<X, Y>();
   }
 }
 
@@ -91,12 +92,26 @@ WEFT_FUSED auto any_quotient(const X& x, const Y& y) {
   }
 }
 
+template <class X, class Y>
+consteval void require_exact_remainder() {
+  static_assert(AllExact<X, Y>, "weft: % takes integers; for floats, say x - y * floor(x / y), or cast the operands");
+}
+template <class X, class Y>
+WEFT_FUSED auto remainder_of(const X& x, const Y& y) {
+  if constexpr (AllExact<X, Y>) {
+    return expression(apply_node<Remainder, Whole>(x, y));
+  } else {
+    require_exact_remainder<X, Y>();
+    return stand_in<X, Y>();
+  }
+}
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
 
 WEFT_BINARY_FUNCTION(operator/, any_quotient(x, y))
-WEFT_BINARY_FUNCTION(operator%, on_integers<Remainder>(x, y))
+WEFT_BINARY_FUNCTION(operator%, remainder_of(x, y))
 
 template <class X, class Y, Rounding R>
   requires detail::Operands<X, Y>

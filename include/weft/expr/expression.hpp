@@ -18,6 +18,11 @@ struct [[nodiscard]] Expr {
   WEFT_FUSED auto slice(detail::Slicer auto... slicers) const { return sliced_expression(node, slicers...); }
   WEFT_FUSED auto permute(std::integral auto... order) const { return permuted_expression(node, order...); }
 
+  __attribute__((
+      unavailable("weft: an expression is not one bool; say select(mask, a, b) for mask ? a : b, or any_of(mask) or "
+                  "all_of(mask)"))) explicit
+  operator bool() const;
+
   Node node;
 };
 
@@ -104,53 +109,68 @@ WEFT_FUSED auto promoted(const Node& node) {
   }
 }
 
-// The widest floating type among the expressions, or if they have none, among the scalars.
+// The widest floating type among the expressions, or if they have none, among the scalars. It is complex if any is.
 template <class... Nodes>
 consteval auto common_value() {
-  constexpr bool floats = ((Real<typename Nodes::Value> && !is_uniform<Nodes>) || ...);
-  constexpr bool doubles = ((std::same_as<typename Nodes::Value, double> && !(floats && is_uniform<Nodes>)) || ...);
-  using V = std::conditional_t<doubles, double, std::conditional_t<(Real<typename Nodes::Value> || ...), float, Whole>>;
-  if constexpr (OneOf<ComplexDouble, typename Nodes::Value...>) {
-    return ComplexDouble{};
-  } else if constexpr (OneOf<c32, typename Nodes::Value...>) {
-    return c32{};
-  } else {
-    return std::conditional_t<OneOf<WholeComplex, typename Nodes::Value...>, ComplexOf<V>, V>{};
-  }
+  constexpr bool floats = ((Real<RealValue<Nodes>> && !is_uniform<Nodes>) || ...);
+  constexpr bool doubles = ((std::same_as<RealValue<Nodes>, double> && !(floats && is_uniform<Nodes>)) || ...);
+  using V = std::conditional_t<doubles, double, std::conditional_t<(Real<RealValue<Nodes>> || ...), float, Whole>>;
+  return std::conditional_t<(ComplexNode<Nodes> || ...), ComplexOf<V>, V>{};
 }
 template <class... Nodes>
 using Common = decltype(common_value<Nodes...>());
+// The same, with integers as I.
+template <class I, class... Nodes>
+using CommonOr = std::conditional_t<Exact<Common<Nodes...>>, I, Common<Nodes...>>;
+
+template <class... Nodes>
+concept AllReal = (!ComplexNode<Nodes> && ...);
+template <class... Nodes>
+concept AllExact = (Exact<typename Nodes::Value> && ...);
 
 template <class... Nodes>
 consteval void require_real() {
-  static_assert(!ComplexValue<Common<Nodes...>>,
-                "weft: this operation takes no complex numbers; take real, imag, abs or norm first");
+  static_assert(AllReal<Nodes...>, "weft: this operation takes no complex numbers; take real, imag, abs or norm first");
 }
 template <class... Nodes>
 consteval void require_exact() {
-  static_assert((Exact<typename Nodes::Value> && ...), "weft: this operation takes integers; cast the operands first");
+  static_assert(AllExact<Nodes...>, "weft: this operation takes integers; cast the operands first");
 }
 
-template <class Op, class... Nodes>
-WEFT_FUSED auto on_integers(const Nodes&... nodes) {
+// What a refused operation gives, so that no errors follow its message.
+template <class... Nodes>
+WEFT_FUSED auto stand_in() {
+  return expression(Leaf<bool, larger((Nodes::needs + ...).rank, 1)>{nullptr, {}, {}});
+}
+template <class... Nodes>
+WEFT_FUSED auto refused_as_complex() {
+  require_real<Nodes...>();
+  return stand_in<Nodes...>();
+}
+template <class... Nodes>
+WEFT_FUSED auto refused_as_inexact() {
   require_exact<Nodes...>();
-  return expression(apply_node<Op, Whole>(nodes...));
+  return stand_in<Nodes...>();
 }
 
-// An operation in the operands' common type.
-template <class Op, class... Nodes>
+template <class Op, class V = Whole, class... Nodes>
+WEFT_FUSED auto on_integers(const Nodes&... nodes) {
+  if constexpr (AllExact<Nodes...>) {
+    return expression(apply_node<Op, V>(nodes...));
+  } else {
+    return refused_as_inexact<Nodes...>();
+  }
+}
+
+// An operation in the operands' common type, or in I if they are all integers.
+template <class Op, class I = Whole, class... Nodes>
 WEFT_FUSED auto in_common(const Nodes&... nodes) {
-  require_real<Nodes...>();
-  using V = Common<Nodes...>;
-  return expression(apply_node<Op, V>(promoted<V>(nodes)...));
-}
-
-// The same, with integers as float.
-template <class Op, class... Nodes>
-WEFT_FUSED auto in_floating(const Nodes&... nodes) {
-  require_real<Nodes...>();
-  using V = std::conditional_t<Exact<Common<Nodes...>>, float, Common<Nodes...>>;
-  return expression(apply_node<Op, V>(promoted<V>(nodes)...));
+  if constexpr (AllReal<Nodes...>) {
+    using V = CommonOr<I, Nodes...>;
+    return expression(apply_node<Op, V>(promoted<V>(nodes)...));
+  } else {
+    return refused_as_complex<Nodes...>();
+  }
 }
 
 }  // namespace detail::inline WEFT_ISA

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tuple>
-#include <weft/expr/expression.hpp>
+#include <weft/expr/cast.hpp>
 #include <weft/expr/rebuild.hpp>
 
 namespace weft {
@@ -26,13 +26,14 @@ WEFT_FUSED auto node_of(Values&& values) {
 }
 
 // A source is a pass of its own, which cannot see the shared value: beneath one, this puts its definition in its place.
+// It does so too in a cast that may scale the definition exactly.
 template <class Tag, class Definition, bool Beneath>
 struct Substitute {
   const Definition& shared;
 
   template <class Node>
   WEFT_FUSED auto operator()(const Node& node) const {
-    if constexpr (Beneath || Node::needs.sources > 0) {
+    if constexpr (Beneath || Node::needs.sources > 0 || is_scaled<Definition>) {
       return rebuilt(node, *this);
     } else {
       return node;
@@ -43,11 +44,27 @@ struct Substitute {
   WEFT_FUSED auto operator()(const Variable<Tag, V, Rank>& /*variable*/) const {
     return shared;
   }
+  template <class Op, class V, int Rank, class... Policies, class T, class O, class R>
+  WEFT_FUSED auto operator()(
+      const With<Apply<Op, Whole, Variable<Tag, V, Rank>, Policies...>, IntegerCast<T, O, R>>& use) const {
+    return use.extra(shared);
+  }
   WEFT_FUSED auto operand(const auto& node) const { return Substitute<Tag, Definition, true>{shared}(node); }
 };
 
 template <class Function, class Definition>
 struct LetTag {};
+
+template <class Tag, class Definition>
+WEFT_FUSED auto let_node(const Definition& shared, const auto& body) {
+  auto result = Substitute<Tag, Definition, false>{shared}(body);
+  return Let<Tag, Definition, decltype(result)>{shared, result};
+}
+
+template <class Tag, class X, class Body>
+WEFT_FUSED auto cast_beneath(const Let<Tag, X, Body>& node, const auto& cast) {
+  return let_node<Tag>(node.shared, cast(node.body));
+}
 
 }  // namespace detail::inline WEFT_ISA
 
@@ -60,9 +77,8 @@ WEFT_FUSED auto let(X&& x, Function body) {
   using Definition = NodeOf<X>;
   using Tag = LetTag<Function, Definition>;
   Definition shared = node_of(static_cast<X&&>(x));
-  auto result = Substitute<Tag, Definition, false>{shared}(
-      node_of(body(Expr<Variable<Tag, typename Definition::Value, Definition::needs.rank>>{})));
-  return expression(Let<Tag, Definition, decltype(result)>{shared, result});
+  return expression(
+      let_node<Tag>(shared, node_of(body(Expr<Variable<Tag, typename Definition::Value, Definition::needs.rank>>{}))));
 }
 
 }  // namespace WEFT_ISA

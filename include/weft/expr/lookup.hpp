@@ -21,6 +21,23 @@ struct Lookup {
   }
 };
 
+template <class Node>
+inline constexpr bool is_dequantized = false;
+template <class... Args>
+inline constexpr bool is_dequantized<Apply<Dequantize, float, Args...>> = true;
+template <class Node, class Extra>
+inline constexpr bool is_dequantized<With<Node, Extra>> = is_dequantized<Node>;
+
+template <int TableRank, class Node>
+consteval void require_table_and_index() {
+  static_assert(TableRank == 1, "weft: lookup takes a table of rank 1");
+  if constexpr (is_dequantized<Node>) {
+    static_assert(never<Node>, "weft: a quantized tensor stands for floats; to look up its codes, say codes(q)");
+  } else {
+    static_assert(AllExact<Node>, "weft: lookup takes an integer index; say how to round, as in cast<int>(x, down)");
+  }
+}
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
@@ -28,12 +45,15 @@ inline namespace WEFT_ISA {
 template <detail::Stored Entries, Expression X>
 WEFT_FUSED auto lookup(Entries&& table, X&& position) {
   using namespace detail;
-  static_assert(rank_v<Entries> == 1, "weft: lookup takes a table of rank 1");
-  require_exact<NodeOf<X>>();
-  auto entries = view(table);
-  using T = RawOf<typename decltype(entries)::value_type>;
-  auto found = apply_node<Lookup<T>, ValueOf<T>>(Table<T>{leaf_of(entries)}, node_of(static_cast<X&&>(position)));
-  return expression(owning(static_cast<Entries&&>(table), interpreted(entries, found)));
+  if constexpr (rank_v<Entries> == 1 && AllExact<NodeOf<X>>) {
+    auto entries = view(table);
+    using T = RawOf<typename decltype(entries)::value_type>;
+    auto found = apply_node<Lookup<T>, ValueOf<T>>(Table<T>{leaf_of(entries)}, node_of(static_cast<X&&>(position)));
+    return expression(owning(static_cast<Entries&&>(table), interpreted(entries, found)));
+  } else {
+    require_table_and_index<rank_v<Entries>, NodeOf<X>>();
+    return stand_in<NodeOf<X>>();
+  }
 }
 
 }  // namespace WEFT_ISA

@@ -1,6 +1,7 @@
 // Comparisons, logic and select.
 #pragma once
 
+#include <limits>
 #include <weft/expr/bitwise.hpp>
 
 namespace weft {
@@ -28,14 +29,48 @@ struct Select {
   }
 };
 
+// Which float takes the place of an integer that lies between two. None is equal to it, as NaN is to nothing.
+enum class Neighbour : u8 { Below, None, Above };
+
+template <Real F>
+[[gnu::noinline]] F neighbour_of_large(i128 whole, Neighbour side) {
+  const F nearest = static_cast<F>(whole);
+  const auto back = static_cast<i128>(nearest);
+  if (back == whole) return nearest;
+  if (side != Neighbour::None && (back > whole) == (side == Neighbour::Above)) return nearest;
+  const auto bits = __builtin_bit_cast(SignedOf<F>, nearest);
+  const SignedOf<F> outward = (whole > 0) == (side == Neighbour::Above) ? 1 : -1;
+  return __builtin_bit_cast(F, side == Neighbour::None ? highest<SignedOf<F>> : bits + outward);
+}
+
+// An operand of a comparison in V. Other integers stay as they are, for plan/comparisons.hpp, which knows their ranges.
+template <class V, Neighbour Side, class Node>
+WEFT_FUSED auto comparable(const Node& node) {
+  using F = RealValue<Given<V>>;
+  if constexpr (Exact<F> || !Exact<RealValue<Node>>) {
+    return promoted<V>(node);
+  } else if constexpr (is_uniform<Node> && !ComplexNode<Node>) {
+    constexpr i128 limit = i128{1} << std::numeric_limits<F>::digits;
+    const i128 whole = +node.value;
+    const bool converts = -limit <= whole && whole <= limit;
+    return promoted<V>(Given<F>{converts ? static_cast<F>(node.value) : neighbour_of_large<F>(whole, Side)});
+  } else {
+    return promoted<std::conditional_t<ComplexValue<V>, WholeComplex, Whole>>(node);
+  }
+}
+
 template <class Op, class X, class Y>
 WEFT_FUSED auto compared(const X& x, const Y& y) {
+  using enum Neighbour;
   using V = Common<X, Y>;
-  if constexpr (std::same_as<Op, Equal> && ComplexValue<V>) {
-    return apply_node<ComplexEqual, bool>(promoted<V>(x), promoted<V>(y));
+  if constexpr (std::same_as<Op, Equal>) {
+    return apply_node<std::conditional_t<ComplexValue<V>, ComplexEqual, Equal>, bool>(comparable<V, None>(x),
+                                                                                      comparable<V, None>(y));
+  } else if constexpr (ComplexValue<V>) {
+    return refused_as_complex<X, Y>().node;
   } else {
-    require_real<X, Y>();
-    return apply_node<Op, bool>(promoted<V>(x), promoted<V>(y));
+    constexpr bool strict = std::same_as<Op, Less>;
+    return apply_node<Op, bool>(comparable<V, (strict ? Below : Above)>(x), comparable<V, (strict ? Above : Below)>(y));
   }
 }
 

@@ -22,8 +22,9 @@ struct SquareRoot {
 
 template <class X, Rounding R>
 WEFT_FUSED auto rounded(const X& x, R rounding) {
-  require_real<X>();
-  if constexpr (Exact<typename X::Value>) {
+  if constexpr (ComplexNode<X>) {
+    return refused_as_complex<X>();
+  } else if constexpr (Exact<typename X::Value>) {
     return expression(x);
   } else {
     return expression(apply_node<Round, typename X::Value>(x, rounding_node(rounding)));
@@ -46,7 +47,7 @@ inline namespace WEFT_ISA {
 WEFT_UNARY_FUNCTION(floor, rounded(x, down))
 WEFT_UNARY_FUNCTION(ceil, rounded_up(x))
 WEFT_UNARY_FUNCTION(round, rounded(x, nearest_away))
-WEFT_UNARY_FUNCTION(sqrt, in_floating<SquareRoot>(x))
+WEFT_UNARY_FUNCTION(sqrt, in_common<SquareRoot, float>(x))
 
 template <Expression X, Rounding R>
 WEFT_FUSED auto round(X&& x, R rounding) {

@@ -25,9 +25,8 @@ template <class Seed, Expression X>
   requires(std::integral<Seed> || detail::is_constant<Seed>)
 WEFT_FUSED auto noise(Seed seed, X&& position) {
   using namespace detail;
-  require_exact<NodeOf<X>>();
-  return expression(apply_node<Noise, float>(Given<u64>{noise_key(static_cast<u64>(+node_of(seed).value))},
-                                             node_of(static_cast<X&&>(position))));
+  return on_integers<Noise, float>(Given<u64>{noise_key(static_cast<u64>(+node_of(seed).value))},
+                                   node_of(static_cast<X&&>(position)));
 }
 
 }  // namespace WEFT_ISA

@@ -4,6 +4,7 @@
 
 #include <weft/expr/lookup.hpp>
 #include <weft/plan/casts.hpp>
+#include <weft/plan/comparisons.hpp>
 #include <weft/plan/short_lets.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -188,13 +189,19 @@ struct Bind<Apply<Part<K>, Whole, Z>, C, AtPort, AtParam> {
                                   Sharing<Part<K>, Other, Wanted>>;
 };
 
+// The range of a wide product has both signs, and that of two would pass 128 bits.
+template <class X, class C,
+          class Size = std::conditional_t<C::lifted || is_small(Bound<X, C>::range), X, Formula<Abs, X>>>
+using Square = Times<Size, Size>;
+
 template <WholeComplexNode Z, class C, int AtPort, int AtParam>
 struct Bind<Apply<Norm, Whole, Z>, C, AtPort, AtParam> {
   using Both = Parts<Z, AtPort, AtParam>;
-  using type = Bound<Plus<Times<typename Both::Re, typename Both::Re>, Times<typename Both::Im, typename Both::Im>>, C>;
+  using type = Bound<Plus<Square<typename Both::Re, C>, Square<typename Both::Im, C>>, C>;
 };
 
-template <WholeComplexNode X, class Y, class C, int AtPort, int AtParam>
+template <class X, class Y, class C, int AtPort, int AtParam>
+  requires(WholeComplexNode<X> || WholeComplexNode<Y>)
 struct Bind<Apply<ComplexEqual, bool, X, Y>, C, AtPort, AtParam> {
   using A = Parts<X, AtPort, AtParam>;
   using B = Parts<Y, AtPort + X::needs.ports, AtParam + X::needs.params>;

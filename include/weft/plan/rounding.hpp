@@ -23,15 +23,10 @@ struct ByMode {
   WEFT_FUSED explicit ByMode(const Param* params) : policy(Policy::value(params)) {}
 
   WEFT_FUSED auto operator()(const auto& function) const {
-    using simd::ModeTag;
     if constexpr (Policy::known) {
-      return function(ModeTag<mode_in<Policy>>{});
+      return function(simd::ModeTag<mode_in<Policy>>{});
     } else {
-      if (policy == RoundingPolicy::ToZero) return function(ModeTag<Mode::ToZero>{});
-      if (policy == RoundingPolicy::NearestEven) return function(ModeTag<Mode::NearestEven>{});
-      if (policy == RoundingPolicy::NearestUp) return function(ModeTag<Mode::NearestUp>{});
-      if (policy == RoundingPolicy::Down) return function(ModeTag<Mode::Down>{});
-      return function(ModeTag<Mode::NearestAway>{});
+      return with_mode(policy, function);
     }
   }
 };

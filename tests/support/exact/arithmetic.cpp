@@ -4,28 +4,27 @@
 #include <cmath>
 #include <compare>
 #include <functional>
-#include <initializer_list>
+#include <utility>
 
 namespace exact {
 namespace {
 
 using weft::ErrorCode;
 
-// Scalars give way to any floating expression among the operands. A complex scalar counts as complex<float>.
-Kind common_kind(std::initializer_list<const Array*> operands) {
-  Kind of_all = Kind::Whole;
-  Kind of_expressions = Kind::Whole;
-  Kind of_complex = Kind::Whole;
-  for (const Array* x : operands) {
-    if (is_complex(x->kind)) {
-      of_complex = std::max(of_complex, x->is_scalar() ? std::min(x->kind, Kind::Complex) : x->kind);
-    } else {
-      of_all = std::max(of_all, x->kind);
-      if (!x->is_scalar()) of_expressions = std::max(of_expressions, x->kind);
-    }
-  }
-  const Kind of_reals = of_expressions == Kind::Whole ? of_all : of_expressions;
-  return of_complex == Kind::WholeComplex ? complex_kind(of_reals) : std::max(of_complex, of_reals);
+Form joint_form(const Array& x, const Array& y) {
+  return {x.form.is_mask && y.form.is_mask, x.form.is_bitwise && y.form.is_bitwise,
+          std::max(x.form.width, y.form.width), x.form.inverts || y.form.inverts};
+}
+
+Array with_form(Array x, Form form) {
+  x.form = form;
+  return x;
+}
+
+Array as_mask(const Array& x) { return with_form(x, form_of(type_of<bool>)); }
+
+Array shifted_like(const Array& result, const Array& x) {
+  return with_form(result, {false, x.form.is_bitwise, x.form.width, x.form.inverts});
 }
 
 Array conform(const Array& x, Kind kind, const Dims& shape) {
@@ -34,6 +33,7 @@ Array conform(const Array& x, Kind kind, const Dims& shape) {
 
 template <class Function>
 Array map(Array x, Function function) {
+  x.form = {};
   x.unscaled = nullptr;
   for (Number& value : x.values) value = function(value);
   return x;
@@ -67,24 +67,43 @@ Array on_integers(const Array& x, const Array& y, Function function) {
   return zip(x, y, [&](Kind, const Number& a, const Number& b) { return Number{.whole = function(a.whole, b.whole)}; });
 }
 
-std::partial_ordering order(Kind kind, const Number& a, const Number& b) {
-  if (is_complex(kind) && (a.imag != b.imag || a.whole_imag != b.whole_imag)) return std::partial_ordering::unordered;
-  if (part_kind(kind) == Kind::Whole) return a.whole <=> b.whole;
-  return a.real <=> b.real;
+std::partial_ordering order(Integer a, double b) {
+  if (std::isnan(b) || std::abs(b) >= 0x1p128) return 0 <=> b;
+  const double whole = std::trunc(b);
+  const Integer exactly = Integer::from_magnitude(static_cast<Integer::Bits>(std::abs(whole)), whole < 0);
+  return a == exactly ? whole <=> b : std::partial_ordering(a <=> exactly);
 }
 
+std::partial_ordering order(bool a_is_whole, const Number& a, bool b_is_whole, const Number& b) {
+  if (a_is_whole && b_is_whole) return a.whole <=> b.whole;
+  if (a_is_whole) return order(a.whole, b.real);
+  return b_is_whole ? 0 <=> order(b.whole, a.real) : a.real <=> b.real;
+}
+
+// Integers keep their values.
 template <class Test>
 Array compare(const Array& x, const Array& y, Test test) {
-  Array mask =
-      zip(x, y, [&](Kind kind, const Number& a, const Number& b) { return Number{.whole = test(order(kind, a, b))}; });
-  mask.kind = Kind::Whole;
+  const Kind kind = common_kind({&x, &y});
+  const Dims shape = common_shape(x.shape, y.shape);
+  const bool x_is_whole = part_kind(x.kind) == Kind::Whole;
+  const bool y_is_whole = part_kind(y.kind) == Kind::Whole;
+  const Array a = conform(x, x_is_whole ? x.kind : kind, shape);
+  const Array b = conform(y, y_is_whole ? y.kind : kind, shape);
+  Array mask(Kind::Whole, shape);
+  for (Index i = 0; i < mask.size(); ++i) {
+    const bool in_line = !is_complex(kind) || std::is_eq(order(x_is_whole, {a[i].whole_imag, a[i].imag}, y_is_whole,
+                                                               {b[i].whole_imag, b[i].imag}));
+    mask[i].whole = in_line && test(order(x_is_whole, a[i], y_is_whole, b[i]));
+  }
+  mask.form = form_of(type_of<bool>);
   return mask;
 }
 
 Array extreme(const Array& x, const Array& y, std::partial_ordering wanted) {
   Array result = zip(x, y, [&](Kind kind, const Number& a, const Number& b) {
-    return std::isnan(a.real) || order(kind, a, b) == wanted ? a : b;
+    return std::isnan(a.real) || order(kind == Kind::Whole, a, kind == Kind::Whole, b) == wanted ? a : b;
   });
+  if (const Form both = joint_form(x, y); !both.inverts) result.form = {false, both.is_bitwise, both.width};
   result.zero_has_sign = false;
   return result;
 }
@@ -148,11 +167,26 @@ void note_exact_scaling(Array& product, const Array& x, const Array& scale) {
   if (x.kind != Kind::Whole || x.is_scalar() || !scale.is_scalar() || scale.kind == Kind::Whole) return;
   int exponent = 0;
   if (std::frexp(scale[0].real, &exponent) != 0.5 || exponent > 1) return;
-  product.unscaled = std::make_shared<Array>(x);
-  product.shift = 1 - exponent;
+  Array unscaled = promote(x, Kind::WholeComplex);
+  for (Number& value : unscaled.values) value.whole_imag = 2 - exponent;
+  product.unscaled = std::make_shared<Array>(std::move(unscaled));
 }
 
 }  // namespace
+
+// Scalars give way to any floating expression among the operands.
+Kind common_kind(std::initializer_list<const Array*> operands) {
+  Kind of_all = Kind::Whole;
+  Kind of_expressions = Kind::Whole;
+  bool any_complex = false;
+  for (const Array* x : operands) {
+    any_complex = any_complex || is_complex(x->kind);
+    of_all = std::max(of_all, part_kind(x->kind));
+    if (!x->is_scalar()) of_expressions = std::max(of_expressions, part_kind(x->kind));
+  }
+  const Kind of_parts = of_expressions == Kind::Whole ? of_all : of_expressions;
+  return any_complex ? complex_kind(of_parts) : of_parts;
+}
 
 Array operator+(const Array& x, const Array& y) { return arithmetic(x, y, std::plus<>()); }
 Array operator-(const Array& x, const Array& y) { return arithmetic(x, y, std::minus<>()); }
@@ -211,12 +245,12 @@ Array fma(const Array& a, const Array& b, const Array& c) {
 
 Array operator<<(const Array& x, const Array& count) {
   require_nonnegative_scalar(count);
-  return on_integers(x, count, [](Integer a, Integer n) { return a << shift_count(n); });
+  return shifted_like(on_integers(x, count, [](Integer a, Integer n) { return a << shift_count(n); }), x);
 }
 
 Array operator>>(const Array& x, const Array& count) {
   require_nonnegative_scalar(count);
-  return on_integers(x, count, [](Integer a, Integer n) { return a >> shift_count(n); });
+  return shifted_like(on_integers(x, count, [](Integer a, Integer n) { return a >> shift_count(n); }), x);
 }
 
 Array shift_right(const Array& x, const Array& count, RoundingPolicy rounding) {
@@ -226,10 +260,18 @@ Array shift_right(const Array& x, const Array& count, RoundingPolicy rounding) {
   });
 }
 
-Array operator&(const Array& x, const Array& y) { return on_integers(x, y, std::bit_and<>()); }
-Array operator|(const Array& x, const Array& y) { return on_integers(x, y, std::bit_or<>()); }
-Array operator^(const Array& x, const Array& y) { return on_integers(x, y, std::bit_xor<>()); }
-Array operator~(const Array& x) { return -1 - x; }
+Array operator&(const Array& x, const Array& y) {
+  return with_form(on_integers(x, y, std::bit_and<>()), joint_form(x, y));
+}
+Array operator|(const Array& x, const Array& y) {
+  return with_form(on_integers(x, y, std::bit_or<>()), joint_form(x, y));
+}
+Array operator^(const Array& x, const Array& y) {
+  return with_form(on_integers(x, y, std::bit_xor<>()), joint_form(x, y));
+}
+Array operator~(const Array& x) {
+  return x.form.is_mask ? !x : with_form(-1 - x, {false, x.form.is_bitwise, x.form.width, true});
+}
 
 Array operator==(const Array& x, const Array& y) {
   return compare(x, y, [](std::partial_ordering found) { return std::is_eq(found); });
@@ -237,7 +279,7 @@ Array operator==(const Array& x, const Array& y) {
 Array operator<(const Array& x, const Array& y) {
   return compare(x, y, [](std::partial_ordering found) { return std::is_lt(found); });
 }
-Array operator!=(const Array& x, const Array& y) { return 1 - (x == y); }
+Array operator!=(const Array& x, const Array& y) { return as_mask(1 - (x == y)); }
 Array operator<=(const Array& x, const Array& y) { return (x < y) | (x == y); }
 Array operator>(const Array& x, const Array& y) { return y < x; }
 Array operator>=(const Array& x, const Array& y) { return y <= x; }
@@ -255,6 +297,16 @@ Array select(const Array& mask, const Array& x, const Array& y) {
   for (Index i = 0; i < result.size(); ++i) {
     if (chosen[i].whole != 0) result[i] = if_true[i];
   }
+  result.form = joint_form(x, y);
+  return result;
+}
+
+Array spliced(const Array& mask, const Array& x, const Array& y) {
+  Array result = select(mask, x, y);
+  const auto unscaled = [&](const Array& side) {
+    return side.unscaled && side.kind == result.kind ? *side.unscaled : Array(Kind::WholeComplex, side.shape);
+  };
+  if (x.unscaled || y.unscaled) result.unscaled = std::make_shared<Array>(select(mask, unscaled(x), unscaled(y)));
   return result;
 }
 
@@ -309,15 +361,19 @@ Array convert(const Array& x, const Type& type, ConvertPolicy overflow, Rounding
     return is_complex(x.kind) ? from_parts(part(real(x)), part(imag(x))) : promote(part(x), type.kind);
   }
   if (is_complex(type.kind)) return promote(x, type.kind);
-  if (type.kind == Kind::Whole && x.unscaled) {
-    return convert(shift_right(*x.unscaled, x.shift, rounding), type, overflow, rounding);
-  }
+  if (type.kind == x.kind && type.kind != Kind::Whole && type.bytes > 2) return x;
   const bool from_whole = x.kind == Kind::Whole;
   Array result = map(x, [&](const Number& a) -> Number {
     if (type.kind != Kind::Whole) return {.real = from_whole ? nearest(type, a.whole) : nearest(type, a.real)};
     return {.whole = from_whole ? fit(a.whole, type, overflow) : fit(rounded(a.real, rounding), type, overflow)};
   });
+  for (Index i = 0; type.kind == Kind::Whole && x.unscaled && i < x.size(); ++i) {
+    const Number& exactly = (*x.unscaled)[i];
+    const int shift = exactly.whole_imag.low_bits<int>() - 1;
+    if (shift >= 0) result[i].whole = fit(scaled_down(exactly.whole, shift, rounding), type, overflow);
+  }
   result.kind = type.kind;
+  result.form = form_of(type);
   return result;
 }
 
@@ -327,7 +383,10 @@ Stored Stored::broadcast(const Dims& shape) const {
 
 Stored assigned(const Array& x, const Type& type, weft::Quantization quantization) {
   if (type.quantized) return quantized(x, type, quantization.scale, quantization.zero_point);
-  return {convert(x, type, ConvertPolicy::Saturate, RoundingPolicy::NearestEven)};
+  const Form wanted = form_of(type);
+  const bool keeps_low_bits = x.form.inverts && x.form.is_bitwise && wanted.is_bitwise && x.form.width == wanted.width;
+  return {
+      convert(x, type, keeps_low_bits ? ConvertPolicy::Wrap : ConvertPolicy::Saturate, RoundingPolicy::NearestEven)};
 }
 
 Stored quantized(const Array& x, const Type& type, const Array& scale, const Array& zero_point) {

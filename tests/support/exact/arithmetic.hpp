@@ -2,6 +2,7 @@
 // states both the expression under test and its reference.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <weft/core/policy.hpp>
 
@@ -39,6 +40,8 @@ Array operator&&(const Array& x, const Array& y);
 Array operator||(const Array& x, const Array& y);
 Array operator!(const Array& x);
 Array select(const Array& mask, const Array& x, const Array& y);
+// The same for borders and joins, whose elements keep their exact scaling.
+Array spliced(const Array& mask, const Array& x, const Array& y);
 
 Array abs(const Array& x);
 Array min(const Array& x, const Array& y);
@@ -58,6 +61,7 @@ Array imag(const Array& z);
 Array conj(const Array& z);
 Array norm(const Array& z);
 
+Kind common_kind(std::initializer_list<const Array*> operands);
 // Of one kind, which the result's parts keep.
 Array from_parts(const Array& re, const Array& im);
 // What abs, * and / do with complex operands. `kind` is the result's.
@@ -82,7 +86,7 @@ Array cast(const Array& x, RoundingPolicy rounding) {
 
 template <class Body>
 Array let(const Array& x, Body body) {
-  return body(promote(x, x.kind));  // which forgets any exact scaling
+  return body(x);
 }
 
 // What a destination holds after `= x`. A quantized value near a tie may be either of two codes.

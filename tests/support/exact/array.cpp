@@ -11,16 +11,23 @@ namespace {
 Array gather(const Array& x, const Dims& shape, const Dims& strides) {
   Array result(x.kind, shape);
   result.zero_has_sign = x.zero_has_sign;
+  result.form = x.form;
+  if (x.unscaled) result.unscaled = std::make_shared<Array>(gather(*x.unscaled, shape, strides));
   std::ranges::transform(offsets(shape, strides), result.values.begin(), [&](Index at) { return x[at]; });
   return result;
 }
 
 }  // namespace
 
+Form form_of(const Type& type) {
+  if (type.is_bool()) return {.is_mask = true, .is_bitwise = true};
+  return {.is_bitwise = type.kind == Kind::Whole && type.lowest == 0 && !type.quantized, .width = 8 * type.bytes};
+}
+
 Array::Array(Kind of_kind, Dims of_shape)
     : kind(of_kind), shape(std::move(of_shape)), values(static_cast<std::size_t>(element_count(shape))) {}
 Array::Array(Kind of_kind, const Number& scalar) : kind(of_kind), values{scalar} {}
-Array::Array(Integer scalar) : Array(Kind::Whole, Number{.whole = scalar}) {}
+Array::Array(Integer scalar) : Array(Kind::Whole, Number{.whole = scalar}) { form.is_bitwise = true; }
 Array::Array(float scalar) : Array(Kind::Float, Number{.real = scalar}) {}
 Array::Array(double scalar) : Array(Kind::Double, Number{.real = scalar}) {}
 
@@ -96,6 +103,7 @@ Array permute(const Array& x, const Dims& axes) {
 Array promote(const Array& x, Kind kind) {
   Array result = x;
   result.kind = kind;
+  result.form = {};
   result.unscaled = nullptr;
   if (kind == x.kind) return result;
   const Type& type = part_kind(kind) == Kind::Double ? type_of<double> : type_of<float>;

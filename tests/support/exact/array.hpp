@@ -18,6 +18,16 @@ struct Refusal {
   weft::ErrorCode code;
 };
 
+// What `~` and an unsigned destination need to know of how integers were made.
+struct Form {
+  bool is_mask = false;
+  bool is_bitwise = false;  // of unsigned operands, masks and scalars
+  int width = 0;            // of the widest of those operands
+  bool inverts = false;
+};
+
+Form form_of(const Type& type);
+
 // An Array with no axes is a scalar. The conversions are implicit so that `a * 3` reads as it does in weft.
 struct Array {
   Kind kind = Kind::Whole;
@@ -25,9 +35,10 @@ struct Array {
   std::vector<Number> values;
   // After min or max, either zero is right.
   bool zero_has_sign = true;
-  // Set if this is `*unscaled * 2^-shift`, which a cast to an integer takes exactly.
+  Form form;
+  // Set if some elements are integers scaled by 2^-k, which a cast to an integer takes exactly. For each of those it
+  // has the integer as `whole`, and k + 1 as `whole_imag`.
   std::shared_ptr<const Array> unscaled;
-  int shift = 0;
 
   Array(Kind of_kind, Dims of_shape);
   Array(Kind of_kind, const Number& scalar);
@@ -38,7 +49,9 @@ struct Array {
   Array(weft::int24 scalar) : Array(Kind::Whole, number_of(scalar)) {}
   Array(Integer scalar);
   template <std::integral T>
-  Array(T scalar) : Array(Integer(scalar)) {}
+  Array(T scalar) : Array(Integer(scalar)) {
+    form.is_mask = std::same_as<T, bool>;
+  }
   template <auto Value>
   Array(weft::Constant<Value> /*constant*/) : Array(Value) {}
 
@@ -63,7 +76,7 @@ std::string describe(const Dims& shape);
 
 Array broadcast(const Array& x, const Dims& shape);
 Array permute(const Array& x, const Dims& axes);
-// The same values as another kind, which is not an integer unless they are. A real kind keeps the real parts.
+// The values alone, as a kind that is not an integer unless they are. A real kind keeps the real parts.
 Array promote(const Array& x, Kind kind);
 
 }  // namespace exact

@@ -43,9 +43,6 @@ struct Unlimited {
   }
 };
 
-// A real operand of a function of complex numbers becomes complex<float>.
-Array as_complex(const Array& z) { return is_complex(z.kind) ? z : promote(z, Kind::Complex); }
-
 }  // namespace
 
 Array from_parts(const Array& re, const Array& im) {
@@ -61,13 +58,14 @@ Array from_parts(const Array& re, const Array& im) {
 }
 
 Array complex(const Array& re, const Array& im) {
-  return from_parts(promote(re, Kind::Float), promote(im, Kind::Float));
+  const Kind kind = common_kind({&re, &im});
+  return from_parts(promote(re, kind), promote(im, kind));
 }
 
-Array real(const Array& z) { return promote(z, part_kind(as_complex(z).kind)); }
+Array real(const Array& z) { return promote(z, part_kind(z.kind)); }
 
 Array imag(const Array& z) {
-  Array swapped = as_complex(z);
+  Array swapped = promote(z, complex_kind(z.kind));
   for (Number& value : swapped.values) value = {value.whole_imag, value.imag};
   return real(swapped);
 }
