@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "signals.hpp"
 
@@ -30,6 +31,11 @@ void check_scan(const auto& operand, const auto& function, const auto& plain) {
     CHECK(got == expected);
     CHECK(state == expected_state);
   }
+}
+
+template <class T>
+T faded(T before, T next) {
+  return std::abs(next) < std::numeric_limits<T>::min() && std::abs(next) <= std::abs(before) ? 0 : next;
 }
 
 constexpr auto as_is = [](auto x) { return x; };
@@ -64,6 +70,35 @@ TEST_CASE("scan takes complex numbers") {
       as_is, [](auto s, auto v) { return conj(s) * 0.5F + v; }, [](c64 s, c64 v) { return std::conj(s) * 0.5F + v; });
 }
 
+TEST_CASE_TEMPLATE("scan clears a subnormal state that has not grown, wherever the blocks are cut", T, float, double) {
+  static constexpr T least = std::numeric_limits<T>::min();
+  check_scan<T, T, T>([](auto x) { return x * least; }, [](auto s, auto v) { return s * T{-0.5} + v; },
+                      [](T s, T x) { return faded(s, s * T{-0.5} + x * least); });
+}
+
+TEST_CASE("an envelope whose input falls silent ends at zero") {
+  Tensor<float> x(3000);
+  x(0) = 1;
+  Tensor<float> envelope;
+  Tensor<float> level(1);
+  const auto follow = [](auto s, auto v) { return max(s * 0.9F, v); };
+  scan(envelope, level, x, follow);
+  CHECK(envelope(800) > 0);
+  CHECK(std::ranges::none_of(envelope, [](float y) { return std::fpclassify(y) == FP_SUBNORMAL; }));
+  CHECK(level(0) == 0);
+
+  Tensor<bfloat16> short_level(1);
+  scan(envelope, short_level, x, follow);
+  CHECK(envelope(700) > 0);
+  CHECK(short_level(0).bits() == 0);
+
+  Tensor<c64> ringing;
+  Tensor<c64> resonator(1);
+  scan(ringing, resonator, x, [](auto s, auto v) { return s * c64(0.9F, 0.3F) + v; });
+  CHECK(ringing(1000) != c64());
+  CHECK(resonator(0) == c64());
+}
+
 TEST_CASE("scan rounds a state of half at each step") {
   Tensor<float, 2> x(3, 4);
   x = 1;
@@ -82,6 +117,19 @@ TEST_CASE("scan of one row carries its state, and sizes a new tensor") {
   scan(out, state, out, total);
   CHECK(floats(out) == std::vector<float>{7, 10, 16});
   CHECK(state(0) == 16);
+
+  CHECK(try_scan(out, state, x.slice(range(0, 1)), total).code() == ErrorCode::ShapeMismatch);
+  scan(out, state, out.slice(range(0, 1)), total);
+  CHECK(floats(out) == std::vector<float>{23});
+}
+
+TEST_CASE("scan gives an index the length of its destination, and needs a quantization") {
+  Tensor<float> out(4);
+  Tensor<i64> state(1);
+  scan(out, state, index<0>() * 3, total);
+  CHECK(floats(out) == std::vector<float>{0, 3, 9, 18});
+  Tensor<qasymm8> unscaled(4);
+  CHECK(try_scan(unscaled, state, out, total).code() == ErrorCode::BadQuantization);
 }
 
 TEST_CASE("scan takes sources, interleaved rows, more axes and an operand for each row") {

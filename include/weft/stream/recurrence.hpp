@@ -3,6 +3,7 @@
 
 #include <weft/eval/inspect.hpp>
 #include <weft/expr/let.hpp>
+#include <weft/stream/fading.hpp>
 
 namespace weft::detail {
 
@@ -47,12 +48,13 @@ struct StepPlace {
 template <class Raw, class Value, int N, class Tag, class Load, class Body>
   requires(std::same_as<typename Load::Lane, typename Body::Lane> && !ComplexInteger<Raw>)
 WEFT_FUSED void take_steps(const Share<Tag, Load, Body>& plan, Lanes* ports, const std::byte* values,
-                           std::byte* __restrict states, Index steps) {
+                           std::byte* __restrict states, Index steps, auto& watch) {
   using State = simd::Pack<typename Load::Lane, N>;
   State state = plan.definition.template eval<N>(StepPlace{ports, nullptr});
   for (Index i = 0; i < steps; ++i, values += N * sizeof(Value), states += N * sizeof(Raw)) {
     const StepPlace at = {ports, values};
     state = plan.body.template eval<N>(PlaceWith<Tag, State, StepPlace>{at, state});
+    watch.see(state);
     simd::store(reinterpret_cast<Raw*>(states), state);
   }
   simd::store(reinterpret_cast<Raw*>(ports[0].bytes), state);
@@ -60,30 +62,48 @@ WEFT_FUSED void take_steps(const Share<Tag, Load, Body>& plan, Lanes* ports, con
 
 // A state whose value is not its raw elements, such as a half, is loaded anew for each step.
 template <class Raw, class Value, int N, class Plan>
-WEFT_FUSED void take_steps(const Plan& plan, Lanes* ports, const std::byte* values, std::byte* states, Index steps) {
+WEFT_FUSED void take_steps(const Plan& plan, Lanes* ports, const std::byte* values, std::byte* states, Index steps,
+                           auto& watch) {
   for (Index i = 0; i < steps; ++i, values += N * sizeof(Value), states += N * sizeof(Raw)) {
     const auto state = plan.template eval<N>(StepPlace{ports, values});
+    watch.see(state);
     simd::store(reinterpret_cast<Raw*>(states), state);
     simd::store(reinterpret_cast<Raw*>(ports[0].bytes), state);
   }
 }
 
 struct StepKernel {
-  void (*run)(const Param* params, Lanes* ports, const std::byte* values, std::byte* states, Index steps);
+  // Returns whether a state was subnormal.
+  bool (*run)(const Param* params, Lanes* ports, const std::byte* values, std::byte* states, Index steps);
   int lanes;
 };
 
-template <class Plan, class Raw, class Value, int N>
-[[gnu::flatten]] void step_kernel(const Param* params, Lanes* ports, const std::byte* values, std::byte* states,
+template <class Plan, class State, class Value, int N>
+[[gnu::flatten]] bool step_kernel(const Param* params, Lanes* ports, const std::byte* values, std::byte* states,
                                   Index steps) {
-  take_steps<Raw, Value, N>(Plan(params), ports, values, states, steps);
+  SubnormalWatch<State, N> watch;
+  take_steps<typename Input<0, RawOf<State>>::Stored, Value, N>(Plan(params), ports, values, states, steps, watch);
+  return watch.saw_one();
 }
 
-template <class Term, class Raw, class Value, bool Rows>
+template <class Term, class State, class Value, bool Rows>
 consteval StepKernel step_kernel_for() {
-  using Plan = LoweredTo<typename Input<0, Raw>::Stored, Term>;
+  using Plan = LoweredTo<typename Input<0, RawOf<State>>::Stored, Term>;
   constexpr int lanes = Rows && Plan::weight.widest <= 8 ? most_scan_lanes : 1;
-  return {step_kernel<Plan, typename Input<0, Raw>::Stored, Value, lanes>, lanes};
+  return {step_kernel<Plan, State, Value, lanes>, lanes};
+}
+
+// The steps one at a time, so that a state that fades away can be cleared between them.
+template <class State, class Value>
+[[gnu::noinline]] void take_fading_steps(const StepKernel& kernel, const Param* params, Lanes* ports,
+                                         const std::byte* values, std::byte* states, Index steps) {
+  const Index bytes = kernel.lanes * Index{sizeof(State)};
+  for (Index i = 0; i < steps; ++i, values += kernel.lanes * Index{sizeof(Value)}, states += bytes) {
+    const Lanes before = ports[0];
+    if (!kernel.run(params, ports, values, states, 1)) continue;
+    clear_faded(states, before.bytes, bytes, sizeof(typename PartType<State>::type));
+    __builtin_memcpy(ports[0].bytes, states, static_cast<std::size_t>(bytes));
+  }
 }
 
 template <class T, int Rank>
@@ -92,7 +112,7 @@ WEFT_FUSED Strided strided(const T* data, const Shape<Rank>& shape, const Stride
 }
 
 // A step's node, made ready to run. It refers to the node.
-template <class Node, class Raw, class Value, bool Rows>
+template <class Node, class State, class Value, bool Rows>
 class Recurrence {
   static_assert(Node::needs.sources + Node::needs.positions == 0,
                 "weft: a scan's function is element-wise; put filters, index and reductions in the scanned operand");
@@ -127,7 +147,10 @@ class Recurrence {
     }
   }
   WEFT_FUSED void run(const std::byte* values, std::byte* states, Index steps) {
-    kernel_.run(params_, lanes_, values, states, steps);
+    const Lanes before = lanes_[0];
+    if (!kernel_.run(params_, lanes_, values, states, steps)) return;
+    lanes_[0] = before;
+    take_fading_steps<State, Value>(kernel_, params_, lanes_, values, states, steps);
   }
   WEFT_FUSED void end(Index first_row, Index rows) const {
     scatter_lanes(operands_[0], lanes_[0].bytes, first_row, rows);
@@ -146,7 +169,7 @@ class Recurrence {
   template <class... Terms>
   WEFT_FUSED void choose(List<Terms...> /*tiers*/) {
     static_cast<void>(
-        ((Terms::verify({params_, nullptr}) && (kernel_ = step_kernel_for<Terms, Raw, Value, Rows>(), true)) || ...));
+        ((Terms::verify({params_, nullptr}) && (kernel_ = step_kernel_for<Terms, State, Value, Rows>(), true)) || ...));
   }
 
   Lanes lanes_[ports];

@@ -32,6 +32,17 @@ Result check_fits_64_bits(const X& x) {
   });
 }
 
+// An index takes its length from the destination.
+template <class X, int Rank>
+Result check_fits_64_bits(const X& x, const Shape<Rank>& shape) {
+  if constexpr (NodeOf<const X&>::needs.positions > 0) {
+    static constexpr bool always = true;
+    return check_fits_64_bits(select(View<const bool, Rank>(&always, shape, Strides<Rank>()), x, constant<0>));
+  } else {
+    return check_fits_64_bits(x);
+  }
+}
+
 // The raw elements of the next state.
 template <class Value, class S, int Rank, class Function>
 WEFT_FUSED auto step_node(const View<S, Rank>& state, Function& function) {
@@ -181,7 +192,7 @@ WEFT_FUSED Result scan_in_place(const View<Out, Rank>& out, const auto& state, c
 template <bool Allocates, class Value, class Out, class X, int Rank = rank_v<const Out&>>
 Result scan_apart(const Out& out, const auto& state, const X& x, auto& recurrence) {
   if constexpr (std::same_as<Value, i64>) {
-    if (const Result result = check_fits_64_bits(x); !result.ok()) return result;
+    if (const Result result = check_fits_64_bits(x, out.shape()); !result.ok()) return result;
   }
   // An empty window finds the errors of an assignment, and writes nothing.
   const Result checked = try_assign(out, cast<bool>(x), Window(Shape<Rank>()));
@@ -204,7 +215,7 @@ WEFT_FUSED Result scan_views(const Out& out, const View<S, StateRank>& state, co
   static_assert(is_writable<const Out> && !std::is_const_v<S>, "weft: a scan writes its destination and its state");
   using Value = decltype(scanned_type<X, typename Out::value_type>());
   auto step = step_node<Value>(state, function);
-  Recurrence<decltype(step), RawOf<S>, Value, (rank_v<const Out&> > 1)> recurrence(step);
+  Recurrence<decltype(step), S, Value, (rank_v<const Out&> > 1)> recurrence(step);
   if (const Result result = check_destination(out, recurrence); !result.ok()) return result;
   if constexpr (Stored<Out> && std::same_as<Value, typename Out::value_type>) {
     return scan_in_place<Allocates>(out, state, x, recurrence);
@@ -213,12 +224,44 @@ WEFT_FUSED Result scan_views(const Out& out, const View<S, StateRank>& state, co
   }
 }
 
-template <class Out>
-WEFT_FUSED auto view_or_planes(Out& out) {
+// As under `=`, a Tensor that was never given a size takes that of x.
+template <bool Allocates, class T, int Rank, class X>
+WEFT_FUSED Result scan_to_tensor(Tensor<T, Rank>& out, const auto& state, const X& x, auto& function) {
+  Shape<Rank> shape = out.shape();
+  if (TensorAccess::follows_results(out) &&
+      (!TensorAccess::sized(out) || NodeOf<const X&>::needs.operand_rank == Rank)) {
+    Shape<rank_v<const X&>> given;
+    if (const Result result = shape_to_assign(x, given); !result.ok()) return result;
+    const int extra = Rank - given.rank();
+    for (int k = 0; k < Rank; ++k) shape[k] = k < extra ? 1 : given[k - extra];
+  }
+  View<T, Rank> written = view(out);
+  Tensor<T, Rank> resized;
+  if (shape != out.shape()) {
+    if constexpr (Allocates) {
+      resized = Tensor<T, Rank>(shape, ViewAccess::quantization(written));
+      written.rebind(resized);
+    } else {
+      return failure(ErrorCode::ShapeMismatch, "try_scan cannot resize a Tensor from the shape %s to %s",
+                     extents_of(out.shape()), extents_of(shape));
+    }
+  }
+  const Result result = scan_views<Allocates>(written, state, x, function);
+  if (result.ok() && TensorAccess::sized(resized)) TensorAccess::take_elements(out, resized);
+  return result;
+}
+
+template <bool Allocates, class Out, class State>
+WEFT_FUSED Result scan_to(Out& out, State& state, const auto& x, auto& function) {
+  if (Target<Out>(out, nullptr).lacks_quantization || Target<State>(state, nullptr).lacks_quantization) {
+    return no_quantization();
+  }
   if constexpr (SeparateRows<Out>) {
-    return out;
+    return scan_views<Allocates>(out, view(state), x, function);
+  } else if constexpr (is_tensor<Out>) {
+    return scan_to_tensor<Allocates>(out, view(state), x, function);
   } else {
-    return view(out);
+    return scan_views<Allocates>(view(out), view(state), x, function);
   }
 }
 
@@ -229,25 +272,12 @@ inline namespace WEFT_ISA {
 // Along the last axis: state = function(state, x[i]), then out[i] = state. `state` has one element for each row.
 template <detail::ScanDestination Out, detail::Stored State, Expression X, class Function>
 WEFT_FUSED void scan(Out&& out, State&& state, const X& x, Function function) {
-  using Destination = std::remove_reference_t<Out>;
-  if constexpr (detail::is_tensor<Destination>) {
-    if (!detail::TensorAccess::sized(out)) {
-      Shape<Destination::rank()> shape;
-      const auto given = shape_of(x);
-      const int extra = shape.rank() - given.rank();
-      for (int k = 0; k < shape.rank(); ++k) shape[k] = k < extra ? 1 : given[k - extra];
-      Destination sized(shape);
-      detail::raise_unless_ok(detail::scan_views<true>(view(sized), view(state), x, function));
-      out = static_cast<Destination&&>(sized);
-      return;
-    }
-  }
-  detail::raise_unless_ok(detail::scan_views<true>(detail::view_or_planes(out), view(state), x, function));
+  detail::raise_unless_ok(detail::scan_to<true>(out, state, x, function));
 }
 
 template <detail::ScanDestination Out, detail::Stored State, Expression X, class Function>
 WEFT_FUSED Result try_scan(Out&& out, State&& state, const X& x, Function function) noexcept {
-  return detail::scan_views<false>(detail::view_or_planes(out), view(state), x, function);
+  return detail::scan_to<false>(out, state, x, function);
 }
 
 }  // namespace WEFT_ISA
