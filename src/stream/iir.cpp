@@ -54,24 +54,29 @@ Result set_coefficients_as(const IirPlan& plan, std::byte* memory, const double*
 
 }  // namespace
 
-IirPlan plan_iir(bool doubles, Index sections, Index channels) noexcept {
+IirPlan plan_iir(IirPrecision precision, Index sections, Index channels, Index max_block) noexcept {
+  const bool doubles = precision != IirPrecision::Float;
   const Index lanes = doubles ? 2 : 4;
   constexpr Index widest_step = most_cascade_registers * widest_register;
   IirPlan plan = {};
-  plan.run = stream_routines().cascades[doubles ? 1 : 0];
-  plan.doubles = doubles;
+  plan.run = stream_routines(channels * group_bytes).cascades[doubles ? 1 : 0];
+  plan.precision = precision;
   plan.sections = sections;
   plan.groups = (sections + lanes - 1) / lanes;
   plan.channels = channels;
   plan.states_at = (plan.groups * 5 * group_bytes / widest_register + 1) * widest_register;
   plan.state_pitch = (channels * group_bytes + widest_step - 1) / widest_step * widest_step;
-  plan.bytes =
-      static_cast<Index>(std::min<i128>(plan.states_at + i128{2 * plan.groups} * plan.state_pitch, highest<Index>));
+  const bool needs_work = precision == IirPrecision::FloatInDouble && plan.groups > deepest_cascade<double>;
+  const Index work = needs_work ? channels * max_block * Index{sizeof(double)} : 0;
+  const i128 states = i128{2 * plan.groups} * plan.state_pitch;
+  plan.bytes = static_cast<Index>(std::min<i128>(plan.states_at + states + work, highest<Index>));
+  plan.work_at = plan.bytes - work;
   return plan;
 }
 
 Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections) noexcept {
-  return (plan.doubles ? set_coefficients_as<double> : set_coefficients_as<float>)(plan, memory, sections);
+  const bool floats = plan.precision == IirPrecision::Float;
+  return (floats ? set_coefficients_as<float> : set_coefficients_as<double>)(plan, memory, sections);
 }
 
 }  // namespace weft::detail

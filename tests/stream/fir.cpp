@@ -1,7 +1,6 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <weft/fir.hpp>
 
 #include "signals.hpp"
 
@@ -79,6 +78,11 @@ void check_streams() {
       check_stream<Sample, Tap, Out>(taps, rate, random.one_in(2) ? 40 : 300, random.between(1, 3), random);
     }
   }
+}
+
+template <class Tap, class Given>
+std::string made_with(std::initializer_list<Given> taps) {
+  return refusal([&] { const Fir<i16, Tap> fir(taps, 8); });
 }
 
 }  // namespace
@@ -193,6 +197,75 @@ TEST_CASE("a Fir refuses bad arguments") {
   CHECK(made(taps, 8, {PTRDIFF_MAX, 1}).starts_with("a Fir cannot raise blocks of 8 samples"));
   CHECK(made(taps, PTRDIFF_MAX, {1, 1}).starts_with("there is not enough memory"));
   CHECK(refusal([&] { const Fir<float> fir(taps, 8, 0); }) == "a Fir's decimation must be at least 1, not 0");
-  CHECK(refusal([&] { const Fir<i16> fir(taps, 8); }).starts_with("all the taps round to zero"));
-  CHECK(refusal([&] { const Fir<i16> fir(Tensor<float>(3), 8); }) == "no error");
+  CHECK(refusal([&] {
+          const Fir<float> fir(taps, 8, 48000 / 44100.0);
+        }).starts_with("a Fir's decimation must be a whole"));
+  CHECK(refusal([&] { const Fir<float> fir(taps, 8, 48000 / 16000.0); }) == "no error");
+}
+
+TEST_CASE("a Fir refuses taps that its type cannot hold") {
+  const auto moves = [](const std::string& text, int tap) {
+    return text.find("moves tap " + std::to_string(tap)) != text.npos;
+  };
+  const auto saturates = [](const std::string& text) { return text.starts_with("a tap is outside the range"); };
+  CHECK(moves(made_with<i16>({.25F, .6F, .25F}), 1));
+  CHECK(moves(made_with<i16>({.25F, .5F, .25F}), 1));
+  CHECK(moves(made_with<i16>({-9.F, 1.F, 2.5F}), 2));
+  CHECK(made_with<i16>({-10.F, 1.F, 2.5F}) == "no error");
+  CHECK(made_with<i16>({0.F, 0.F}) == "no error");
+  CHECK(made_with<i16>({100.F, NAN}) == "tap 1 of a Fir of integer taps is NaN");
+  CHECK(made_with<i16>({32767.4F, -32768.5F}) == "no error");
+  for (const float tap : {32767.5F, -32768.6F, 40000.F, INFINITY}) CHECK(saturates(made_with<i16>({1.F, tap})));
+  CHECK(made_with<i16>({32767, -32768}) == "no error");
+  for (const int tap : {32768, -32769, 40000}) CHECK(saturates(made_with<i16>({tap})));
+  CHECK(saturates(made_with<u8>({100, -1})));
+  CHECK(made_with<int24>({8388607.0}) == "no error");
+  CHECK(saturates(made_with<int24>({8388608.0})));
+  CHECK(made_with<i64>({-0x1p63}) == "no error");
+  CHECK(saturates(made_with<i64>({0x1p63})));
+
+  using Q15 = std::complex<i16>;
+  CHECK(made_with<Q15>({c64(.4F, 100)}) == "no error");
+  CHECK(moves(made_with<Q15>({c64(1, 1), c64(1, .4F)}), 1));
+  CHECK(saturates(made_with<Q15>({c64(1, 40000)})));
+  CHECK(saturates(made_with<Q15>({std::complex<i32>(1, 40000)})));
+  CHECK(made_with<Q15>({c64(1, NAN)}) == "tap 0 of a Fir of integer taps is NaN");
+
+  CHECK(made_with<float>({0.1, 1e-60}) == "no error");
+  CHECK(moves(made_with<float>({1e-60}), 0));
+  CHECK(saturates(made_with<float>({1e60})));
+
+  Fir<i16> fir({1, 10}, 2);
+  CHECK(fir.try_set_taps({.25F, .6F}).code() == ErrorCode::BadArgument);
+  CHECK(saturates(refusal([&] { fir.set_taps({1, 40000}); })));
+  CHECK(floats(fir.push(Tensor<i16>{1, 2})) == std::vector<float>{1, 12});
+  fir.set_taps({20.4F, 99.6F});
+  CHECK(floats(fir.push(Tensor<i16>{1, 0})) == std::vector<float>{220, 100});
+}
+
+TEST_CASE("an integer Fir converts the rate of long blocks and of many channels") {
+  Random random(8);
+  for (const auto& [up, channels, frames] : {std::array<Index, 3>{160, 24, 4096}, {320, 1, 16384}}) {
+    for (const Index width : {4, 32}) {
+      const Rate rate{up, 147};
+      const std::vector<i16> taps = drawn<i16>(width * up, random);
+      const auto x = drawn<i16>(channels, frames, random);
+      Rows<i64> expected(channels);
+      for (Index channel = 0; channel < channels; ++channel) {
+        const std::vector<i16> samples = row(x, channel);
+        for (Index m = 0; m < outputs_after(frames, rate); ++m)
+          expected[channel].push_back(output_at<i64>(m, samples, taps, rate));
+      }
+      Fir<i16, i16, 2> fir(view(taps), x.shape(), rate);
+      const auto y = fir.push(x);
+      Tensor<i64, 2> assigned(channels, fir.output_size());
+      Tensor<i64, 2> tried(assigned.shape());
+      assigned = y;
+      REQUIRE(try_assign(tried, y).ok());
+      for (Index channel = 0; channel < channels; ++channel) {
+        CHECK(row(assigned, channel) == expected[channel]);
+        CHECK(row(tried, channel) == expected[channel]);
+      }
+    }
+  }
 }

@@ -2,6 +2,7 @@
 #include <cfenv>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "signals.hpp"
 
@@ -25,15 +26,19 @@ Tensor<T, 2> drawn_sections(Index count, Random& random) {
 template <class T>
 struct PlainCascade {
   std::vector<T> s1, s2;
+  Index frames = 0;
 
   T step(T x, const Tensor<T, 2>& sections) {
     s1.resize(sections.shape()[0]);
     s2.resize(sections.shape()[0]);
+    ++frames;
     for (Index k = 0; k < sections.shape()[0]; ++k) {
       const T* const q = sections.data() + 6 * k;
       const T y = q[0] / q[3] * x + s1[k];
       s1[k] = q[1] / q[3] * x - q[4] / q[3] * y + s2[k];
       s2[k] = q[2] / q[3] * x - q[5] / q[3] * y;
+      constexpr T least = std::numeric_limits<T>::min();
+      if ((frames + k) % 256 == 0 && std::abs(s1[k]) < least && std::abs(s2[k]) < least) s1[k] = s2[k] = 0;
       x = y;
     }
     return x;
@@ -41,17 +46,25 @@ struct PlainCascade {
 };
 
 // The sections change halfway, and the stream runs twice: from where it lies, then as an expression.
-template <class T>
-void check_cascade(Index count, Index channels, Random& random) {
+template <class T, class Section>
+void check_cascade(Index count, Index channels, Random& random, T amplitude = 1) {
   INFO(count, " sections, ", channels, " channels");
-  constexpr Index frames = 200;
+  constexpr Index frames = 540;
   constexpr Index change = 90;
-  const Tensor<T, 2> sections[] = {drawn_sections<T>(count, random), drawn_sections<T>(count, random)};
-  const auto x = drawn<T>(channels, frames, random);
+  Tensor<Section, 2> sections[] = {drawn_sections<Section>(count, random), drawn_sections<Section>(count, random)};
+  auto x = drawn<T>(channels, frames, random);
+  if (amplitude != 1) {
+    // With a gain near 1, some states of every section are subnormal and others are not.
+    for (auto& each : sections) {
+      for (Index k = 0; k < count; ++k) each(k, 0) = each(k, 3);
+    }
+    for (T& sample : x) sample *= amplitude;
+  }
   Rows<T> expected(channels);
   for (Index channel = 0; channel < channels; ++channel) {
-    PlainCascade<T> plain;
-    for (Index i = 0; i < frames; ++i) expected[channel].push_back(plain.step(x(channel, i), sections[i >= change]));
+    PlainCascade<Section> plain;
+    for (Index i = 0; i < frames; ++i)
+      expected[channel].push_back(static_cast<T>(plain.step(x(channel, i), sections[i >= change])));
   }
 
   Iir<T, 2> iir(sections[0], Shape{channels, 50});
@@ -68,6 +81,30 @@ void check_cascade(Index count, Index channels, Random& random) {
   }
 }
 
+// A low-pass filter of an even order, with all its gain in the first section, as SciPy lays it out.
+Tensor<double, 2> butterworth(int order, double cycles_per_frame) {
+  const double k = std::tan(std::numbers::pi * cycles_per_frame);
+  Tensor<double, 2> sections(order / 2, 6);
+  double gain = 1;
+  for (int i = 0; i < order / 2; ++i) {
+    const double damping = 2 * std::cos(std::numbers::pi * (2 * i + 1) / (2 * order));
+    const double a0 = 1 + damping * k + k * k;
+    const double section[] = {1, 2, 1, 1, 2 * (k * k - 1) / a0, (1 - damping * k + k * k) / a0};
+    std::ranges::copy(section, &sections(i, 0));
+    gain *= k * k / a0;
+  }
+  for (int j = 0; j < 3; ++j) sections(0, j) *= gain;
+  return sections;
+}
+
+// The last output, after so many blocks of a constant.
+template <class T>
+T settled(Iir<T>& iir, T level, int blocks) {
+  const std::vector<T> x(iir.max_block(), level);
+  for (int i = 0; i < blocks; ++i) iir.push(view(x));
+  return iir.output()(iir.max_block() - 1);
+}
+
 // y[n] = x[n] + y[n - 1] / 2
 Tensor<float, 2> halving(float a0 = 1, float b0 = 1) {
   Tensor<float, 2> section(1, 6);
@@ -82,7 +119,64 @@ Tensor<float, 2> halving(float a0 = 1, float b0 = 1) {
 TEST_CASE_TEMPLATE("an Iir rounds as documented, wherever the blocks are cut", T, float, double) {
   Random random(2);
   for (const Index sections : {1, 2, 3, 4, 5, 8, 11, 16, 17, 23}) {
-    for (const Index channels : {1, 2, 3, 5, 8, 19}) check_cascade<T>(sections, channels, random);
+    for (const Index channels : {1, 2, 3, 5, 8, 19}) check_cascade<T, T>(sections, channels, random);
+  }
+}
+
+TEST_CASE("an Iir of floats with sections of doubles rounds only its output to float") {
+  Random random(6);
+  for (const Index sections : {1, 2, 3, 4, 5, 8, 9, 12, 13, 16, 17, 35}) {
+    for (const Index channels : {1, 2, 3, 5, 19}) check_cascade<float, double>(sections, channels, random);
+  }
+}
+
+TEST_CASE_TEMPLATE("an Iir clears subnormal states where it is documented to, wherever the blocks are cut", T, float,
+                   double) {
+  Random random(7);
+  for (const Index sections : {1, 2, 3, 5, 8, 11, 17, 35}) {
+    for (const Index channels : {1, 2, 9})
+      check_cascade<T, T>(sections, channels, random, 2 * std::numeric_limits<T>::min());
+  }
+}
+
+TEST_CASE("a narrow low-pass filter of floats passes a constant") {
+  for (const auto& [order, cutoff] : {std::pair{20, 60.0}, {2, 5.0}}) {
+    Iir<float> iir(butterworth(order, cutoff / 48000), 4800);
+    CHECK(std::abs(settled(iir, 1.F, 20) - 1) < 1e-6F);
+  }
+}
+
+TEST_CASE("an Iir's precision is fixed when it is made") {
+  // A gain of 1 + 3 / 2^26, which is 1 as a float. It takes 1.5 more than halfway to the next float.
+  Tensor<double, 2> gain(1, 6);
+  gain(0, 0) = 1 + 0x1.8p-25;
+  gain(0, 3) = 1;
+  Tensor<i32, 2> whole_gain(1, 6);
+  whole_gain(0, 0) = (1 << 26) + 3;
+  whole_gain(0, 3) = 1 << 26;
+  const Tensor<float> x = {1.5F};
+  Iir<float> in_float(halving(), 1);
+  in_float.set_sections(gain);
+  CHECK(in_float.push(x)(0) == 1.5F);
+  Iir<float> in_double(whole_gain, 1);
+  CHECK(in_double.push(x)(0) == 1.5F + 0x1p-23F);
+  in_double.set_sections(halving());
+  in_double.set_sections(gain);
+  CHECK(in_double.push(x)(0) == 1.5F + 0x1p-23F);
+}
+
+TEST_CASE("an Iir whose input falls silent ends at zero") {
+  const auto check_silence = []<class T>(Iir<T> iir) {
+    CHECK(settled(iir, T{1}, 1) > T{0.9F});
+    CHECK(settled(iir, T{0}, 20) == 0);
+    const auto last = iir.output();
+    CHECK(std::all_of(last.begin(), last.end(), [](T y) { return y == 0; }));
+  };
+  for (const int order : {2, 6}) {
+    const Tensor<double, 2> sections = butterworth(order, 0.01);
+    check_silence(Iir<float>(Tensor<float, 2>(sections), 4800));
+    check_silence(Iir<float>(sections, 4800));
+    check_silence(Iir<double>(sections, 4800));
   }
 }
 

@@ -74,7 +74,7 @@ inline std::vector<weft::Range> cuts(Index begin, Index end, Index max_block, Ra
 template <class Action>
 std::string refusal(const Action& action) {
   try {
-    action();
+    static_cast<void>(action());
   } catch (const weft::Error& error) {
     return error.what();
   }

@@ -35,7 +35,7 @@ struct ShapeWalker : Walker {
 template <class X, int Rank>
 WEFT_FUSED Result shape_to_assign(const X& x, Shape<Rank>& shape) {
   using Node = NodeOf<const X&>;
-  if constexpr (Node::needs.sources > 0) {
+  if constexpr (Node::needs.sources > 0 || Node::needs.operand_rank < Node::needs.rank) {
     return measure_shape(node_of(x), shape);
   } else {
     WEFT_UNROLL
@@ -74,6 +74,23 @@ class BlockLimit {
     requires(sizeof...(Lengths) == Rank)
   WEFT_INLINE BlockLimit(Lengths... lengths) : BlockLimit(Shape<Rank>(static_cast<Index>(lengths)...)) {}
 
+  // A move leaves no frames behind, by which a stream knows that its memory has gone.
+  WEFT_INLINE BlockLimit(const BlockLimit&) = default;
+  WEFT_INLINE BlockLimit(BlockLimit&& other) noexcept : channels_(other.channels_), frames_(other.release()) {}
+  WEFT_INLINE BlockLimit& operator=(const BlockLimit&) = default;
+  WEFT_INLINE BlockLimit& operator=(BlockLimit&& other) noexcept {
+    channels_ = other.channels_;
+    frames_ = other.release();
+    return *this;
+  }
+  WEFT_INLINE ~BlockLimit() = default;
+
+  [[nodiscard]] WEFT_INLINE bool moved_from() const { return frames_ == 0; }
+  WEFT_INLINE Result check_not_moved_from() const {
+    if (!moved_from()) return {};
+    return failure(ErrorCode::BadArgument, "this Fir, Iir or Delay has been moved from; assign another to it first");
+  }
+
   [[nodiscard]] WEFT_INLINE Index channels() const { return Rank == 1 ? 1 : channels_; }
   [[nodiscard]] WEFT_INLINE Index frames() const { return frames_; }
 
@@ -82,6 +99,7 @@ class BlockLimit {
   WEFT_INLINE Result admit(const Block& block, Index& frames, const char* too_long) const {
     static_assert(rank_v<const Block&> == Rank,
                   "weft: a block has its stream's rank: 1 by default, or 2 for channels x frames, as in Iir<float, 2>");
+    if (moved_from()) return check_not_moved_from();
     Shape<Rank> shape;
     if (const Result result = shape_to_assign(block, shape); !result.ok()) return result;
     if (Rank == 2 && shape[0] != channels_) {
@@ -92,6 +110,12 @@ class BlockLimit {
   }
 
  private:
+  WEFT_INLINE Index release() {
+    const Index frames = frames_;
+    frames_ = 0;
+    return frames;
+  }
+
   Index channels_;
   Index frames_;
 };

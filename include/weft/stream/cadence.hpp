@@ -15,6 +15,11 @@ class Cadence {
   WEFT_INLINE Cadence(Index up, Index down) : Cadence(Rate{up, down}) {}
   template <std::convertible_to<Index> Factor>
   WEFT_INLINE Cadence(Factor decimation) : rate_{1, static_cast<Index>(decimation)} {
+    if constexpr (std::floating_point<Factor>) {
+      if (static_cast<Factor>(rate_.down) < decimation) {
+        refuse("a Fir's decimation must be a whole number; give a ratio as Rate{up, down}");
+      }
+    }
     if (rate_.down < 1) refuse("a Fir's decimation must be at least 1, not %d", rate_.down);
   }
 
@@ -26,7 +31,9 @@ class Cadence {
   // The coming block's first().
   [[nodiscard]] WEFT_INLINE Index next() const { return next_; }
 
-  [[nodiscard]] WEFT_INLINE Index most_outputs(Index frames) const { return (frames * rate_.up - 1) / rate_.down + 1; }
+  [[nodiscard]] WEFT_INLINE Index most_outputs(Index frames) const {
+    return frames == 0 ? 0 : (frames * rate_.up - 1) / rate_.down + 1;
+  }
 
   WEFT_INLINE void advance(Index frames) {
     const Index span = frames * rate_.up;

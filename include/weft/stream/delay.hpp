@@ -47,6 +47,7 @@ class Delay {
 
   // Points `late` at tap(delay).
   WEFT_INLINE Result try_tap(std::ptrdiff_t delay, View<const T, Rank>& late) const noexcept {
+    if (const Result result = limit_.check_not_moved_from(); !result.ok()) return result;
     if (delay < 0 || delay > max_delay_) {
       return detail::failure(ErrorCode::BadArgument, "a delay of %d frames is not from 0 to the Delay's maximum of %d",
                              delay, max_delay_);
@@ -55,16 +56,17 @@ class Delay {
     return {};
   }
 
-  // tap(max_delay()). Like any operand, one of length 1 broadcasts: give it a destination of output_size().
-  [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& { return ring_.past(frames_ + max_delay_, frames_); }
+  // tap(max_delay()).
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& { return tap(max_delay_); }
   void output() const&& = delete;
 
-  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return frames_; }
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return limit_.moved_from() ? 0 : frames_; }
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_block() const noexcept { return limit_.frames(); }
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_delay() const noexcept { return max_delay_; }
 
   // Starts a new stream.
   WEFT_INLINE void reset() noexcept {
+    if (limit_.moved_from()) return;
     ring_.clear();
     frames_ = 0;
   }

@@ -12,6 +12,12 @@ namespace detail {
 template <class T>
 concept FirElement = Integer<T> || std::same_as<T, int24> || Real<T> || HasParts<T>;
 
+template <class Part>
+inline constexpr TapRange range_of_taps = {true, static_cast<double>(static_cast<i64>(values_of<Part>.low)),
+                                           2 * static_cast<double>(static_cast<u64>(values_of<Part>.high) / 2 + 1)};
+template <>
+inline constexpr TapRange range_of_taps<float> = {.whole = false};
+
 template <class Sample, class Tap, int Rank,
           class Value = ValueOfOperand<decltype(std::declval<View<Sample>>() * std::declval<View<Tap>>())>>
 using FirInside = std::conditional_t<!OneOf<Value, Whole, WholeComplex>, FloatingFir<Sample, Tap, Value, Rank>,
@@ -26,20 +32,34 @@ template <class Sample, class Tap = typename detail::PartType<Sample>::type, int
 class Fir {
   static_assert(detail::FirElement<Sample>, "weft: a Fir's samples are integers, float, double or complex");
   static_assert(detail::FirElement<Tap>, "weft: a Fir's taps are integers, float, double or complex");
+  using Part = typename detail::PartType<Tap>::type;
+  static constexpr bool rounds = !std::same_as<Part, double>;
 
  public:
-  // Copies the taps, as assignment to Tap would. `max_block` is a count of frames, or for rank 2
-  // Shape{channels, frames}. `rate` is a Rate, or a factor of decimation.
+  // Copies the taps, rounded to Tap, and refuses those that it cannot hold. `max_block` is a count of frames, or for
+  // rank 2 Shape{channels, frames}. `rate` is a Rate, or a factor of decimation.
   template <Expression Taps>
   WEFT_INLINE Fir(const Taps& taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
-      : limit_(max_block), cadence_(checked(rate)), given_(count_of(taps)), inside_(given_.size(), limit_, cadence_) {
+      : limit_(max_block),
+        cadence_(checked(rate)),
+        given_(count_of(taps)),
+        unrounded_(rounds ? given_.size() : 0),
+        inside_(given_.size(), limit_, cadence_) {
     set_taps(taps);
   }
   WEFT_INLINE Fir(View<const Tap> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
-      : limit_(max_block), cadence_(checked(rate)), given_(count_of(taps)), inside_(given_.size(), limit_, cadence_) {
+      : limit_(max_block),
+        cadence_(checked(rate)),
+        given_(count_of(taps)),
+        unrounded_(rounds ? given_.size() : 0),
+        inside_(given_.size(), limit_, cadence_) {
     set_taps(taps);
   }
   WEFT_INLINE Fir(std::initializer_list<Tap> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
+      : Fir(view(taps), max_block, rate) {}
+  // A list of another type is checked like any other taps, where C++ would narrow it.
+  template <Element Other>
+  WEFT_INLINE Fir(std::initializer_list<Other> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
       : Fir(view(taps), max_block, rate) {}
   WEFT_INLINE_COPIES(Fir);
 
@@ -62,13 +82,17 @@ class Fir {
     return {};
   }
 
-  // The latest block's results, as an expression that holds until the next block arrives. Like any operand, one of
-  // length 1 broadcasts over a longer destination: give it a destination of output_size().
-  [[nodiscard]] WEFT_INLINE auto output() const& { return inside_.output(cadence_); }
+  // The latest block's results, as an expression that holds until the next block arrives.
+  [[nodiscard]] WEFT_INLINE auto output() const& {
+    detail::raise_unless_ok(limit_.check_not_moved_from());
+    return inside_.output(cadence_);
+  }
   void output() const&& = delete;
 
   // The frames in output(). With a Rate they vary from block to block, from 0 to max_output().
-  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return cadence_.outputs(); }
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept {
+    return limit_.moved_from() ? 0 : cadence_.outputs();
+  }
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_output() const noexcept { return cadence_.most_outputs(max_block()); }
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_block() const noexcept { return limit_.frames(); }
 
@@ -78,24 +102,33 @@ class Fir {
     detail::raise_unless_ok(try_set_taps(taps));
   }
   WEFT_INLINE void set_taps(std::initializer_list<Tap> taps) { set_taps(view(taps)); }
+  template <Element Other>
+  WEFT_INLINE void set_taps(std::initializer_list<Other> taps) {
+    set_taps(view(taps));
+  }
 
   template <Expression Taps>
   WEFT_INLINE Result try_set_taps(const Taps& taps) noexcept {
     static_assert(rank_v<const Taps&> == 1, "weft: a Fir's taps have rank 1, and serve all its channels");
+    if (const Result result = limit_.check_not_moved_from(); !result.ok()) return result;
     Shape<1> shape;
     if (const Result result = detail::shape_to_assign(taps, shape); !result.ok()) return result;
     if (shape != given_.shape()) {
       return detail::failure(ErrorCode::ShapeMismatch, "the Fir has %d taps, not %d", given_.size(), shape[0]);
     }
-    if (const Result result = try_assign(given_, taps); !result.ok()) return result;
-    if (const Result result = check_rounding(taps); !result.ok()) return result;
+    if (const Result result = convert(taps); !result.ok()) return result;
     inside_.set_taps(given_, cadence_);
     return {};
   }
   WEFT_INLINE Result try_set_taps(std::initializer_list<Tap> taps) noexcept { return try_set_taps(view(taps)); }
+  template <Element Other>
+  WEFT_INLINE Result try_set_taps(std::initializer_list<Other> taps) noexcept {
+    return try_set_taps(view(taps));
+  }
 
   // Starts a new stream.
   WEFT_INLINE void reset() noexcept {
+    if (limit_.moved_from()) return;
     cadence_.reset();
     inside_.reset(cadence_);
   }
@@ -116,26 +149,43 @@ class Fir {
     return shape.size();
   }
 
+  // Fills given_, unless that would make it another filter.
   template <class Taps>
-  WEFT_INLINE Result check_rounding(const Taps& taps) const {
+  WEFT_INLINE Result convert(const Taps& taps) {
     using Given = detail::ValueOfOperand<const Taps&>;
-    if constexpr (!std::same_as<Given, detail::ValueOfOperand<View<Tap>>>) {
-      bool meant = false;
-      bool kept = false;
-      if (const Result result = try_any_of(taps != 0, meant); !result.ok()) return result;
-      if (const Result result = try_any_of(given_ != 0, kept); !result.ok()) return result;
-      if (meant && !kept) {
-        return detail::failure(ErrorCode::BadArgument,
-                               "all the taps round to zero in the Fir's tap type; scale them up, or give it floating "
-                               "taps, as in Fir<int16_t, float>");
-      }
+    if constexpr (detail::ComplexValue<Given> && !detail::HasParts<Tap>) {
+      static_assert(!detail::ComplexValue<Given>,
+                    "weft: for complex taps, name their type as the second template argument, as in "
+                    "Fir<std::complex<int16_t>, std::complex<int16_t>>");
+      return {};
+    } else {
+      const Result result = try_assign(given_, taps);
+      return result.ok() ? check_conversion(taps) : result;
     }
-    return {};
+  }
+
+  template <class Taps>
+  WEFT_INLINE Result check_conversion(const Taps& taps) {
+    using namespace detail;
+    using Given = typename PartType<ValueOfOperand<const Taps&>>::type;
+    if constexpr (!rounds || requires { requires std::same_as<typename Taps::value_type, Tap>; } ||
+                  (std::same_as<Part, float> && !std::same_as<Given, double>)) {
+      return {};
+    } else if constexpr (!Real<Given>) {
+      bool changed = false;
+      const Result result = try_any_of(taps != given_, changed);
+      return changed ? tap_out_of_range() : result;
+    } else {
+      if (const Result result = try_assign(unrounded_, taps); !result.ok()) return result;
+      return check_rounded_taps(reinterpret_cast<const double*>(unrounded_.data()), given_.size(),
+                                HasParts<Tap> ? 2 : 1, range_of_taps<Part>);
+    }
   }
 
   detail::BlockLimit<Rank> limit_;
   detail::Cadence cadence_;
   Tensor<Tap> given_;
+  Tensor<std::conditional_t<detail::HasParts<Tap>, detail::ComplexDouble, double>> unrounded_;
   detail::FirInside<Sample, Tap, Rank> inside_;
 };
 

@@ -55,7 +55,7 @@ class FloatingFir {
   }
 
   [[nodiscard]] WEFT_INLINE View<const Value, Rank> output(const Cadence& cadence) const {
-    return block_view<Rank>(outputs_.data(), plan_.channels, cadence.outputs(), cadence.outputs());
+    return as_frames(block_view<Rank>(outputs_.data(), plan_.channels, cadence.outputs(), cadence.outputs()));
   }
 
   WEFT_INLINE void reset(const Cadence& cadence) {

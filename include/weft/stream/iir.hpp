@@ -13,12 +13,13 @@ class Iir {
 
  public:
   // Copies n x 6 values: b0, b1, b2, a0, a1 and a2 of each section, as in SciPy's `sos`. `max_block` is a count of
-  // frames, or for rank 2 Shape{channels, frames}.
+  // frames, or for rank 2 Shape{channels, frames}. The filter computes in double for good, unless both its samples and
+  // these sections are floats.
   template <Expression Sections>
   WEFT_INLINE Iir(const Sections& sections, detail::BlockLimit<Rank> max_block)
       : limit_(max_block),
         given_(count_of(sections), 6),
-        plan_(detail::plan_iir(sizeof(T) == 8, given_.shape()[0], limit_.channels())),
+        plan_(detail::plan_iir(precision_for<Sections>, given_.shape()[0], limit_.channels(), limit_.frames())),
         memory_(plan_.bytes),
         outputs_(2, limit_.channels() * limit_.frames()) {
     set_sections(sections);
@@ -45,21 +46,22 @@ class Iir {
       if (const Result result = try_assign(out, block); !result.ok()) return result;
       in = detail::channels_in(out);
     }
-    plan_.run(plan_, detail::bytes_of(memory_), out.data(), in, frames);
+    plan_.run(plan_, detail::bytes_of(memory_), out.data(), in, frames, position_);
+    position_ += static_cast<detail::u64>(frames);
     latest_ = 1 - latest_;
     frames_ = frames;
     return {};
   }
 
-  // The latest block's results, which hold until the next block arrives. Like any operand, one of length 1 broadcasts:
-  // give it a destination of output_size().
+  // The latest block's results, which hold until the next block arrives.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& {
-    return detail::block_view<Rank>(outputs_.data() + latest_ * outputs_.shape()[1], limit_.channels(), frames_,
-                                    frames_);
+    detail::raise_unless_ok(limit_.check_not_moved_from());
+    const T* const first = outputs_.data() + latest_ * outputs_.shape()[1];
+    return detail::as_frames(detail::block_view<Rank>(first, limit_.channels(), frames_, frames_));
   }
   void output() const&& = delete;
 
-  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return frames_; }
+  [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return limit_.moved_from() ? 0 : frames_; }
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t max_block() const noexcept { return limit_.frames(); }
 
   // As many other sections, from the next block on. The state stays.
@@ -71,6 +73,7 @@ class Iir {
   template <Expression Sections>
   WEFT_INLINE Result try_set_sections(const Sections& sections) noexcept {
     static_assert(rank_v<const Sections&> == 2, "weft: an Iir's sections have rank 2: n x 6, as SciPy's sos");
+    if (const Result result = limit_.check_not_moved_from(); !result.ok()) return result;
     Shape<2> shape;
     if (const Result result = detail::shape_to_assign(sections, shape); !result.ok()) return result;
     if (shape != given_.shape()) {
@@ -83,11 +86,19 @@ class Iir {
 
   // Starts a new stream.
   WEFT_INLINE void reset() noexcept {
-    __builtin_memset(&memory_(plan_.states_at), 0, static_cast<std::size_t>(plan_.bytes - plan_.states_at));
+    if (limit_.moved_from()) return;
+    __builtin_memset(&memory_(plan_.states_at), 0, static_cast<std::size_t>(plan_.work_at - plan_.states_at));
+    position_ = 0;
     frames_ = 0;
   }
 
  private:
+  template <class Sections>
+  static constexpr detail::IirPrecision precision_for =
+      std::same_as<T, double>                                        ? detail::IirPrecision::Double
+      : std::same_as<detail::ValueOfOperand<const Sections&>, float> ? detail::IirPrecision::Float
+                                                                     : detail::IirPrecision::FloatInDouble;
+
   template <class Sections>
   WEFT_INLINE static std::ptrdiff_t count_of(const Sections& sections) {
     Shape<rank_v<const Sections&>> shape;
@@ -115,6 +126,7 @@ class Iir {
   Tensor<T, 2> outputs_;
   std::ptrdiff_t latest_ = 0;
   std::ptrdiff_t frames_ = 0;
+  detail::u64 position_ = 0;
 };
 
 }  // namespace weft

@@ -85,13 +85,26 @@ struct PolyphaseSettings {
   Index outputs;
 };
 
+// What taps are rounded to: the integers from `lowest` to just below `limit`, or else floats.
+struct TapRange {
+  bool whole;
+  double lowest = 0;
+  double limit = 0;
+};
+
+// Whether taps of `parts` doubles each survive that.
+Result check_rounded_taps(const double* taps, Index count, int parts, TapRange range) noexcept;
+Result tap_out_of_range() noexcept;
+
 // Iir
+
+enum class IirPrecision : u8 { Float, FloatInDouble, Double };
 
 // Sections lie in groups of 16 bytes, with the unused lanes at the start of the first.
 struct IirPlan {
-  // Writes dense rows, which may be the very same as the input.
-  void (*run)(const IirPlan& plan, std::byte* memory, void* out, ChannelsIn in, Index frames);
-  bool doubles;
+  // Writes dense rows, which may be the very same as the input. `position` counts the frames that came before.
+  void (*run)(const IirPlan& plan, std::byte* memory, void* out, ChannelsIn in, Index frames, u64 position);
+  IirPrecision precision;
   Index sections;
   Index groups;
   Index channels;
@@ -99,10 +112,11 @@ struct IirPlan {
   // The memory starts with b0, b1, b2, a1 and a2 of each group. Then come s1 and s2 of each, for all channels.
   Index states_at;
   Index state_pitch;
+  Index work_at;  // FloatInDouble: a block of doubles, if the sections take several passes
   Index bytes;
 };
 
-IirPlan plan_iir(bool doubles, Index sections, Index channels) noexcept;
+IirPlan plan_iir(IirPrecision precision, Index sections, Index channels, Index max_block) noexcept;
 // Takes rows of six. An error changes nothing.
 Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections) noexcept;
 

@@ -46,7 +46,7 @@ class Ring {
   // So many frames, from `age` before the end of the stream.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> past(Index age, Index frames) const {
     const Index begin = end_ - age + (end_ < age ? length_ : 0);
-    return block_view<Rank>(rows_.data() + begin, rows_.shape()[0], frames, rows_.shape()[1]);
+    return as_frames(block_view<Rank>(rows_.data() + begin, rows_.shape()[0], frames, rows_.shape()[1]));
   }
 
   WEFT_INLINE void clear() {

@@ -5,6 +5,8 @@
 
 namespace weft::detail {
 
+inline constexpr Index widest_register = 64;
+
 struct StreamRoutines {
   struct Filters {
     decltype(FirPlan::run) by_method[3];
@@ -18,17 +20,21 @@ extern const StreamRoutines stream_routines_baseline;
 extern const StreamRoutines stream_routines_avx2;
 extern const StreamRoutines stream_routines_avx512;
 
-// Those for the CPU that is running.
-const StreamRoutines& stream_routines() noexcept;
+// Those for the CPU that is running, with registers no wider than the work can fill, where there is a choice.
+const StreamRoutines& stream_routines(Index useful_bytes = widest_register) noexcept;
 
 WEFT_INLINE constexpr Index element_bytes(Products products) {
   return Index{products.doubles ? 8 : 4} * (products.pairing == Pairing::Plain ? 1 : 2);
 }
 
-inline constexpr Index widest_register = 64;
 // An output of a polyphase filter has this many bytes of partial sums, on every CPU.
 inline constexpr Index partial_sum_bytes = 32;
 // The most registers of channels that a cascade takes at once.
 inline constexpr Index most_cascade_registers = 4;
+// The most groups that a cascade takes in one pass over a block: 16 sections.
+template <class T>
+inline constexpr int deepest_cascade = sizeof(T);
+// Each section of an Iir is searched for a subnormal state once in so many frames.
+inline constexpr Index clearing_period = 256;
 
 }  // namespace weft::detail

@@ -1,4 +1,0 @@
-// Another name for <weft/stream/fir.hpp>.
-#pragma once
-
-#include <weft/stream/fir.hpp>
