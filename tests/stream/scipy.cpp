@@ -59,3 +59,20 @@ TEST_CASE("streams agree with SciPy's sosfilt, lfilter and upfirdn") {
   out = view(reinterpret_cast<const float*>(matched.push(as_complex(samples)).data()), x.shape());
   check_close(out, "complex_lfilter", x.size(), 1e-4);
 }
+
+TEST_CASE("the manual's recipes give SciPy's lfilter with a denominator, and its resample_poly") {
+  const Tensor<double> x = from_scipy("x");
+  const Tensor<double> poles = from_scipy("poles");
+  Fir<double> numerator(from_scipy("numerator"), x.size());
+  Iir<double> denominator(poles.reshape(Shape{2, 6}), x.size());
+  check_close(denominator.push(numerator.push(x)), "recursive_lfilter", x.size());
+
+  const Tensor<double> h = from_scipy("taps");
+  for (const auto& [name, rate] : {std::pair{"resample_poly_3_2", Rate{3, 2}}, {"resample_poly_4_14", Rate{2, 7}}}) {
+    const Index centre = (h.size() - 1) / 2;
+    const Index skipped = (centre + rate.down - 1) / rate.down;
+    const Index kept = (x.size() * rate.up + rate.down - 1) / rate.down;
+    Fir<double> converter(pad(h * rate.up, skipped * rate.down - centre, 0, 0), x.size() + h.size(), rate);
+    check_close(converter.push(pad(x, 0, h.size(), 0)).slice(range(skipped, skipped + kept)), name, kept);
+  }
+}

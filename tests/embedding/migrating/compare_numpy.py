@@ -14,6 +14,7 @@ operands = {
     "u": random.integers(0, 256, 300, np.uint8),
     "x": (random.integers(-40, 40, 37) / 4).astype(np.float32),
     "taps": np.array([1, -2, 5], np.float32),
+    "z": random.integers(-9, 9, 40).astype(np.float32).view(np.complex64),
 }
 
 with tempfile.TemporaryDirectory() as folder:

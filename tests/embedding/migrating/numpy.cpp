@@ -1,4 +1,5 @@
 // Saves weft's result for each row as 0.npy, 1.npy, ..., and prints NumPy's spelling for compare_numpy.py.
+#include <complex>
 #include <cstdint>
 #include <iostream>
 #include <string>
@@ -24,6 +25,8 @@ int main() {
   const auto u = load_npy<std::uint8_t>("u.npy");
   const auto x = load_npy<float>("x.npy");
   const auto taps = load_npy<float>("taps.npy");
+  const auto z = load_npy<std::complex<float>>("z.npy");
+  const Tensor conjugated = conj(z.slice(range(0, 3)));
   const auto [h, w] = a.shape();
 
   row("np.zeros(a.shape, np.uint8)", Tensor<std::uint8_t, 2>(h, w));
@@ -59,9 +62,10 @@ int main() {
   row("np.round(x)", round(x, nearest_even));
   row("np.where(a > b, np.clip(a, 0, 9), np.minimum(a, b))", select(a > b, clamp(a, 0, 9), min(a, b)));
   row("a.max(axis=1, keepdims=True)", reduce_max(a, axis<1>));
-  row("x + np.arange(37)", x + index<0>());
+  row("a + np.arange(37)", a + index<-1>());
   row("np.take(x, a, mode='clip')", lookup(x, a));
   row("np.correlate(x, taps, 'valid')", correlate(x, taps));
+  row("np.correlate(z, z[:3], 'valid')", correlate(z, conjugated));
   row("np.pad(x, (2, 3), 'edge')", pad(x, 2, 3, replicate));
   row("np.pad(x, (2, 36), 'reflect')", pad(x, 2, 36, reflect));
   row("np.repeat(a, 2, axis=0)", repeat(a, 2, axis<0>));
