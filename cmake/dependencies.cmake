@@ -1,4 +1,5 @@
-# Each dependency is the enclosing project's if it has one, else the installed one, else a pinned download.
+# Each dependency is the enclosing project's if it has one, else the installed one, else a download that is pinned by
+# its hash.
 include(FetchContent)
 
 # The version of an enclosing project's copy may be unknown.
@@ -14,22 +15,24 @@ if(NOT TARGET xsimd)
   find_package(xsimd CONFIG QUIET PATHS "/usr/lib/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu/cmake/xsimd")
 endif()
 if(NOT TARGET xsimd)
-  FetchContent_Declare(xsimd GIT_REPOSITORY https://github.com/xtensor-stack/xsimd.git GIT_TAG 14.2.0 GIT_SHALLOW ON)
+  FetchContent_Declare(xsimd URL https://github.com/xtensor-stack/xsimd/archive/14.2.0.tar.gz
+    URL_HASH SHA256=21e841ab684b05331e81e7f782431753a029ef7b7d9d6d3ddab837e7782a40ee)
   FetchContent_MakeAvailable(xsimd)
 endif()
 _weft_require_version(xsimd "${xsimd_VERSION}" 8.1)
 
-if(NOT TARGET Eigen3::Eigen)
+# The library itself needs no Eigen.
+if((WEFT_BUILD_TESTS OR WEFT_BUILD_EXAMPLES OR WEFT_BUILD_BENCH) AND NOT TARGET Eigen3::Eigen)
   find_package(Eigen3 CONFIG QUIET)
-endif()
-_weft_require_version(Eigen3 "${Eigen3_VERSION}" 3.4)
-if(NOT TARGET Eigen3::Eigen)
-  # SOURCE_SUBDIR names a folder with no CMakeLists.txt: Eigen's own would add its BLAS and its install rules.
-  FetchContent_Declare(weft_eigen
-    GIT_REPOSITORY https://gitlab.com/libeigen/eigen.git GIT_TAG 5.0.1 GIT_SHALLOW ON SOURCE_SUBDIR Eigen)
-  FetchContent_MakeAvailable(weft_eigen)
-  add_library(Eigen3::Eigen INTERFACE IMPORTED)
-  target_include_directories(Eigen3::Eigen INTERFACE "${weft_eigen_SOURCE_DIR}")
+  _weft_require_version(Eigen3 "${Eigen3_VERSION}" 3.4)
+  if(NOT TARGET Eigen3::Eigen)
+    # SOURCE_SUBDIR names a folder with no CMakeLists.txt: Eigen's own would add its BLAS and its install rules.
+    FetchContent_Declare(weft_eigen URL https://gitlab.com/libeigen/eigen/-/archive/5.0.1/eigen-5.0.1.tar.gz
+      URL_HASH SHA256=e9c326dc8c05cd1e044c71f30f1b2e34a6161a3b6ecf445d56b53ff1669e3dec SOURCE_SUBDIR Eigen)
+    FetchContent_MakeAvailable(weft_eigen)
+    add_library(Eigen3::Eigen INTERFACE IMPORTED)
+    target_include_directories(Eigen3::Eigen INTERFACE "${weft_eigen_SOURCE_DIR}")
+  endif()
 endif()
 
 if(WEFT_BUILD_TESTS AND NOT TARGET doctest::doctest)
@@ -37,7 +40,8 @@ if(WEFT_BUILD_TESTS AND NOT TARGET doctest::doctest)
 endif()
 if(WEFT_BUILD_TESTS AND NOT TARGET doctest::doctest)
   set(DOCTEST_NO_INSTALL ON)
-  FetchContent_Declare(doctest GIT_REPOSITORY https://github.com/doctest/doctest.git GIT_TAG v2.5.2 GIT_SHALLOW ON)
+  FetchContent_Declare(doctest URL https://github.com/doctest/doctest/archive/v2.5.2.zip
+    URL_HASH SHA256=988fd276cd1c2786790776cd8d9715766d21b45718256bff123a30379a6352a7)
   FetchContent_MakeAvailable(doctest)
 endif()
 

@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp schedule/*.cpp execute/*.cpp sources/*.cpp stream/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp schedule/*.cpp execute/*.cpp sources/*.cpp stream/*.cpp
+  npy/*.cpp)
 file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
 
 add_library(weft ${sources} ${routines})
@@ -15,10 +16,12 @@ target_compile_options(weft PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>)
 target_include_directories(weft PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(weft PRIVATE Threads::Threads)
 
-# Only the include paths: Debian's xsimd target links a library that does not exist, and users need no Eigen.
+# Only the include path: Debian's xsimd target links a library that does not exist.
 get_target_property(xsimd_includes xsimd INTERFACE_INCLUDE_DIRECTORIES)
-get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_includes}>" PRIVATE ${eigen_includes})
+target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_includes}>")
+
+# glibc never unloads a plug-in that has one of GCC's unique symbols.
+target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 
 # An enclosing project's flags must not reorder the library's sums or delete its tests for NaN.
 target_compile_options(weft PRIVATE -fno-fast-math -ffp-contract=off)
@@ -33,9 +36,6 @@ endif()
 if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
   target_compile_options(weft BEFORE PRIVATE $<$<CONFIG:>:-O2>)
 endif()
-
-# Unoptimised, Eigen 3.4's constants need a static initialiser.
-set_source_files_properties(parallel.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 if(WEFT_PORTABLE)
   target_compile_definitions(weft PUBLIC WEFT_PORTABLE)
@@ -70,13 +70,10 @@ if(x86_64)
   _weft_add_copy(weft "${dispatched}" avx2 "" -O2 -mavx2 -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 
-target_sources(weft PRIVATE npy/header.cpp npy/read.cpp npy/write.cpp
-  npy/system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
-
 # The standard headers are half the work of compiling most files. A header serves only files with the target's flags.
 if(WEFT_PRECOMPILE_HEADERS)
   target_precompile_headers(weft PRIVATE <algorithm> <cmath> <cstring> <functional> <numeric> <optional> <span> <string>)
-  file(GLOB with_own_flags parallel.cpp maths/*.cpp routines/*.cpp ops/*_table.cpp)
+  file(GLOB with_own_flags maths/*.cpp routines/*.cpp ops/*_table.cpp)
   set_source_files_properties(${with_own_flags} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 

@@ -1,144 +1,129 @@
-// The thread pool behind `parallel`.
+// Which threads run a `parallel` job, from the first one until the process ends or weft is unloaded.
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <condition_variable>
+#include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <functional>
-#include <memory>
-#include <mutex>
-#include <thread>
-#include <utility>
+#include <limits>
+#include <new>
+#include <optional>
 #include <weft/eval/parallel.hpp>
 
 #include "cpu_limits.hpp"
-
-// Renamed, so that these inline functions never merge with those of another Eigen version in the application.
-#define Eigen weft_eigen
-// <iostream> would bring a static initialiser.
-#define EIGEN_NO_IO
-#include <unsupported/Eigen/CXX11/ThreadPool>
+#include "pool.hpp"
+#include "thread_priority.hpp"
 
 namespace weft::detail {
 namespace {
 
+// Nothing here is a guarded static, or under a lock: a fork may come at any moment, and its child must find none held.
 constinit std::atomic<int> chosen_thread_count{0};
+constinit std::atomic<int> default_thread_count{0};
 
-int default_thread_count() {
+int find_default_thread_count() {
   const char* const text = std::getenv("WEFT_THREADS");
-  if (text != nullptr && *text != '\0') {
+  int asked = 0;
+  if (text != nullptr) {
     const char* const end = text + std::strlen(text);
-    int count = -1;
-    const bool is_number = std::from_chars(text, end, count).ptr == end;
-    if (!is_number || count < 0 || count > most_pool_threads) {
-      static_cast<void>(std::fprintf(stderr, "weft: ignoring WEFT_THREADS=%s, which is not a number from 0 to %d\n",
-                                     text, most_pool_threads));
-    } else if (count > 0) {
-      return count;
-    }
+    const auto [stop, error] = std::from_chars(text, end, asked);
+    if (stop != end || error == std::errc::result_out_of_range) asked = -1;
   }
-  return std::min(usable_cpu_count(), most_pool_threads);
+  const bool is_valid = asked >= 0 && asked <= most_pool_threads;
+  const int count = is_valid && asked > 0 ? asked : std::min(usable_cpu_count(), most_pool_threads);
+  if (int earlier = 0; !default_thread_count.compare_exchange_strong(earlier, count)) return earlier;
+  if (!is_valid) {
+    static_cast<void>(std::fprintf(stderr, "weft: ignoring WEFT_THREADS=%s, which is not a number from 0 to %d\n", text,
+                                   most_pool_threads));
+  }
+  return count;
 }
 
-struct UnpinnedThreads : Eigen::StlThreadEnvironment {
-  static EnvThread* CreateThread(std::function<void()> work) {
-    return new EnvThread([work = std::move(work)] {
-      unpin_this_thread();
-      work();
-    });
-  }
-};
-
-// Eigen's pools have a fixed size, so a higher count adds another to a list. None is ever destroyed: static
-// destructors, detached threads and forked children may all still assign.
-struct Workers {
-  explicit Workers(int count) : pool(count) {}
-
-  Eigen::ThreadPoolTempl<UnpinnedThreads> pool;
-  std::atomic<Workers*> next{nullptr};
-};
-constinit std::atomic<Workers*> first_workers{nullptr};
-
-// What `link` points to, after starting `count` workers there if it had none.
-Workers& workers_at(std::atomic<Workers*>& link, int count) {
-  Workers* present = link;
-  if (present != nullptr) return *present;
-  auto started = std::make_unique<Workers>(count);
-  return link.compare_exchange_strong(present, started.get()) ? *started.release() : *present;
-}
-
-// Threads claim tasks one at a time. The caller claims too, so it only ever waits for tasks that are already running,
-// and a busy pool cannot deadlock it.
-class Job {
+// The pool that a process's callers share.
+class SharedPool {
  public:
-  Job(int count, void (*task)(void*, int), void* context)
-      : count_(count), task_(task), context_(context), unfinished_(count) {}
-
-  void work() noexcept {
-    for (int i = next_++; i < count_; i = next_++) {
-      task_(context_, i);
-      if (--unfinished_ == 0) {
-        const std::scoped_lock lock(mutex_);
-        finished_.notify_one();
-      }
-    }
+  // Returns false, having run nothing, if the pool is closed or lacks workers that this caller should not start.
+  bool try_run(Pool::Job& job, int helpers) {
+    if (priority_ != ordinary_priority && !suits_this_caller(priority_) && close()) callers_ -= closed;
+    const bool runs = callers_++ >= 0 && (pool_.size() >= helpers || grow(helpers));
+    if (runs) pool_.run(job, helpers);
+    --callers_;
+    return runs;
   }
 
-  void wait() noexcept {
-    // Parts are of one size and end nearly together, so polling briefly saves a sleep and a wake-up.
-    constexpr int polls = 200;
-    for (int i = 0; i < polls && unfinished_ != 0; ++i) std::this_thread::yield();
-    if (unfinished_ == 0) return;
-    std::unique_lock lock(mutex_);
-    finished_.wait(lock, [this] { return unfinished_ == 0; });
+  // Ends the workers, unless a job is running: `exit` may be called beside one, or from it.
+  bool close() {
+    if (int none = 0; !callers_.compare_exchange_strong(none, closed)) return false;
+    pool_.end_workers();
+    priority_ = ordinary_priority;
+    return true;
   }
 
  private:
-  const int count_;
-  void (*const task_)(void*, int);
-  void* const context_;
-  std::atomic<int> next_{0};
-  std::atomic<int> unfinished_;
-  // Not atomic::wait: on Windows that has statics, whose destructors may hang a DLL once exit has killed the workers.
-  std::mutex mutex_;
-  std::condition_variable finished_;
+  static constexpr int closed = std::numeric_limits<int>::min();
+
+  bool grow(int size) {
+    const std::optional<Priority> priority = priority_for_shared_workers();
+    if (!priority) return false;
+    if (*priority != ordinary_priority) priority_ = *priority;
+    pool_.grow(size, *priority);
+    return true;
+  }
+
+  Pool pool_;
+  std::atomic<int> callers_{0};
+  std::atomic<Priority> priority_{ordinary_priority};
 };
+
+// It has no destructor, since other threads may assign while the process exits.
+alignas(SharedPool) constinit std::byte shared_pool_bytes[sizeof(SharedPool)] = {};
+// The process that made it, negated while it is being made.
+constinit std::atomic<int> shared_pool_owner{0};
+
+// Null while another thread makes it. A forked child has none of its parent's workers, so it makes its own.
+SharedPool* shared_pool() {
+  const int process = static_cast<int>(getpid());
+  if (int owner = shared_pool_owner; owner != process) {
+    if (owner == -process || !shared_pool_owner.compare_exchange_strong(owner, -process)) return nullptr;
+    new (shared_pool_bytes) SharedPool;
+    shared_pool_owner = process;
+  }
+  return std::launder(reinterpret_cast<SharedPool*>(shared_pool_bytes));
+}
+
+// Workers must not outlive their code. Windows cannot end a thread while it unloads a DLL, so there Pool keeps the DLL.
+#ifndef _WIN32
+[[gnu::destructor]] void close_shared_pool() {
+  if (SharedPool* const pool = shared_pool()) pool->close();
+}
+#endif
+
+[[gnu::noinline]] void run_on_own_workers(Pool::Job& job, int helpers) {
+  Pool pool;
+  pool.grow(helpers, std::nullopt);
+  pool.run(job, helpers);
+  pool.end_workers();
+}
 
 }  // namespace
 
 int pool_thread_count() {
   if (const int chosen = chosen_thread_count; chosen != 0) return chosen;
-  static const int count = default_thread_count();
-  return count;
+  const int found = default_thread_count;
+  return found != 0 ? found : find_default_thread_count();
 }
 
 void set_pool_thread_count(int count) noexcept { chosen_thread_count = count; }
 
 void run_on_pool(int count, void (*task)(void*, int), void* context) {
-  if (count <= 0) return;
-  // Shared, since a worker may wake after the others have finished the job and the caller has returned.
-  const auto job = std::make_shared<Job>(count, task, context);
-  const int allowed = pool_thread_count();
-  const int wanted = std::min(count, allowed);
-  // All are started first: starting one may throw, and no task may be running then.
-  std::atomic<Workers*>* link = &first_workers;
-  for (int threads = 1; threads < wanted;) {
-    Workers& workers = workers_at(*link, allowed - threads);
-    threads += workers.pool.NumThreads();
-    link = &workers.next;
-  }
-  link = &first_workers;
-  for (int threads = 1; threads < wanted;) {
-    Workers& workers = **link;
-    for (int i = 0; i < workers.pool.NumThreads() && threads < wanted; ++i, ++threads) {
-      workers.pool.Schedule([job] { job->work(); });
-    }
-    link = &workers.next;
-  }
-  job->work();
-  job->wait();
+  Pool::Job job(count, task, context);
+  const int helpers = std::min(count, pool_thread_count()) - 1;
+  if (helpers <= 0) return job.work();
+  SharedPool* const pool = shared_pool();
+  if (pool == nullptr || !pool->try_run(job, helpers)) run_on_own_workers(job, helpers);
 }
 
 }  // namespace weft::detail

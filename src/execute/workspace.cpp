@@ -1,6 +1,9 @@
 #include "workspace.hpp"
 
-#include <utility>
+#include <atomic>
+#include <functional>
+#include <new>
+#include <thread>
 
 #include "../schedule/schedule.hpp"
 
@@ -9,41 +12,48 @@ namespace {
 
 constexpr std::align_val_t alignment{cache_line};
 
-// The head of a block that waits for its thread's next job.
-struct Spare {
-  Spare* next;
-};
+// Blocks that wait for a job. They are not thread_local, which would keep a plug-in loaded, and need no lock, which a
+// fork could catch held.
+constexpr std::size_t spare_places = 251;
+constinit std::atomic<std::byte*> spares[spare_places] = {};
+constinit std::atomic<bool> spares_closed{false};
 
-// It has no destructor, so a job may still use it while other objects of the thread are destroyed.
-struct Spares {
-  Spare* first;
-  bool closed;
-};
-thread_local constinit Spares spares = {};
+// A thread starts its search here, so it mostly finds the block that its cache still holds.
+std::size_t own_place() { return std::hash<std::thread::id>()(std::this_thread::get_id()) % spare_places; }
 
-struct ClosesSpares {
-  ~ClosesSpares() {
-    spares.closed = true;
-    while (spares.first != nullptr) ::operator delete(std::exchange(spares.first, spares.first->next), alignment);
+std::byte* take_spare() {
+  for (std::size_t i = 0, first = own_place(); i < spare_places; ++i) {
+    std::atomic<std::byte*>& place = spares[(first + i) % spare_places];
+    if (place.load(std::memory_order_relaxed) == nullptr) continue;
+    if (std::byte* const block = place.exchange(nullptr)) return block;
   }
-};
+  return nullptr;
+}
+
+bool keep_spare(std::byte* block) {
+  for (std::size_t i = 0, first = own_place(); i < spare_places; ++i) {
+    std::byte* none = nullptr;
+    if (spares[(first + i) % spare_places].compare_exchange_strong(none, block)) return true;
+  }
+  return false;
+}
+
+// At exit, or when weft is unloaded. Static destructors may still run jobs after this.
+[[gnu::destructor]] void close_spares() {
+  spares_closed = true;
+  while (std::byte* const block = take_spare()) ::operator delete(block, alignment);
+}
 
 }  // namespace
 
 std::byte* Workspace::acquire(Index bytes) noexcept {
-  if (bytes <= wide_arena_bytes && spares.first != nullptr) {
-    return reinterpret_cast<std::byte*>(std::exchange(spares.first, spares.first->next));
-  }
-  if (!spares.closed) {
-    thread_local const ClosesSpares at_exit;
-  }
+  if (std::byte* const block = bytes <= wide_arena_bytes ? take_spare() : nullptr) return block;
   const auto size = static_cast<std::size_t>(std::max(bytes, wide_arena_bytes));
   return static_cast<std::byte*>(::operator new(size, alignment, std::nothrow));
 }
 
 void Workspace::release() const noexcept {
-  if (bytes_ > wide_arena_bytes || spares.closed) return ::operator delete(data_, alignment);
-  spares.first = new (data_) Spare{spares.first};
+  if (bytes_ > wide_arena_bytes || spares_closed || !keep_spare(data_)) ::operator delete(data_, alignment);
 }
 
 }  // namespace weft::detail::runtime

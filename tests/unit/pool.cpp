@@ -79,6 +79,13 @@ TEST_CASE("the quota is the tightest of a control group and its ancestors") {
                     {top + "cpu,cpuacct/cpu.cfs_quota_us", quota},
                     {top + "cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}) == cpus);
   }
+  for (const std::string listed : {"cpu,cpuacct", "cpuacct,cpu", "cpu"}) {
+    for (const std::string mounted : {"cpu,cpuacct", "cpuacct,cpu", "cpu"}) {
+      CHECK(quota_in({{groups, "4:" + listed + ":/a\n"},
+                      {top + mounted + "/a/cpu.cfs_quota_us", "300000\n"},
+                      {top + mounted + "/a/cpu.cfs_period_us", "100000\n"}}) == 3);
+    }
+  }
 }
 #endif
 
