@@ -6,8 +6,12 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#if defined(__APPLE__)
+#include <sys/sysctl.h>
+#endif
 
 #include <atomic>
+#include <cstdio>
 
 namespace weft::detail {
 namespace {
@@ -26,7 +30,27 @@ unsigned registers_saved_by_system() {
 }
 
 constexpr unsigned ymm_state = 0x06;
-constexpr unsigned zmm_state = 0xe6;
+
+#if defined(__APPLE__)
+// macOS turns the AVX-512 state on at a thread's first use of it, so xgetbv cannot tell. Before Darwin 21.3, which is
+// macOS 12.2, a signal may clobber the mask registers.
+bool system_saves_zmm() {
+  int offered = 0;
+  std::size_t bytes = sizeof offered;
+  if (sysctlbyname("hw.optional.avx512f", &offered, &bytes, nullptr, 0) != 0 || offered == 0) return false;
+  char release[64] = {};
+  bytes = sizeof release - 1;
+  int major = 0;
+  int minor = 0;
+  return sysctlbyname("kern.osrelease", release, &bytes, nullptr, 0) == 0 &&
+         std::sscanf(release, "%d.%d", &major, &minor) == 2 && major * 100 + minor >= 2103;
+}
+#else
+bool system_saves_zmm() {
+  constexpr unsigned zmm_state = 0xe6;
+  return has_all(registers_saved_by_system(), zmm_state);
+}
+#endif
 
 bool ask_fma() {
   return has_all(Cpuid(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA) && has_all(registers_saved_by_system(), ymm_state);
@@ -35,12 +59,11 @@ bool ask_fma() {
 CpuLevel ask_cpu() {
   if (!ask_fma() || !has_all(Cpuid(1).ecx, bit_F16C)) return CpuLevel::Baseline;
 
-  const unsigned saved = registers_saved_by_system();
   const unsigned features = Cpuid(7).ebx;
   if (!has_all(features, bit_AVX2 | bit_BMI | bit_BMI2)) return CpuLevel::Baseline;
 
   constexpr unsigned avx512 = bit_AVX512F | bit_AVX512CD | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
-  return has_all(saved, zmm_state) && has_all(features, avx512) ? CpuLevel::Avx512 : CpuLevel::Avx2;
+  return has_all(features, avx512) && system_saves_zmm() ? CpuLevel::Avx512 : CpuLevel::Avx2;
 }
 
 bool ask_vnni() { return cpu_level() == CpuLevel::Avx512 && has_all(Cpuid(7).ecx, bit_AVX512VNNI); }
