@@ -50,7 +50,7 @@ Tensor<T, Rank> with_axes_reversed(const Tensor<T, Rank>& stored, std::integer_s
 
 inline namespace WEFT_ISA {
 
-// The file must hold exactly this type and rank, in either order and byte order.
+// A floating T rounds the file's values, and any other must hold each exactly. Leading axes of length 1 may differ.
 template <class T, int Rank = 1>
 [[nodiscard]] Tensor<T, Rank> load_npy(const std::filesystem::path& path) {
   using namespace detail;

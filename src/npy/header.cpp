@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "convert.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -70,19 +72,52 @@ std::string quoted_briefly(std::string_view text) {
   return "'" + shown + "'";
 }
 
+// NumPy's letters and names for its types, besides a kind with a size. C's long is this machine's, as it is for NumPy.
+struct Spellings {
+  NpyType type;
+  std::string_view words;
+};
+constexpr Spellings spellings[] = {
+    {{'b', 1}, " ? bool bool_ bool8 "},
+    {{'i', 1}, " b int8 byte "},
+    {{'u', 1}, " B uint8 ubyte "},
+    {{'i', 2}, " h int16 short "},
+    {{'u', 2}, " H uint16 ushort "},
+    {{'i', 4}, " i int32 intc "},
+    {{'u', 4}, " I uint32 uintc "},
+    {{'i', sizeof(long)}, " l long "},
+    {{'u', sizeof(long)}, " L ulong "},
+    {{'i', 8}, " q p n int64 longlong intp int0 int int_ "},
+    {{'u', 8}, " Q P N uint64 ulonglong uintp uint0 uint "},
+    {{'f', 2}, " e float16 half "},
+    {{'f', 4}, " f float32 single "},
+    {{'f', 8}, " d float64 double float float_ "},
+    {{'c', 8}, " F complex64 csingle singlecomplex "},
+    {{'c', 16}, " D complex128 cdouble cfloat complex complex_ "},
+};
+
+NpyType type_spelled(std::string_view word) {
+  if (word.empty() || word.find(' ') != std::string_view::npos) return {};
+  for (const auto& [type, words] : spellings) {
+    if (words.find(" " + std::string(word) + " ") != std::string_view::npos) return type;
+  }
+  NpyType type = {word[0], 0};
+  const char* const end = word.data() + word.size();
+  return std::from_chars(word.data() + 1, end, type.bytes).ptr == end ? type : NpyType{};
+}
+
 void set_type(std::string_view descr, NpyHeader& header) {
   header.type_name = "elements of type " + quoted_briefly(descr);
   header.big_endian = descr.starts_with('>');
   if (descr.find_first_of("<>|=") == 0) descr.remove_prefix(1);
-  if (descr == "O") header.type_name = "Python objects";
-  if (descr.find_first_of("biufc") != 0) return;
-
-  std::size_t bytes = 0;
-  const char* const end = descr.data() + descr.size();
-  if (std::from_chars(descr.data() + 1, end, bytes).ptr != end || bytes == 0 || bytes > 32) return;
-  if (descr[0] == 'b' && bytes != 1) return;
-  header.type = {descr[0], bytes};
-  header.type_name = npy_type_name(header.type);
+  if (const NpyType type = type_spelled(descr); has_element_for(type)) {
+    header.type = type;
+    header.type_name = npy_type_name(type);
+  } else if (type == NpyType{'f', 16} || type == NpyType{'c', 32}) {
+    header.type_name = npy_type_name(type) + ", whose bits depend on the machine that wrote them";
+  } else if (descr == "O") {
+    header.type_name = "Python objects";
+  }
 }
 
 }  // namespace

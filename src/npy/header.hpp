@@ -13,7 +13,7 @@ namespace weft::detail {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 struct NpyHeader {
-  NpyType type;           // empty unless it is a number or bool
+  NpyType type;           // empty unless a Tensor can have it
   std::string type_name;  // for messages
   bool big_endian = false;
   bool column_major = false;

@@ -28,7 +28,7 @@ std::ptrdiff_t read_some(int descriptor, void* to, std::size_t bytes);
 
 void close_file(int descriptor);
 
-// Writes the file beside its place, then renames it, so that a failure leaves the old one whole.
+// Where it can, it writes the file beside its place and then renames it, so that a failure leaves the old one whole.
 using FileParts = std::initializer_list<std::string_view>;
 std::error_code write_file(const std::filesystem::path& path, FileParts parts);
 

@@ -1,6 +1,12 @@
 // .npy files that NumPy would not write, and what becomes of the old file. with_numpy.py tries those that it does.
 #ifndef _WIN32
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#endif
+#ifdef __linux__
+#include <sys/xattr.h>
 #endif
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +14,8 @@
 #include <csignal>
 #include <fstream>
 #include <iterator>
+#include <limits>
+#include <tuple>
 #include <weft/npy.hpp>
 #include <weft/weft.hpp>
 
@@ -91,7 +99,44 @@ TEST_CASE_FIXTURE(Folder, "a damaged file is refused by its cause") {
   refused(with_shape("(2,)} x"), "only blanks");
   refused(with_header("{'descr': '<i2', 'shape': (2,)}"), "'fortran_order' is missing");
   refused(with_header("{'descr': '<i2', 'fortran_order': 0}"), "True or False");
-  expect_throw([&] { load<i16, 2>(whole); }, ErrorCode::ShapeMismatch, {"(2,)", "rank 2"});
+}
+
+TEST_CASE_FIXTURE(Folder, "axes of length 1 are added and dropped in front, and nowhere else") {
+  expect(load(with_shape("()")), {1});
+  expect(load(with_shape("(1, 1, 1, 1, 1, 1, 1, 2)")), {1, 2});
+  expect(load<i16, 2>(with_shape("(2,)")).shape(), {1, 2});
+  expect(load<i16, 2>(with_shape("(0,)")).shape(), {1, 0});
+  expect(load<i16, 2>(with_shape("(1, 2, 1)")).shape(), {2, 1});
+  expect_throw([&] { load(with_shape("(2, 1)")); }, ErrorCode::ShapeMismatch, {"(2, 1)", "rank 1"});
+  expect_throw([&] { load(with_shape("(0, 2)")); }, ErrorCode::ShapeMismatch);
+}
+
+TEST_CASE_FIXTURE(Folder, "floats round, and an integer type names the first value that it cannot hold") {
+  save_npy(path, Tensor<double>{3, -0.0, 0.1, 1e300});
+  const auto floats = load_npy<float>(path);
+  CHECK(floats(2) == 0.1F);
+  CHECK(floats(3) == std::numeric_limits<float>::infinity());
+  expect_throw([&] { load(content_of(path)); }, ErrorCode::BadArgument, {"float64", "element 2 is 0.1,", "int16"});
+
+  // Through a double, this would round twice, and down.
+  save_npy(path, Tensor<std::int64_t>{(std::int64_t{1} << 60) + (std::int64_t{1} << 36) + 1});
+  CHECK(load_npy<float>(path)(0) == 0x1.000002p60F);
+
+  Tensor<std::int64_t, 2> counts(3, 10'000);
+  counts(2, 7) = -32769;
+  counts(1, 9'000) = 32768;
+  save_npy(path, counts);
+  const std::string by_rows = content_of(path);
+  expect_throw([&] { load<i16, 2>(by_rows); }, ErrorCode::BadArgument, {"element (1, 9000) is 32768"});
+  const std::string by_columns =
+      with_header("{'descr': '<i8', 'fortran_order': True, 'shape': (10000, 3)}", by_rows.substr(128));
+  expect_throw([&] { load<i16, 2>(by_columns); }, ErrorCode::BadArgument, {"element (7, 2) is -32769"});
+}
+
+TEST_CASE_FIXTURE(Folder, "a type that NumPy lacks is quoted as it is") {
+  for (const std::string type : {"<f3", "<i16", "<c4", "|b2", "", "<", "f d"}) {
+    refused(with_header("{'descr': '" + type + "', 'fortran_order': False, 'shape': ()}"), "type '" + type + "'");
+  }
 }
 
 TEST_CASE_FIXTURE(Folder, "what is not a file is refused") {
@@ -178,5 +223,143 @@ TEST_CASE_FIXTURE(Folder, "a save keeps links, permissions and pipes") {
   CHECK(piped == content_of(path));
   close(ends[0]);
   close(ends[1]);
+}
+
+TEST_CASE_FIXTURE(Folder, "a path that names a descriptor is written where the descriptor stands") {
+  save_npy(path, pair);
+  const std::string saved = content_of(path);
+  for (const int append : {O_APPEND, 0}) {
+    std::ofstream(path) << "old";
+    const int file = open(path.c_str(), O_WRONLY | append);
+    if (append == 0) lseek(file, 0, SEEK_END);
+    std::fflush(stdout);
+    const int output = dup(STDOUT_FILENO);
+    dup2(file, STDOUT_FILENO);
+    std::fputs(" printed", stdout);
+    save_npy("/dev/stdout", pair);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    save_npy("/dev/fd/" + std::to_string(file), pair);
+    close(file);
+    CHECK(content_of(path) == "old printed" + saved + saved);
+  }
+
+  int ends[2];
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  save_npy("/dev/fd/" + std::to_string(ends[1]), pair);
+  std::string received(saved.size(), ' ');
+  CHECK(recv(ends[0], received.data(), received.size(), MSG_WAITALL) == std::ssize(saved));
+  CHECK(received == saved);
+  close(ends[0]);
+  close(ends[1]);
+
+  save_npy(folder / "1", pair);
+  CHECK(content_of(folder / "1") == saved);
+}
+
+namespace {
+
+constexpr unsigned stranger = 54321;
+
+struct stat status_of(const fs::path& path) {
+  struct stat status = {};
+  REQUIRE(stat(path.c_str(), &status) == 0);
+  return status;
+}
+
+// What a save of zeros comes to, for a user without privileges and under a limit on the size of files.
+bool saves_as_a_user(const fs::path& path, int length, rlim_t most_bytes = 1 << 20) {
+  const pid_t child = fork();
+  if (child == 0) {
+    const rlimit limit = {most_bytes, most_bytes};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &limit);
+    if (geteuid() == 0 && (setgid(stranger) != 0 || setuid(stranger) != 0)) _exit(2);
+    try {
+      save_npy(path, Tensor<i16>(length));
+    } catch (const Error&) {
+      _exit(1);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  REQUIRE((WIFEXITED(status) && WEXITSTATUS(status) < 2));
+  return WEXITSTATUS(status) == 0;
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Folder, "a file that cannot be replaced is overwritten, and is whole if there is no room") {
+  for (const fs::perms folder_mode : {fs::perms{0555}, fs::perms{0777}}) {
+    save_npy(path, pair);
+    fs::permissions(path, fs::perms{0666});
+    fs::permissions(folder, folder_mode);
+    const struct stat before = status_of(path);
+    CHECK_FALSE(saves_as_a_user(path, 1000, 500));
+    expect(load_npy<i16>(path), {1, 2});
+    CHECK(saves_as_a_user(path, 1000));
+    CHECK(load_npy<i16>(path).size() == 1000);
+    CHECK_FALSE(saves_as_a_user(path, 500, 500));
+    CHECK(load_npy<i16>(path).size() == 1000);
+    CHECK(saves_as_a_user(path, 3));
+    CHECK(fs::file_size(path) == 128 + 6);
+    CHECK(status_of(path).st_uid == before.st_uid);
+    CHECK(status_of(path).st_gid == before.st_gid);
+    CHECK(std::distance(fs::directory_iterator(folder), {}) == 1);
+    fs::permissions(folder, fs::perms{0777});
+  }
+  fs::permissions(path, fs::perms{0444});
+  CHECK_FALSE(saves_as_a_user(path, 1));
+  expect(load_npy<i16>(path), {0, 0, 0});
+}
+
+TEST_CASE_FIXTURE(Folder, "a save keeps the owner, the group and the whole mode, and leaves other hard links alone") {
+  save_npy(path, pair);
+  fs::create_hard_link(path, folder / "snapshot");
+  if (geteuid() == 0) REQUIRE(chown(path.c_str(), stranger, stranger + 1) == 0);
+  fs::permissions(path, fs::perms{02664});
+  const struct stat before = status_of(path);
+  save_npy(path, Tensor<i16>{7});
+  const struct stat after = status_of(path);
+  CHECK(std::tie(after.st_uid, after.st_gid, after.st_mode) == std::tie(before.st_uid, before.st_gid, before.st_mode));
+  expect(load_npy<i16>(path), {7});
+  expect(load_npy<i16>(folder / "snapshot"), {1, 2});
+}
+#endif
+
+#ifdef __linux__
+TEST_CASE_FIXTURE(Folder, "a save keeps an ACL and extended attributes, and takes on no ACL of the folder's") {
+  const auto attribute = [&](const char* name) {
+    std::string value(100, ' ');
+    value.resize(
+        static_cast<std::size_t>(std::max<ssize_t>(getxattr(path.c_str(), name, value.data(), value.size()), 0)));
+    return value;
+  };
+  const auto set = [](const fs::path& file, const char* name, const std::string& value) {
+    return setxattr(file.c_str(), name, value.data(), value.size(), 0) == 0;
+  };
+  // A version, then a tag, rights and an id for each of: the owner, user 77, the group, the mask and the others.
+  const std::string acl =
+      "\2\0\0\0"
+      "\1\0\6\0\xff\xff\xff\xff"
+      "\2\0\6\0\x4d\0\0\0"
+      "\4\0\0\0\xff\xff\xff\xff"
+      "\x10\0\6\0\xff\xff\xff\xff"
+      "\x20\0\0\0\xff\xff\xff\xff"s;
+  save_npy(path, pair);
+  if (!set(folder, "system.posix_acl_default", acl) || !set(path, "user.origin", "probe 3")) {
+    MESSAGE("skipped: this file system has no ACLs or extended attributes");
+    return;
+  }
+  save_npy(path, pair);
+  CHECK(attribute("user.origin") == "probe 3");
+  CHECK(attribute("system.posix_acl_access").empty());
+
+  REQUIRE(removexattr(folder.c_str(), "system.posix_acl_default") == 0);
+  REQUIRE(set(path, "system.posix_acl_access", acl));
+  save_npy(path, Tensor<i16>{7});
+  CHECK(attribute("system.posix_acl_access") == acl);
+  expect(load_npy<i16>(path), {7});
 }
 #endif

@@ -20,7 +20,7 @@ void try_as(const std::string& path, std::size_t file_bytes) {
     const auto t = weft::load_npy<T, Rank>(path);
     const auto* const bytes = reinterpret_cast<const std::uint8_t*>(t.data());
     const std::size_t count = static_cast<std::size_t>(t.size()) * sizeof(T);
-    require(count < file_bytes);
+    require(static_cast<std::size_t>(t.size()) < file_bytes);
     if (std::same_as<T, bool>) require(std::all_of(bytes, bytes + count, [](int byte) { return byte <= 1; }));
   } catch (const weft::Error& error) {
     const std::string_view message = error.what();

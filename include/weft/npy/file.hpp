@@ -30,21 +30,25 @@ class NpyReader {
   NpyReader& operator=(const NpyReader&) = delete;
   ~NpyReader();
 
-  // Succeeds only if the file holds the whole of an array of this type and rank.
+  // Succeeds only if the file holds the whole of an array of numbers, which leading axes of length 1 bring to this
+  // rank.
   NpyFault open(NpyType type, int rank);
 
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t length(int k) const { return shape_.length[k]; }
   [[nodiscard]] WEFT_INLINE bool is_column_major() const { return column_major_; }
 
-  // All the elements, in the file's order and the machine's byte order.
+  // All the elements, in the file's order, as the type that was asked for.
   NpyFault read(std::byte* elements) const;
 
  private:
+  [[nodiscard]] std::string read_converted(std::byte* elements) const;
+
   const std::filesystem::path& path_;
   int descriptor_ = -1;
+  NpyType stored_type_;
   NpyType type_;
   Extents shape_ = {};
-  std::size_t bytes_ = 0;
+  std::size_t count_ = 0;
   bool column_major_ = false;
   bool big_endian_ = false;
 };
