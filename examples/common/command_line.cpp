@@ -1,7 +1,6 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
@@ -15,9 +14,11 @@ CLI::Validator between(double least, double most, bool whole) {
   text.precision(12);
   text << "from " << least << " to " << most;
   const auto check = [least, most, whole, range = text.str()](std::string& word) -> std::string {
-    const char* const end = word.data() + word.size();
-    double value = NAN;
-    const bool is_number = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value).ptr == end;
+    // Not from_chars, which has no doubles in libc++ before 20.
+    char* end = nullptr;
+    const double value = std::strtod(word.c_str(), &end);
+    const bool is_number =
+        !word.empty() && *end == '\0' && word.find_first_not_of("0123456789+-.eE") == std::string::npos;
     if (!is_number || !(value >= least && value <= most)) return word + " is not a number " + range;
     if (whole && value != std::floor(value)) return word + " is not a whole number";
     if (whole) word = std::to_string(static_cast<int>(value));

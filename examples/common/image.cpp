@@ -25,6 +25,21 @@ Image test_picture() {
   return picture;
 }
 
+// Feeds a file to stb. A recent stb makes up the rest of a JPEG that is cut short, but it has then asked for more.
+struct Input {
+  std::FILE* file;
+  bool ran_out = false;
+
+  static int read(void* self, char* to, int bytes) {
+    auto& input = *static_cast<Input*>(self);
+    const std::size_t got = std::fread(to, 1, static_cast<std::size_t>(bytes), input.file);
+    if (got == 0 && bytes > 0) input.ran_out = true;
+    return static_cast<int>(got);
+  }
+  static void skip(void* self, int bytes) { std::fseek(static_cast<Input*>(self)->file, bytes, SEEK_CUR); }
+  static int has_ended(void* self) { return static_cast<Input*>(self)->ran_out ? 1 : 0; }
+};
+
 }  // namespace
 
 Image load_image(const std::string& path) {
@@ -39,8 +54,11 @@ Image load_image(const std::string& path) {
   if (std::ptrdiff_t{width} * height > max_pixels) {
     fail(path, "has more than the limit of " + std::to_string(max_pixels) + " pixels");
   }
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(stbi_load_from_file(file.get(), &width, &height, nullptr, 4),
-                                                         stbi_image_free);
+  Input input = {file.get()};
+  const stbi_io_callbacks callbacks = {Input::read, Input::skip, Input::has_ended};
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_callbacks(&callbacks, &input, &width, &height, nullptr, 4), stbi_image_free);
+  if (input.ran_out) fail(path, "is cut short");
   if (!pixels) fail(path, std::string("damaged or cut short (") + stbi_failure_reason() + ")");
 
   const auto rgba = upright(view(pixels.get(), Shape{height, width, 4}), path);

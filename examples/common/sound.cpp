@@ -1,34 +1,55 @@
 #include "sound.hpp"
 
+#include <cstdio>
+#include <cstdlib>
+#include <initializer_list>
+#include <optional>
+
 #include "files.hpp"
 
 using namespace weft;
 
 namespace {
 
-// The bytes of sound that a WAV's header promises. Programs that write to a pipe cannot know them, and put a huge
-// count.
-std::ptrdiff_t promised_bytes(SndfileHandle& file) {
-  const int container = file.format() & SF_FORMAT_TYPEMASK;
-  if (container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) return 0;
-  SF_CHUNK_INFO chunk = {"data", 4, 0, nullptr};
-  SF_CHUNK_ITERATOR* const found = sf_get_chunk_iterator(file.rawHandle(), &chunk);
-  if (found == nullptr || sf_get_chunk_size(found, &chunk) != 0) return 0;
-  return chunk.datalen < 0x7fff0000 ? chunk.datalen : 0;
+// A program that writes to a pipe cannot know a size, and puts one near the limit of its field.
+bool is_placeholder(long long bytes) {
+  const auto is_near = [&](long long limit) { return std::llabs(bytes - limit) < 1 << 25; };
+  return is_near(1LL << 31) || is_near(1LL << 32) || bytes > 1LL << 62;
+}
+
+// libsndfile logs a size that does not match the file as "label : promised (should be present)". None if no label is
+// there.
+std::optional<bool> logs_shortfall(const std::string& log, std::initializer_list<std::string> labels) {
+  for (const std::string& label : labels) {
+    const std::size_t at = log.find("\n" + label + " : ");
+    if (at == std::string::npos) continue;
+    long long promised = 0;
+    long long present = 0;
+    const int found = std::sscanf(&log[at + 1 + label.size()], " : %lld (should be %lld)", &promised, &present);
+    return found == 2 && promised > present && !is_placeholder(promised);
+  }
+  return std::nullopt;
 }
 
 // libsndfile reads what there is of such a file, and reports no error.
-bool is_cut_short(SndfileHandle& file, std::ptrdiff_t file_bytes) {
-  const std::ptrdiff_t promised = promised_bytes(file);
-  const int byte_rate = sf_current_byterate(file.rawHandle());
-  const bool whole_bytes = byte_rate > 0 && byte_rate % file.samplerate() == 0;
-  return whole_bytes ? file.frames() < promised / (byte_rate / file.samplerate()) : file_bytes < promised;
+bool is_cut_short(SndfileHandle& file, std::ptrdiff_t frames_read) {
+  const int container = file.format() & SF_FORMAT_TYPEMASK;
+  if (container == SF_FORMAT_OGG) return frames_read < file.frames();
+  if (container == SF_FORMAT_FLAC) return frames_read < file.frames() && file.frames() != SF_COUNT_MAX;
+
+  std::string log(1 << 14, '\0');
+  file.command(SFC_GET_LOG_INFO, log.data(), static_cast<int>(log.size()));
+  // The size of the sound is the better witness, but it is not checked in these two, and a long log may not reach it.
+  if (container != SF_FORMAT_W64 && container != SF_FORMAT_RF64) {
+    if (const auto shortfall = logs_shortfall(log, {"data", " SSND", "  Data Size  "})) return *shortfall;
+  }
+  return logs_shortfall(log, {"RIFF", "RIFX", "FORM", "riff", "  Riff size"}).value_or(false);
 }
 
 }  // namespace
 
 SoundReader::SoundReader(const std::string& path) : path_(path) {
-  const std::ptrdiff_t bytes = input_size(path);
+  input_size(path);
   file_ = SndfileHandle(path);
   if (file_.error() != 0) fail(path, std::string("cannot be read as sound: ") + file_.strError());
 
@@ -40,8 +61,9 @@ SoundReader::SoundReader(const std::string& path) : path_(path) {
     frames_ += count;
   }
   if (file_.error() != 0) fail(path, std::string("damaged or cut short: ") + file_.strError());
-  if (frames_ == 0) fail(path, "holds no samples");
-  if (is_cut_short(file_, bytes)) {
+  const bool cut_short = is_cut_short(file_, frames_);
+  if (frames_ == 0) fail(path, cut_short ? "is cut short, and holds no samples" : "holds no samples");
+  if (cut_short) {
     fail(path, "is cut short: it ends after " + std::to_string(frames_) + " frames, and its header promises more");
   }
   file_ = SndfileHandle(path);

@@ -1,4 +1,4 @@
-"""WAV files, and measures of what they hold."""
+"""Sound files, and measures of what they hold."""
 
 import cmath
 import io
@@ -18,6 +18,40 @@ def to_wav(frames, rate, encoding="int16"):
     tag, stride = 3 if encoding == "float" else 1, channels * width
     body = struct.pack("<8sIHHIIHH", b"WAVEfmt ", 16, tag, channels, rate, rate * stride, stride, 8 * width)
     body += b"data" + struct.pack("<I", len(data)) + data
+    return b"RIFF" + struct.pack("<I", len(body)) + body
+
+
+def in_each_container(samples):
+    """Files of these 16-bit mono samples at 48 kHz, by their usual suffix."""
+    little, big = (struct.pack(f"{order}{len(samples)}h", *samples) for order in "<>")
+    pcm = struct.pack("<HHIIHH", 1, 1, 48000, 96000, 2, 16)
+    fmt, unknown = b"fmt " + struct.pack("<I", 16) + pcm, b"\xff" * 4
+
+    def riff(chunks):
+        body = b"WAVE" + fmt + chunks + b"data" + struct.pack("<I", len(little)) + little
+        return b"RIFF" + struct.pack("<I", len(body)) + body
+
+    sizes = b"ds64" + struct.pack("<IQQQI", 28, 72 + len(little), len(little), len(samples), 0)
+    guid = bytes.fromhex("f3acd3118cd100c04f8edb8a")
+    w64 = b"wave" + guid + b"fmt " + guid + struct.pack("<Q", 40) + pcm
+    w64 += b"data" + guid + struct.pack("<Q", 24 + len(little)) + little
+    aiff = b"AIFFCOMM" + struct.pack(">IHIHHQ", 18, 1, len(samples), 16, 0x400E, 48000 << 48)
+    aiff += b"SSND" + struct.pack(">III", 8 + len(big), 0, 0) + big
+    return {
+        "wav": riff(b""),
+        "annotated.wav": riff((b"JUNK" + struct.pack("<I", 2) + b"\0\0") * 400),
+        "rf64": b"RF64" + unknown + b"WAVE" + sizes + fmt + b"data" + unknown + little,
+        "w64": b"riff" + bytes.fromhex("2e91cf11a5d628db04c10000") + struct.pack("<Q", 24 + len(w64)) + w64,
+        "aiff": b"FORM" + struct.pack(">I", len(aiff)) + aiff,
+        "au": b".snd" + struct.pack(">5I", 24, len(big), 3, 48000, 1) + big,
+    }
+
+
+def steady_adpcm(left, right, blocks, rate):
+    """A stereo IMA ADPCM WAV of 505 equal frames a block: at the smallest step, the code 0 adds nothing."""
+    data = (struct.pack("<hxxhxx", left, right) + bytes(504)) * blocks
+    body = struct.pack("<8sIHHIIHHHH", b"WAVEfmt ", 20, 0x11, 2, rate, rate * 512 // 505, 512, 4, 2, 505)
+    body += b"fact" + struct.pack("<II", 4, 505 * blocks) + b"data" + struct.pack("<I", len(data)) + data
     return b"RIFF" + struct.pack("<I", len(body)) + body
 
 

@@ -4,7 +4,7 @@ import re
 import struct
 
 from program import ProgramTest, main
-from sounds import fit_tone, from_wav, rms, to_wav
+from sounds import fit_tone, from_wav, in_each_container, rms, steady_adpcm, to_wav
 
 RATE = 8000
 
@@ -98,6 +98,30 @@ class Mixer(ProgramTest):
         tone = [32768 * 0.4 * math.sin(2 * math.pi * 440 * n / rate) for n in range(70000, 71000)]
         self.assert_close(samples[70000:71000], tone, 1.55)
         self.assertIn("--fade", self.succeed("--help"))
+
+    def test_each_container_is_read_whole_or_refused(self):
+        samples = list(range(-2000, 2000))
+        for suffix, content in in_each_container(samples).items():
+            with self.subTest(suffix):
+                self.succeed(self.write("in." + suffix, content), "--fade", 0, "-o", "out.wav")
+                self.assert_close(from_wav(self.read("out.wav"))[1][0], samples, 1)
+                for length in len(content) * 2 // 3, len(content) - 2:
+                    self.refuse("is cut short", self.write("in." + suffix, content[:length]))
+
+    def test_stereo_adpcm(self):
+        for rate in 8000, 44100, 48000:
+            content = steady_adpcm(1000, -3000, 8, rate)
+            self.succeed(self.write("in.wav", content), "--fade", 0, "-o", "out.wav")
+            left, right = from_wav(self.read("out.wav"))[1]
+            self.assert_close(left + right, [1000] * 4040 + [-3000] * 4040, 1)
+            self.refuse("is cut short", self.write("in.wav", content[:2000]))
+
+    def test_sizes_that_lose_no_sound(self):
+        wav = in_each_container([500] * 100)["wav"]
+        for riff, data in (0xFFFFFFFF, 0xFFFFFFFF), (0x7FFFF024, 0x7FFFF000), (len(wav), 200):
+            content = wav[:4] + riff.to_bytes(4, "little") + wav[8:40] + data.to_bytes(4, "little") + wav[44:]
+            self.succeed(self.write("in.wav", content), "--fade", 0, "-o", "out.wav")
+            self.assert_close(from_wav(self.read("out.wav"))[1][0], [500] * 100, 1)
 
     def test_bad_input(self):
         good = self.write("good.wav", to_wav(noise(100, 1), RATE))

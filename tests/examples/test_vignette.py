@@ -81,12 +81,13 @@ class Vignette(ProgramTest):
         self.refuse("empty", self.write("in.png", b""))
         self.refuse("not a PNG or JPEG", self.write("in.png", b"some text"))
         self.refuse("cut short", self.write("in.png", png[:200]))
-        self.refuse("cut short", self.write("in.jpg", JPEG[:-8]))
+        for lost in 1, 8, 30:
+            self.refuse("cut short", self.write("in.jpg", JPEG[:-lost]))
         self.refuse("limit", self.write("in.png", to_png(noise(1, 1), claimed_size=(16000, 16000))))
         self.refuse("is an input too", self.write("in.png", png), "-o", "./in.png")
         self.refuse("absent/out.png: No such file", "in.png", "-o", "absent/out.png")
         self.refuse("No space", "in.png", "-o", "/dev/full")
-        for word in "nan", "", "true", "0x1", "1,5":
+        for word in "nan", "", "true", "0x1", "1,5", " 1", "1e", "+-1":
             self.refuse("is not a number", "--gain", word)
 
 
