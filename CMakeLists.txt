@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.31)
-project(weft VERSION 0.1.0 DESCRIPTION "Lazy, fused SIMD tensor expressions" LANGUAGES CXX)
+project(weft VERSION 0.2.0 DESCRIPTION "Lazy, fused SIMD tensor expressions" LANGUAGES CXX)
 
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
@@ -10,6 +10,9 @@ option(WEFT_PORTABLE "Use the portable back end, with no instruction-set overrid
 option(WEFT_RUNTIME_DISPATCH "On x86-64, compile dispatched sources for AVX2 and AVX-512 too" ON)
 option(WEFT_PRECOMPILE_HEADERS "Build the library faster, with a precompiled header" OFF)
 option(WEFT_WERROR "Make the library's warnings errors" OFF)
+
+# weft has no modules. From 3.28 CMake would scan each C++20 file for them, with a tool that Clang may come without.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/toolchain-check.cmake)
 include(cmake/dependencies.cmake)

@@ -9,7 +9,8 @@ install(DIRECTORY include/weft TYPE INCLUDE)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/weft")
 
 install(EXPORT weft-targets NAMESPACE weft:: DESTINATION "${package_dir}")
-write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A request for an earlier 0.x is met too.
+write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/weft-config.cmake cmake/weft-dispatch.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake"
   DESTINATION "${package_dir}")
 
