@@ -31,6 +31,12 @@ TEST_CASE("integer division and exact scaling stay exact") {
              [](auto a, auto b, auto scale) { return a * b * scale; });
 }
 
+TEST_CASE("an integer and a float still compare by value") {
+  const Tensor<i32> n = {20000001, -20000001, 20000000};
+  const Tensor<float> x = {2e7F, -2e7F, 2e7F};
+  expect(Tensor<u8>((n > x) + 2 * (n == x) + 4 * (x == 20000001)), {1, 0, 2});
+}
+
 TEST_CASE("the tests for NaN and infinity are not optimised away") {
   const std::array<u32, 4> patterns = {0x7fc00000, 0xff800000, 0x7f7fffff, 0};
   Tensor<float> x(4);

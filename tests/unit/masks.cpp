@@ -77,6 +77,8 @@ TEST_CASE("an integer and a float compare by value") {
   // Beside its own nearest float, an integer is most often misjudged.
   const auto beside_float = [](auto n) { return six_comparisons(n, cast<float>(n)); };
   const auto beside_double = [](auto n) { return six_comparisons(cast<double>(n), n); };
+  check<u8>(given(any<i32>(), any<float>()), six_comparisons);
+  check<u8>(given(any<i32, 1>()).exhaustively(), beside_float);
   check<u8>(given(any<u32, 1>()).exhaustively(), beside_float);
   check<u8>(given(any<i64, 1>()).exhaustively(), beside_double);
   check<u8>(given(any<u64, 1>()).exhaustively(), beside_float);
@@ -91,14 +93,14 @@ TEST_CASE("an integer and a float compare by value") {
   check<u8>(given(each<u64>({(u64{1} << 53) + 1, ~u64{0}, 0}), any<double, 1>()).exhaustively(), six_comparisons);
 }
 
-TEST_CASE("a comparison widens only for integers that the float would round") {
-  const Tensor<i16> narrow(64);
+TEST_CASE("a comparison cuts up only integers that the float would round") {
+  const Tensor<i32> n(64);
   const Tensor<float> x(64);
   Tensor<bool> out(64);
-  CHECK(!mentions(explain(out, narrow * 3 < x), "double"));
-  CHECK(!mentions(explain(out, x < 20000001), "double"));
-  CHECK(!mentions(explain(out, Tensor<i32>(64) < 0.5F), "double"));
-  CHECK(mentions(explain(out, Tensor<i32>(64) < x), "double"));
+  CHECK(mentions(explain(out, n < x), "shift"));
+  CHECK(!mentions(explain(out, n < x), "slow"));
+  CHECK(!mentions(explain(out, n < 0.5F), "shift"));
+  CHECK(!mentions(explain(out, Tensor<i16>(64) * 3 < x), "shift"));
   const std::string plan = explain(out, Tensor<i64>(64) < x);
   CHECK_MESSAGE(!mentions(plan, "one element at a time"), plan);
 }

@@ -14,25 +14,28 @@ concept ConvertsExactly = largest_magnitude(X::range) <= Big(1) << std::numeric_
 template <class F, class X>
 using TermIn = std::conditional_t<std::same_as<typename X::Value, F>, X, Term<Promote, F, no_limit, X>>;
 
-// A wider integer is cut into pieces that double holds, each with the sign of the whole. They are taken from the float
-// one by one, from the top: a difference is exact whenever the lower pieces could change the answer.
-inline constexpr int piece_bits = 43;
-using PieceUnit = Known<i64{1} << piece_bits>;
+// A wider integer is cut into pieces that F holds, each with the sign of the whole. They are taken from the float one
+// by one, from the top: a difference is exact whenever the lower pieces could change the answer.
+template <class F>
+inline constexpr int piece_bits = std::numeric_limits<F>::digits - 10;
+template <class F>
+using PieceUnit = Known<i64{1} << piece_bits<F>>;
 
-template <class X>
-using LowestPiece = Step<Remainder, X, PieceUnit>;
-template <class X>
-using UpperPieces = Step<Divide<Mode::ToZero>, X, PieceUnit, Known<RoundingPolicy::ToZero>>;
+template <class F, class X>
+using LowestPiece = Step<Remainder, X, PieceUnit<F>>;
+template <class F, class X>
+using UpperPieces = Step<Divide<Mode::ToZero>, X, PieceUnit<F>, Known<RoundingPolicy::ToZero>>;
 
 // y - x * 2^Shift
-template <class Y, class X, int Shift>
+template <class F, class Y, class X, int Shift>
 struct LessPieces {
-  using type = Term<Subtract, double, no_limit, Y, TermIn<double, Step<ShiftLeft, X, Known<Shift>>>>;
+  using type = Term<Subtract, F, no_limit, Y, TermIn<F, Step<ShiftLeft, X, Known<Shift>>>>;
 };
-template <class Y, class X, int Shift>
-  requires(!ConvertsExactly<X, double>)
-struct LessPieces<Y, X, Shift>
-    : LessPieces<typename LessPieces<Y, UpperPieces<X>, Shift + piece_bits>::type, LowestPiece<X>, Shift> {};
+template <class F, class Y, class X, int Shift>
+  requires(!ConvertsExactly<X, F>)
+struct LessPieces<F, Y, X, Shift>
+    : LessPieces<F, typename LessPieces<F, Y, UpperPieces<F, X>, Shift + piece_bits<F>>::type, LowestPiece<F, X>,
+                 Shift> {};
 
 template <class Op, bool Swapped, class A, class B>
 using InOrder = std::conditional_t<Swapped, Term<Op, bool, no_limit, B, A>, Term<Op, bool, no_limit, A, B>>;
@@ -68,13 +71,14 @@ template <class Op, bool Swapped, class X, class Y>
 consteval auto compare_by_value() {
   using Tag = ByValue<Op, Swapped, X, Y>;
   using Value = Shared<Tag, X>;
+  using F = std::conditional_t<lane_bits(X::range) <= 32, typename Y::Value, double>;
   if constexpr (ConvertsExactly<X, typename Y::Value>) {
     return typename Tag::Rounded{};
-  } else if constexpr (ConvertsExactly<X, double>) {
-    return Sharing<Tag, X, InOrder<Op, Swapped, TermIn<double, Value>, TermIn<double, Y>>>{};
+  } else if constexpr (ConvertsExactly<X, F>) {
+    return Sharing<Tag, X, InOrder<Op, Swapped, TermIn<F, Value>, TermIn<F, Y>>>{};
   } else {
-    using Rest = typename LessPieces<TermIn<double, Y>, UpperPieces<Value>, piece_bits>::type;
-    return Sharing<Tag, X, InOrder<Op, Swapped, TermIn<double, LowestPiece<Value>>, Rest>>{};
+    using Rest = typename LessPieces<F, TermIn<F, Y>, UpperPieces<F, Value>, piece_bits<F>>::type;
+    return Sharing<Tag, X, InOrder<Op, Swapped, TermIn<F, LowestPiece<F, Value>>, Rest>>{};
   }
 }
 
