@@ -15,9 +15,7 @@ struct Custom {
   static constexpr Interval fixed_range = values_of<std::conditional_t<Real<Lane>, bool, Lane>>;
 
   // Opaque, so that a product at its end is not contracted into the next step.
-  WEFT_FUSED static auto apply(auto... x) {
-    return simd::opaque(simd::from_batch<Lane>(Op::apply(simd::to_batch(x)...)));
-  }
+  WEFT_FUSED static auto apply(auto... x) { return simd::opaque(simd::apply_to_batches<Op, Lane>(x...)); }
 };
 
 template <class Op>
