@@ -21,7 +21,8 @@ get_target_property(xsimd_includes xsimd INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_includes}>")
 
 # glibc never unloads a plug-in that has one of GCC's unique symbols.
-target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+set(no_unique $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
+target_compile_options(weft PRIVATE ${no_unique} INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>:${no_unique}>)
 
 # An enclosing project's flags must not reorder the library's sums or delete its tests for NaN.
 target_compile_options(weft PRIVATE -fno-fast-math -ffp-contract=off)

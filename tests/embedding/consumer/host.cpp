@@ -16,7 +16,7 @@ namespace {
 HMODULE load(const char* path) { return LoadLibraryA(path); }
 void* find(HMODULE plugin, const char* name) { return reinterpret_cast<void*>(GetProcAddress(plugin, name)); }
 bool unload(HMODULE plugin) { return FreeLibrary(plugin) != 0; }
-const char* last_fault() { return "the plug-in loads, and has the function"; }
+const char* last_fault() { return "the plug-in loads"; }
 #else
 void* load(const char* path) { return dlopen(path, RTLD_NOW | RTLD_LOCAL); }
 void* find(void* plugin, const char* name) { return dlsym(plugin, name); }
@@ -24,17 +24,28 @@ bool unload(void* plugin) { return dlclose(plugin) == 0; }
 const char* last_fault() { return dlerror(); }
 #endif
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  require(argc == 2, "the argument is the plug-in's path");
-  auto* const plugin = load(argv[1]);
+void use(const char* path) {
+  auto* const plugin = load(path);
   require(plugin != nullptr, last_fault());
   const auto amplify = reinterpret_cast<bool (*)(std::int16_t*, int, int)>(find(plugin, "amplify"));
-  require(amplify != nullptr, last_fault());
+  const auto blur_ramp = reinterpret_cast<float (*)()>(find(plugin, "blur_ramp"));
+  require(amplify != nullptr && blur_ramp != nullptr, "the plug-in has its functions");
 
   std::array<std::int16_t, 3> samples = {7, 20000, -20000};
   require(amplify(samples.data(), 3, 3), "the plug-in succeeds");
   require(samples == std::array<std::int16_t, 3>{21, 32767, -32768}, "the samples are tripled and saturated");
+  require(blur_ramp() == 8 * 10 + 8 * 500, "a large job is right, on one thread and on several");
   require(unload(plugin), "the plug-in closes");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  require(argc == 2, "the argument is the plug-in's path");
+  for (int round = 0; round < 3; ++round) {
+    use(argv[1]);
+#ifdef __GLIBC__
+    require(dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD) == nullptr, "the plug-in is unloaded");
+#endif
+  }
 }
