@@ -159,6 +159,9 @@ TEST_CASE_FIXTURE(Folder, "views keep their type, and the rest is saved as its v
   expect(load_npy<i16>(path), {2, 1});
   save_npy(path, pair * 30000_c);
   expect(load_npy<std::int64_t>(path), {30000, 60000});
+  const Tensor<std::int64_t> large = {4'000'000'000};
+  expect_throw([&] { save_npy(path, large * large); }, ErrorCode::TooWide);
+  expect(load_npy<std::int64_t>(path), {30000, 60000});
   save_npy(path, Tensor<qasymm8>(Shape{1}, Quantization{0.5F, 3}));
   expect(load_npy<float>(path), {-1.5});
   save_npy(path, Tensor<bfloat16>{bfloat16(2.5F)});
