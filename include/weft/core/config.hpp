@@ -104,6 +104,16 @@
 #define WEFT_FUSED_LAMBDA
 #endif
 
+// For the levels of a recursion over a tree, and other large functions, beneath one that is WEFT_FLAT. GCC optimises a
+// WEFT_FUSED function again in each of its callers, so it is quicker to inline these all at once.
+#ifdef __clang__
+#define WEFT_LEVEL WEFT_FUSED
+#define WEFT_FLAT
+#else
+#define WEFT_LEVEL inline
+#define WEFT_FLAT [[gnu::flatten]]
+#endif
+
 // For loops with a small constant count, whose indices must be constants for values to stay in registers.
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
 

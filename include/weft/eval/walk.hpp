@@ -87,22 +87,10 @@ WEFT_FUSED void walk(const Let<Tag, X, Body>& node, auto& visitor) {
 }
 
 template <class Op, std::size_t... I, class... Args>
-WEFT_FUSED void walk_args(const SlotsOf<std::index_sequence<I...>, Args...>& args, auto& visitor) {
-  if constexpr (requires { Op::fault(item<I>(args)...); }) visitor.note(Op::fault(item<I>(args)...));
-  (walk(item<I>(args), visitor), ...);
-}
-template <class Op, class V, class... Args>
-WEFT_FUSED void walk(const Apply<Op, V, Args...>& node, auto& visitor) {
-  walk_args<Op>(node.args, visitor);
-}
-
-struct ShapedLike;
-
-template <class V, class... Args>
-WEFT_FUSED void walk(const Apply<ShapedLike, V, Args...>& node, auto& visitor) {
-  visitor.in_linspace = true;
-  walk_args<ShapedLike>(node.args, visitor);
-  visitor.in_linspace = false;
+WEFT_FUSED void walk(const ArgsOf<Op, std::index_sequence<I...>, Args...>& node, auto& visitor) {
+  if constexpr (requires { Op::fault(node.args.Slot<I, Args>::item...); })
+    visitor.note(Op::fault(node.args.Slot<I, Args>::item...));
+  (walk(node.args.Slot<I, Args>::item, visitor), ...);
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

@@ -147,26 +147,33 @@ struct Several {};
 // The values for several destinations.
 struct Together;
 
+template <std::size_t... I, class... T>
+WEFT_FUSED Slots<T...> copy_of(const SlotsOf<std::index_sequence<I...>, T...>& slots) {
+  return {{slots.Slot<I, T>::item}...};
+}
+
+// The operands of an Apply, with their places where a template can deduce them.
+template <class Op, class Indices, class... Args>
+struct ArgsOf;
+template <class Op, std::size_t... I, class... Args>
+struct ArgsOf<Op, std::index_sequence<I...>, Args...> {
+  Slots<Args...> args;
+};
+
 // An element-wise operation. Op is its descriptor.
 template <class Op, class V, class... Args>
-struct Apply {
+struct Apply : ArgsOf<Op, std::index_sequence_for<Args...>, Args...> {
+  WEFT_FUSED Apply(Op /*op*/, const Args&... operands) : Apply::ArgsOf{{{operands}...}} {}
+  WEFT_FUSED Apply(const Apply& other) : Apply::ArgsOf{copy_of(other.args)} {}
+  Apply& operator=(const Apply&) = default;
+  ~Apply() = default;
+
   using Value = V;
   static constexpr Needs apart = (Args::needs + ...);
   static_assert(std::is_same_v<V, Several> || !moves_an_index(apart),
                 "weft: index<k> counts axes from the front, so it would leave the axis of the operand beside it, "
                 "whose rank is lower; write index<-1> or another negative k, or give that operand a new_axis");
   static constexpr Needs needs = std::is_same_v<V, Several> || std::is_same_v<V, Together> ? apart : having_met(apart);
-
-  WEFT_FUSED Apply(Op /*op*/, const Args&... operands) : args{{operands}...} {}
-  WEFT_FUSED Apply(const Apply& other) : Apply(other, std::index_sequence_for<Args...>()) {}
-  Apply& operator=(const Apply&) = default;
-  ~Apply() = default;
-
-  Slots<Args...> args;
-
- private:
-  template <std::size_t... I>
-  WEFT_FUSED Apply(const Apply& other, std::index_sequence<I...> /*args*/) : args{{item<I>(other.args)}...} {}
 };
 
 template <class Op, class V, class... Args>

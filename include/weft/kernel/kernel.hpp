@@ -30,7 +30,7 @@ WEFT_FUSED Index unforeseen(Index position) {
 }
 
 template <class Sink, class Layout, Pace P, std::size_t... At>
-WEFT_FUSED void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows,
+WEFT_LEVEL void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows,
                          std::index_sequence<At...> /*ports*/) {
   Row<Layout> row = {{(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...},
                      {moves_of<Layout, At>(cursors[At])...}};

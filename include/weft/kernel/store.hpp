@@ -26,7 +26,7 @@ class StoreSink {
   WEFT_FUSED explicit StoreSink(const Param* params) : values_(params) {}
 
   template <Pace P, class Layout>
-  WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
+  WEFT_LEVEL void take_row(const Row<Layout>& row, Index length) const {
     using At = Place<Layout>;
     Index i = 0;
     if constexpr (P.turn > 0) {
@@ -53,7 +53,7 @@ class StoreSink {
   // The last step ends with the row, so it overlaps the one before. Each is stored only after the next has been read,
   // since the destination may be an operand.
   template <int N, class Layout>
-  WEFT_FUSED void take_overlapping(const Row<Layout>& row, Index i, Index last) const {
+  WEFT_LEVEL void take_overlapping(const Row<Layout>& row, Index i, Index last) const {
     using At = Place<Layout>;
     decltype(values_.template eval<N>(At{row, i})) waiting = {};
     for (Index waiting_at = -1;; i = smaller(i + N, last)) {

@@ -19,7 +19,7 @@ class SumSink {
   WEFT_FUSED explicit SumSink(const Param* params) : values_(params) {}
 
   template <Pace P, class Layout>
-  WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
+  WEFT_LEVEL void take_row(const Row<Layout>& row, Index length) const {
     // Two sums hide the latency of each.
     constexpr int ways = P.turn > simd::width<L> ? 2 : 1;
     constexpr int unit = larger(P.turn, P.step);

@@ -105,6 +105,14 @@ template <class Primitive>
   requires requires { Primitive::cost; }
 inline constexpr int cost_of<Primitive> = Primitive::cost;
 
+// Unlike a lambda, it is one type wherever the primitive is used, so all those places share the code.
+template <class Primitive>
+struct Applying {
+  const Primitive& primitive;
+
+  WEFT_FUSED auto operator()(auto... registers) const { return primitive.apply(registers...); }
+};
+
 // A primitive is a descriptor, or a struct like one. It may hold state that it works out from the params, and name
 // itself as an `idiom` or a `slow_path`, or `explain` itself.
 template <class L, class Primitive, class Indices, class... Args>
@@ -114,16 +122,15 @@ struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>.
   using Lane = L;
   static constexpr Weight weight = (weight_of<L>(cost_of<Primitive>) + ... + Args::weight);
 
-  WEFT_FUSED explicit CallOf(const Param* params)
+  WEFT_LEVEL explicit CallOf(const Param* params)
       : Slot<I, Args>{Args(params)}..., primitive(primitive_from<Primitive>(params)) {}
 
   template <int N>
-  WEFT_FUSED auto eval(const auto& at) const {
+  WEFT_LEVEL auto eval(const auto& at) const {
     if constexpr (std::derived_from<Primitive, OnPacks>) {
       return primitive.apply(this->Slot<I, Args>::item.template eval<N>(at)...);
     } else {
-      return simd::map([this](auto... x) WEFT_FUSED_LAMBDA { return primitive.apply(x...); },
-                       this->Slot<I, Args>::item.template eval<N>(at)...);
+      return simd::map(Applying<Primitive>{primitive}, this->Slot<I, Args>::item.template eval<N>(at)...);
     }
   }
 
@@ -153,7 +160,7 @@ struct Branch {
   WEFT_FUSED explicit Branch(const Param* params) : taken(Condition::holds(params)), then(params), otherwise(params) {}
 
   template <int N>
-  WEFT_FUSED auto eval(const auto& at) const {
+  WEFT_LEVEL auto eval(const auto& at) const {
     if (__builtin_expect_with_probability(taken, true, 0.6)) {
       only_if_reached();
       return then.template eval<N>(at);
@@ -203,7 +210,7 @@ struct Share {
   WEFT_FUSED explicit Share(const Param* params) : definition(params), body(params) {}
 
   template <int N, class Place>
-  WEFT_FUSED auto eval(const Place& at) const {
+  WEFT_LEVEL auto eval(const Place& at) const {
     using Value = simd::Pack<typename Definition::Lane, N>;
     return body.template eval<N>(PlaceWith<Tag, Value, Place>{at, definition.template eval<N>(at)});
   }

@@ -29,16 +29,35 @@ template <int N, class Make, int... I>
 WEFT_FUSED auto generate(const Make& make, std::integer_sequence<int, I...> /*registers*/) {
   return Pack<LaneOf<decltype(make(0))>, N>{{make(I)...}};
 }
-// Register i is make(i).
+// Register i is make(i). The usual counts are written out, here and below, since every level of calls slows compiling.
 template <int N, class Make>
 WEFT_FUSED auto generate(const Make& make) {
-  return generate<N>(make, Upto<Pack<LaneOf<decltype(make(0))>, N>::count>());
+  using Result = Pack<LaneOf<decltype(make(0))>, N>;
+  if constexpr (Result::count == 1) {
+    return Result{{make(0)}};
+  } else if constexpr (Result::count == 2) {
+    return Result{{make(0), make(1)}};
+  } else if constexpr (Result::count == 4) {
+    return Result{{make(0), make(1), make(2), make(3)}};
+  } else {
+    return generate<N>(make, Upto<Result::count>());
+  }
 }
 
 // Applies a function of registers to packs whose lanes have one width.
 template <class Function, int N, class... T>
 WEFT_FUSED auto map(const Function& function, const Pack<T, N>&... packs) {
-  return generate<N>([&](int i) WEFT_FUSED_LAMBDA { return function(packs.reg[i]...); });
+  using Result = Pack<LaneOf<decltype(function(packs.reg[0]...))>, N>;
+  if constexpr (Result::count == 1) {
+    return Result{{function(packs.reg[0]...)}};
+  } else if constexpr (Result::count == 2) {
+    return Result{{function(packs.reg[0]...), function(packs.reg[1]...)}};
+  } else if constexpr (Result::count == 4) {
+    return Result{
+        {function(packs.reg[0]...), function(packs.reg[1]...), function(packs.reg[2]...), function(packs.reg[3]...)}};
+  } else {
+    return generate<N>([&](int i) WEFT_FUSED_LAMBDA { return function(packs.reg[i]...); });
+  }
 }
 
 template <int N, class V>
