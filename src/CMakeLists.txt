@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp schedule/*.cpp execute/*.cpp sources/*.cpp stream/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
   npy/*.cpp)
 file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
 

@@ -1,6 +1,7 @@
 #include <array>
 #include <string>
 #include <weft/core/notes.hpp>
+#include <weft/runtime/pass.hpp>
 
 namespace weft::detail {
 namespace {
@@ -33,6 +34,14 @@ void Notes::add_lane(LaneType lane) {
 void Notes::add_idiom(const char* name) { append_once(idioms_, std::string(" ") + name + ","); }
 
 void Notes::add_slow_path(const char* advice) { append_once(slow_paths_, std::string("slow path: ") + advice + "\n"); }
+
+int Notes::add_interpreter(LaneType lane) {
+  add_lane(lane);
+  add_slow_path(
+      "scalars or sums too large for the compiled kernels, so each operation is a loop of its own; write "
+      "the scalars as constants, such as 40000_c, or cast a step to a narrower type");
+  return lane == LaneType::Wide ? 1 : max_step;
+}
 
 std::string Notes::text(const char* back_end, int step, const std::string& traversal) const {
   std::string lanes;

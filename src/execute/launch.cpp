@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "../interpreter/interpret.hpp"
 #include "../schedule/layout.hpp"
 #include "copy.hpp"
 
@@ -84,7 +85,11 @@ class Launch {
 
  private:
   // The one call of a kernel, beside the inlined dense path.
-  void run_kernel(Extent size) const { pass_.kernel(cursors_, pass_.params, size.columns * layout_.inner, size.rows); }
+  void run_kernel(Extent size) const {
+    const Index length = size.columns * layout_.inner;
+    pass_.kernel == nullptr ? interpret(routines_, pass_, cursors_, length, size.rows)
+                            : pass_.kernel(cursors_, pass_.params, length, size.rows);
+  }
 
   [[nodiscard]] Cursor cursor_at(std::size_t i, std::byte* data) const {
     return {data, regions_[i].stride[0], regions_[i].stride[row_loop_ + 1]};
@@ -282,7 +287,7 @@ class Launch {
 
 void launch(const Routines& routines, const Pass& pass, const Box& box, Region* regions, bool may_stream,
             Index staging_bytes) {
-  if (pass.kernel == nullptr) {
+  if (is_copy(pass)) {
     if (regions[0].data != regions[1].data) copy(routines, regions[0], regions[1], box);
     return;
   }

@@ -18,9 +18,8 @@ Result type(Source& source, Traits& traits) {
                    "a step of the expression may not fit 128 bits; cast a part of it to a narrower type");
   }
   traits.any_layout = traits.reads_once = true;
-  traits.is_view = traits.passes_on = pass.kernel == nullptr && !pass.operands[0].is_scattered;
-  if (const Source* const only = pass.operands[0].source; pass.kernel == nullptr && only != nullptr)
-    pass.lane = only->lane;
+  traits.is_view = traits.passes_on = is_copy(pass) && !pass.operands[0].is_scattered;
+  if (const Source* const only = pass.operands[0].source; is_copy(pass) && only != nullptr) pass.lane = only->lane;
   // Memory is no faster for wider registers.
   int bytes = 0;
   for (const Port& port : operands_of(pass)) bytes += port.bytes;
@@ -41,9 +40,7 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
   return run_pass(worker, static_cast<const Pass&>(source), box, &out, false);
 }
 
-std::string name(const Source& source) {
-  return static_cast<const Pass&>(source).kernel == nullptr ? "a copy" : "a kernel";
-}
+std::string name(const Source& source) { return is_copy(static_cast<const Pass&>(source)) ? "a copy" : "a kernel"; }
 
 // The rows of a scattered port lie nowhere together, so several are gathered.
 Region read_scattered(Worker& worker, const Port& port, const Box& part) {
@@ -100,7 +97,7 @@ bool read_operands(Worker& worker, const Pass& pass, const Box& box, Region* reg
 }  // namespace
 
 bool run_pass(Worker& worker, const Pass& pass, const Box& box, const Region* outputs, bool may_stream) {
-  if (const Port& only = pass.operands[0]; pass.kernel == nullptr && only.source != nullptr) {
+  if (const Port& only = pass.operands[0]; is_copy(pass) && only.source != nullptr) {
     Box part;
     collapse(box, only, part);
     if (part.volume() == box.volume()) {

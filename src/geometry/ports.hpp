@@ -13,6 +13,8 @@ inline std::span<Port> operands_of(const Source& source) {
   return {source.operands, source.operands + source.operand_count};
 }
 
+inline bool is_copy(const Pass& pass) { return pass.kernel == nullptr && pass.bytecode.code == nullptr; }
+
 template <class Settings>
 Settings settings_of(const Source& source) {
   Settings settings;

@@ -6,6 +6,7 @@
 #include "convert.hpp"
 #include "copy.hpp"
 #include "filter_widening.hpp"
+#include "operations.hpp"
 #include "reduce_across.hpp"
 #include "reduce_along.hpp"
 #include "running_sum.hpp"
@@ -32,7 +33,8 @@ consteval Routines table_for() {
           {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals},
           {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}},
           {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
-           {round_in_place<float>, round_in_place<double>}}};
+           {round_in_place<float>, round_in_place<double>}},
+          {operations_in<i32>(InterpretedOps{}), operations_in<i64>(InterpretedOps{})}};
 }
 
 }  // namespace

@@ -111,6 +111,21 @@ struct BlendRoutines {
   void (*round[2])(std::byte* values, Index count);
 };
 
+// The most that one step of an operation's loop takes.
+inline constexpr Index widest_operation_bytes = 128;
+inline constexpr std::size_t most_operations = 24;
+
+// One operation of the interpreter, in one lane. It takes whole steps, and three arguments whatever it reads. One with
+// a step of 0 holds a whole step's copies of its value. `to` may be the first.
+struct OperationRoutines {
+  using Apply = void (*)(std::byte* to, const Cursor* arguments, const Param* params, Index length);
+  Apply by_elements;
+  Apply by_scalar = nullptr;  // for a positive count or divisor in the first param
+};
+struct OperationTable {
+  OperationRoutines at[most_operations];  // as in InterpretedOps
+};
+
 struct Routines {
   CopyRoutines copies;
   ConvertRoutines conversions;
@@ -118,6 +133,7 @@ struct Routines {
   ReduceRoutines reductions;
   RunningSum running_sums[3][lane_types];  // by totals of 4, 8 or more bytes, and the values' lane; null for most
   BlendRoutines blends;
+  OperationTable operations[2];  // in int32 and int64
 };
 
 // Only x86 has the last two.

@@ -58,7 +58,7 @@ std::string layout_text(const Schedule& schedule) {
   std::byte somewhere{};
   for (Region& region : regions) region.data = &somewhere;
   std::vector<Passage> passages(regions.size());
-  const Layout layout(pass, box, regions.data(), passages.data(), schedule.may_stream && pass.kernel != nullptr);
+  const Layout layout(pass, box, regions.data(), passages.data(), schedule.may_stream && !is_copy(pass));
 
   const Index rows = box.volume() / layout.nest.length[0];
   std::string text =

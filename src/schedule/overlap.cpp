@@ -142,7 +142,7 @@ bool same_layout(const Port& a, const Port& b) {
 void check_input(const Pass& pass, const Port& output, const Port& input, bool elementwise, Hazard& hazard) {
   hazard.reads_an_output = true;
   if ((elementwise && input.data == output.data && same_layout(output, input)) || !share_a_byte(output, input)) return;
-  const bool shifted = pass.kernel == nullptr && output.rank == 1 && elementwise && same_layout(output, input);
+  const bool shifted = is_copy(pass) && output.rank == 1 && elementwise && same_layout(output, input);
   hazard = {shifted ? Conflict::ShiftedCopy : Conflict::Input, &output, &input, true};
 }
 

@@ -142,7 +142,7 @@ void plan_lone_kernel(Schedule& schedule, Order layout) {
   const bool folds = schedule.folding != Folding::None;
   schedule.room = folds ? folded_bytes + 2 * root.reserve : 0;
   const Index elements =
-      folds && schedule.pass->kernel != nullptr ? folded_bytes / bytes_of(root.source->lane) : highest<Index>;
+      folds && !is_copy(*schedule.pass) ? folded_bytes / bytes_of(root.source->lane) : highest<Index>;
   make_in_place(root.own, [&] { return plain_sweep(0, schedule.box, layout, elements); });
 }
 

@@ -1,8 +1,8 @@
 weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
   casts.cpp complex.cpp functions.cpp quantization.cpp reference.cpp
   integers.cpp masks.cpp elements.cpp generators.cpp shifts.cpp)
-weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 2 SOURCES
-  idioms.cpp plain_scalars.cpp scalars.cpp wide.cpp)
+weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
+  idioms.cpp interpreter.cpp plain_scalars.cpp scalars.cpp wide.cpp)
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 4 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp
   overlap.cpp planes.cpp tensors.cpp windows.cpp)

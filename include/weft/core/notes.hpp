@@ -16,6 +16,8 @@ class Notes {
   void add_lane(LaneType lane);
   void add_idiom(const char* name);
   void add_slow_path(const char* advice);
+  // Returns the step.
+  int add_interpreter(LaneType lane);
 
   // `step` is the elements in one step of the loop, or 0 for a plain copy.
   [[nodiscard]] std::string text(const char* back_end, int step, const std::string& traversal) const;

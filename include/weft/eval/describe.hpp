@@ -21,6 +21,7 @@ inline bool same_pixels(const Port& a, const Port& b) {
 // `uses` lines up with the pass's ports.
 [[gnu::noinline]] inline void adopt(Pass& pass, const Variant& variant) {
   pass.kernel = variant.kernel;
+  pass.bytecode.code = nullptr;
   pass.step = variant.shortest_row;
   pass.cost = variant.cost;
   pass.lane = variant.lane;
@@ -57,7 +58,9 @@ bool choose_kernel(Pass& pass) {
   if constexpr (shares_channels<Node, Purpose>()) {
     if (try_variants<Purpose, Node, true>(pass)) return true;
   }
-  return try_variants<Purpose, Node, false>(pass);
+  if (try_variants<Purpose, Node, false>(pass)) return true;
+  if constexpr (leaves_tiers_to_library<Node>()) return adopt_bytecode(pass, BytecodeOf<Node>::code.instructions);
+  return false;
 }
 
 template <class Node>
@@ -101,17 +104,20 @@ inline void describe_source_port(Port& port, Source& source) {
   port.channel = 0;
 }
 
+// Not inlined, so that it is compiled once for each type of operand.
+[[gnu::noinline]] void describe_leaf(Port& port, const auto& leaf) noexcept {
+  describe_port(port, leaf);
+  port.rigid_axes = leaf.rigid_axes;
+  port.counted_axes = 0;
+}
+
 // Only shapes are wanted without kernels, so none is compiled.
 template <bool WithKernels>
 struct Describer : Walker {
   Port* port;
   Vacancies& next;
 
-  WEFT_FUSED void leaf(const auto& node) {
-    describe_port(*port, node);
-    port->rigid_axes = node.rigid_axes;
-    port++->counted_axes = 0;
-  }
+  WEFT_FUSED void leaf(const auto& node) { describe_leaf(*port++, node); }
   WEFT_FUSED void table(const auto& entries) {
     describe_port(*port, entries);
     port++->access = Access::Table;

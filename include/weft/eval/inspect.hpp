@@ -24,7 +24,8 @@ std::string explanation(const Root& root, const Unsized* outputs) {
       Notes notes;
       using Interleaved = Variants<Root, Purpose, shares_channels<Root, Purpose>()>;
       const auto explain = pass.interleaved ? Interleaved::explain : Variants<Root, Purpose, false>::explain;
-      const int step = explain(pass.tier, pass.params, notes);
+      const int step = pass.bytecode.code == nullptr ? explain(pass.tier, pass.params, notes)
+                                                     : notes.add_interpreter(pass.bytecode.lane);
       text = notes.text(simd::back_end, step, text);
       return scheduled;
     });

@@ -11,9 +11,6 @@ struct Promote {};
 // (real, imaginary) of one shape, so that either may stand alone.
 struct Twin {};
 
-template <class T, class Original>
-struct Narrowed;
-
 template <class V, class Re, class Im>
 inline constexpr bool is_uniform<Apply<Twin, V, Re, Im>> = is_uniform<Re> && is_uniform<Im>;
 

@@ -3,6 +3,7 @@
 
 #include <weft/kernel/store.hpp>
 #include <weft/plan/bind.hpp>
+#include <weft/plan/bytecode.hpp>
 #include <weft/plan/complex_integers.hpp>
 #include <weft/plan/division.hpp>
 #include <weft/plan/linspace.hpp>
@@ -57,11 +58,31 @@ class SharedChannels {
   }
 };
 
-// The distinct terms of the tiers, up to the first that guesses nothing, or the first `Most`.
+// A root's destinations are the interpreter's to store to, if they are plain integers.
+template <int... At, std::integral... T, class Values>
+struct Assemble<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<At, T>...>, Values>, List<>>
+    : Assemble<Values, List<>> {};
+
+template <class Node>
+using BytecodeOf = Bytecode<WidestTerm<Node>>;
+
+// Whether the interpreter takes over where the usual tiers fail, so that the rarer ones need no compiling.
+template <class Node>
+consteval bool leaves_tiers_to_library() {
+  if constexpr (Bound<Node, Context<tier_at(0, false), SeparateChannels>>::guesses) return BytecodeOf<Node>::exists;
+  return false;
+}
+
+inline constexpr int all_tiers = 8;
+
+// The distinct terms of the tiers, up to the first that guesses nothing. Short of all_tiers, they are the first `Most`,
+// and leave out the widest.
 template <class Node, class Groups, int First, int Most, int Rung = 0, bool Scaled = false, class... Found>
 consteval auto ladder() {
   constexpr Tier tier = tier_at(Rung, Scaled);
-  if constexpr (tier.cap == 0 || (tier.unsigned_sums && Node::needs.sources == 0)) {
+  if constexpr (Most < all_tiers && tier.cap == widest_tier.cap) {
+    return List<Found...>{};
+  } else if constexpr (tier.cap == 0 || (tier.unsigned_sums && Node::needs.sources == 0)) {
     return ladder<Node, Groups, First, Most, Rung + 1, Scaled, Found...>();
   } else {
     using T = Bound<Node, Context<tier, Groups>, First>;
@@ -98,13 +119,25 @@ struct Variant {
   const PortUse* uses;
 };
 
-template <class T, int Ports, int Outputs, bool Rows>
+template <class T, int Ports>
+inline constexpr PortUses<Ports> uses_of = uses_in<T, Ports>();
+
+// Only what the loop nest asks about, so that many kernels share one Layout and the code that depends on it.
+template <int Ports>
+consteval PortUses<Ports> as_the_loop_sees(PortUses<Ports> uses, bool takes_broadcasts) {
+  for (PortUse& use : uses.at) {
+    use = {use.access, use.lane == LaneType::C32 ? use.lane : LaneType::Other, takes_broadcasts ? use.bytes : u8{0}};
+  }
+  return uses;
+}
+
+template <int Ports, PortUses<Ports> Uses, int Outputs, bool Rows>
 struct KernelLayout {
   static constexpr int ports = Ports;
   static constexpr int outputs = Outputs;
   static constexpr bool has_rows = Rows;
   static constexpr bool takes_broadcasts = kernel_takes_broadcasts(Rows, Ports - Outputs);
-  static constexpr PortUses<Ports> uses = uses_in<T, Ports>();
+  static constexpr PortUses<Ports> uses = Uses;
 };
 
 template <class Node, class Purpose, bool Interleaved, class Terms, class Indices>
@@ -131,17 +164,21 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
 
   template <class Term, int Tier>
   static consteval Variant variant() {
+    constexpr int ports = Purpose::unlisted_outputs + Node::needs.ports;
+    constexpr bool has_rows = Node::needs.rank > 1;
+    constexpr auto& uses = uses_of<Term, ports>;
     using Layout =
-        KernelLayout<Term, Purpose::unlisted_outputs + Node::needs.ports, Purpose::outputs, (Node::needs.rank > 1)>;
+        KernelLayout<ports, as_the_loop_sees(uses, kernel_takes_broadcasts(has_rows, ports - Purpose::outputs)),
+                     Purpose::outputs, has_rows>;
     using Sink = typename Purpose::template For<Term>::Sink;
     constexpr LaneType lane = lane_type_of<typename Purpose::template For<Term>::Lane>();
     if constexpr (std::is_void_v<Sink>) {
-      return {nullptr, 0, 1, 1, lane, Layout::uses.at};
+      return {nullptr, 0, 1, 1, lane, uses.at};
     } else {
       constexpr int cost = Sink::weight.cost * Sink::weight.widest * 64 / simd::register_bytes;
       constexpr Pace chosen = pace<Term, Tier>();
       constexpr int shortest_row = chosen.masked ? smaller(chosen.step, larger(chosen.step / 4, 8)) : chosen.step;
-      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, Layout::uses.at};
+      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, uses.at};
     }
   }
 
@@ -183,7 +220,8 @@ consteval int length_of(List<T...> /*list*/) {
 // Interleaved variants exist for the usual tiers only.
 template <class Node, class Purpose, bool Interleaved>
 using LadderOf = decltype(ladder<Node, std::conditional_t<Interleaved, SharedChannels<Node, Purpose>, SeparateChannels>,
-                                 Purpose::unlisted_outputs, (Interleaved ? usual_tiers<Node>() : 8)>());
+                                 Purpose::unlisted_outputs,
+                                 (Interleaved || leaves_tiers_to_library<Node>() ? usual_tiers<Node>() : all_tiers)>());
 
 template <class Node, class Purpose, bool Interleaved>
 using Variants = VariantsOf<Node, Purpose, Interleaved, LadderOf<Node, Purpose, Interleaved>,

@@ -52,9 +52,6 @@ struct Bind<Given<T>, C, AtPort, AtParam> {
   using type = Parameter<AtParam, T>;
 };
 
-template <class T, class Original, class C, int AtPort, int AtParam>
-struct Bind<Narrowed<T, Original>, C, AtPort, AtParam> : Bind<Given<T>, C, AtPort, AtParam> {};
-
 template <auto V, class C, int AtPort, int AtParam>
 struct Bind<Fixed<V>, C, AtPort, AtParam> {
   using type = Known<V>;

@@ -82,6 +82,15 @@ struct Source {
   int stage;       // its place in the schedule
 };
 
+struct Instruction;
+
+// How the interpreter runs a pass.
+struct Interpreted {
+  const Instruction* code;  // null if it does not
+  LaneType lane;            // of every step
+  int levels;               // the buffers that it takes
+};
+
 // A source that is a kernel. The root of every job is one.
 struct Pass : Source {
   Port* ports;  // the outputs, then the operands
@@ -95,9 +104,10 @@ struct Pass : Source {
   // no variant holds the values.
   bool (*choose)(Pass& pass);
 
-  Kernel kernel;  // null if the values are those of the only operand
-  int step;       // at most max_step
-  int cost;       // roughly the vector instructions for 64 elements
+  Kernel kernel;  // null if it has bytecode, or if the values are those of the only operand
+  Interpreted bytecode;
+  int step;  // at most max_step
+  int cost;  // roughly the vector instructions for 64 elements
   int tier;
   bool interleaved;
 };

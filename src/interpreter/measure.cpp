@@ -1,0 +1,127 @@
+// Finds the true range of each step of some bytecode, and from those the one lane in which all of it runs.
+#include <algorithm>
+#include <weft/plan/bytecode.hpp>
+
+#include "instructions.hpp"
+
+namespace weft::detail {
+namespace runtime {
+namespace {
+
+struct Rule {
+  Interval (*range)(const Interval* operands);
+  int modular_operands;  // of so many, from the first, only the low bits count
+};
+
+template <class Op>
+Interval range_by(const Interval* operands) {
+  if constexpr (std::derived_from<Op, Comparison>) {
+    return values_of<bool>;
+  } else if constexpr (requires { Op::range(operands[0]); }) {
+    return range_rule<Op, Whole, Big>(operands[0]);
+  } else if constexpr (requires { Op::range(operands[0], operands[1]); }) {
+    return range_rule<Op, Whole, Big>(operands[0], operands[1]);
+  } else {
+    return range_rule<Op, Whole, Big>(operands[0], operands[1], operands[2]);
+  }
+}
+
+template <class... Ops>
+const Rule& rule_at(u64 place, List<Ops...> /*ops*/) {
+  static constexpr Rule rules[] = {{range_by<Ops>, std::derived_from<Ops, Modular> ? 2
+                                                   : keeps_low_bits<Ops>           ? 1
+                                                                                   : 0}...};
+  return rules[place];
+}
+
+class Measurement {
+ public:
+  explicit Measurement(const Pass& pass) : pass_(pass) {}
+
+  // The step's values go to the buffer at `level`, and it may use those above.
+  Interval measure(const Instruction& step, const Definitions<Interval>* scope, int level) {
+    levels_ = std::max(levels_, level + 1);
+    switch (step.opcode) {
+      case Opcode::Read: {
+        const Port& port = pass_.ports[port_of(pass_, step)];
+        return port.access == Access::Position ? Interval{0, std::max<Index>(size_of(port) - 1, 0)} : range_of(port);
+      }
+      case Opcode::Scalar:
+      case Opcode::Constant:
+        return {value_of(pass_, step), value_of(pass_, step)};
+      case Opcode::Let: {
+        const Definitions<Interval> inner = {measure(operand_of(step, 0), scope, level), scope};
+        return measure(operand_of(step, 1), &inner, level + 1);
+      }
+      case Opcode::Recall:
+        return scope->recalled_by(step);
+      case Opcode::Either:
+        return measure(chosen_side(pass_, step), scope, level);
+      case Opcode::Saturate:
+        return clamped(held(measure(operand_of(step, 0), scope, level)), values_in(step.lane));
+      case Opcode::Wrap: {
+        const Interval range = measure(operand_of(step, 0), scope, level);
+        // Narrow values pass through the next buffer.
+        levels_ = std::max(levels_, level + 2);
+        return held(within(range, values_in(step.lane)) ? range : values_in(step.lane));
+      }
+      case Opcode::Invert:
+        measure(operand_of(step, 0), scope, level);
+        return values_of<bool>;
+      case Opcode::Outputs:
+        for (int k = 0; k < step.operands; ++k) held(measure(operand_of(step, k), scope, level + k));
+        return {0, 0};
+      default:
+        return measure_operation(step, scope, level);
+    }
+  }
+
+  // For a step of which more than the low bits count.
+  Interval held(const Interval& range) {
+    all_ = hull(all_, range);
+    return range;
+  }
+
+  [[nodiscard]] bool is_too_wide() const { return too_wide_; }
+  // One more, for the scalars that casts and masks add.
+  [[nodiscard]] int levels() const { return levels_ + 1; }
+  [[nodiscard]] LaneType lane() const {
+    const Big size = largest_magnitude(all_);
+    return size <= highest<i32> ? LaneType::S32 : size <= highest<i64> ? LaneType::S64 : LaneType::Wide;
+  }
+
+ private:
+  Interval measure_operation(const Instruction& step, const Definitions<Interval>* scope, int level) {
+    const Rule& rule = rule_at(step.value, InterpretedOps{});
+    Interval operands[3] = {};
+    for (int k = 0; k < step.operands; ++k) {
+      operands[k] = measure(operand_of(step, k), scope, level + k);
+      if (k >= rule.modular_operands) held(operands[k]);
+    }
+    Interval range = rule.range(operands);
+    if (step.is_square) range.low = larger<Big>(range.low, 0);
+    too_wide_ = too_wide_ || (step.is_limited && !fits_bits(range, 128));
+    return range;
+  }
+
+  const Pass& pass_;
+  Interval all_ = {0, 0};
+  int levels_ = 0;
+  bool too_wide_ = false;
+};
+
+}  // namespace
+}  // namespace runtime
+
+bool adopt_bytecode(Pass& pass, const Instruction* bytecode) noexcept {
+  runtime::Measurement measurement(pass);
+  const Interval range = measurement.held(measurement.measure(*bytecode, nullptr, 0));
+  pass.kernel = nullptr;
+  pass.bytecode = {bytecode, measurement.lane(), measurement.levels()};
+  pass.step = max_step;
+  pass.cost = bytecode->size * static_cast<int>(runtime::bytes_of(measurement.lane())) * 64 / pass.register_bytes;
+  pass.lane = runtime::lane_holding(range);
+  return !measurement.is_too_wide();
+}
+
+}  // namespace weft::detail
