@@ -54,6 +54,9 @@ MISUSES = [
     ("image = let(index<0>(), [](auto i) { return image + row * i; });", "index<-1>"),
     ("scan(row, left, row, [](auto s, auto v) { return v > s ? v : s * 0.5f; });", "select"),
     ("scan(row, left, row, [](auto s, auto v) { return s + (v > s ? 0.5f : 0.1f) * (v - s); });", "select"),
+    ("Fir<std::complex<std::int16_t>> fir(Tensor<std::complex<std::int16_t>>(3), 8);", "second template argument"),
+    ("Fir<std::complex<float>> fir({std::complex<float>(1, 2)}, 8);", "second template argument"),
+    ("Fir<float> fir(row, 8); fir.set_taps(samples);", "second template argument"),
 ]
 
 # The same, where no other error may follow.
