@@ -65,6 +65,15 @@ TEST_CASE("scan is exact on integers, and stores its state as assignment does") 
                               [&](i16 s, float x) { return saturated(std::nearbyint(s + x * 9000.F)); });
 }
 
+TEST_CASE("a scan's function may ignore the value") {
+  const Tensor<std::uint8_t> x = {1, 2};
+  Tensor<std::uint8_t> state = {5};
+  Tensor<std::uint8_t> out(2);
+  scan(out, state, x, [](auto s, auto /*v*/) { return ~s; });
+  CHECK(out(0) == 250);
+  CHECK(out(1) == 5);
+}
+
 TEST_CASE("scan takes complex numbers") {
   check_scan<c64, c64, c64>(
       as_is, [](auto s, auto v) { return conj(s) * 0.5F + v; }, [](c64 s, c64 v) { return std::conj(s) * 0.5F + v; });

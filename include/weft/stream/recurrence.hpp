@@ -45,11 +45,11 @@ struct StepPlace {
 };
 
 // `values` and `states` have N elements for each step. The first port holds the state, before and after.
-template <class Raw, class Value, int N, class Tag, class Load, class Body>
-  requires(std::same_as<typename Load::Lane, typename Body::Lane> && !ComplexInteger<Raw>)
-WEFT_FUSED void take_steps(const Share<Tag, Load, Body>& plan, Lanes* ports, const std::byte* values,
+template <class Raw, class Value, int N, class Tag, class L, class Source, class Stored, class Body>
+  requires(Source::port == 0 && std::same_as<L, typename Body::Lane> && !ComplexInteger<Raw>)
+WEFT_FUSED void take_steps(const Share<Tag, Load<L, Source, Stored>, Body>& plan, Lanes* ports, const std::byte* values,
                            std::byte* __restrict states, Index steps, auto& watch) {
-  using State = simd::Pack<typename Load::Lane, N>;
+  using State = simd::Pack<L, N>;
   State state = plan.definition.template eval<N>(StepPlace{ports, nullptr});
   for (Index i = 0; i < steps; ++i, values += N * sizeof(Value), states += N * sizeof(Raw)) {
     const StepPlace at = {ports, values};
