@@ -19,6 +19,7 @@ bool locate_operands(Worker& worker, const Source& reduction, const Pass& pass, 
   for (int i = 0; i < pass.operand_count; ++i) {
     const Port& port = pass.operands[i];
     if (port.source != nullptr) continue;
+    if (port.is_scattered) return false;
     regions[i] = kernel_region(port, box);
     if (!suits(pass, port, regions[i])) return false;
   }

@@ -62,6 +62,21 @@ TEST_CASE("planes under sources") {
   CHECK(host.all().slice(4)(7) == 4007);
 }
 
+TEST_CASE("planes under reductions along either axis") {
+  for (const Index frames : {5, 64, 20011}) {
+    INFO(frames);
+    const Host host(3, frames);
+    const auto p = host.all();
+    const auto last = static_cast<float>(frames - 1);
+    expect(eval(mean(p, axis<1>)), {last / 2, 1000 + last / 2, 2000 + last / 2});
+    expect(eval(mean(p - Tensor<float>{last / 2}, axis<1>)), {0, 1000, 2000});
+    expect(eval(reduce_max(p, axis<1>)), {last, 1000 + last, 2000 + last});
+    const Tensor<float, 2> columns = sum(p, axis<0>);
+    CHECK(columns(0, 0) == 3000);
+    CHECK(columns(0, frames - 1) == 3000 + 3 * last);
+  }
+}
+
 TEST_CASE("planes that overlap") {
   Host host(3, 100);
   const std::vector<float*> turned = {host.rows[1], host.rows[2], host.rows[0]};
