@@ -1,4 +1,4 @@
-// pad: inside, its operand where that lies; at the ends, copies.
+// pad: inside, its operand where that lies; at the ends, copies. A second operand takes the place of a constant.
 #include <algorithm>
 #include <bit>
 #include <weft/runtime/sources.hpp>
@@ -17,6 +17,17 @@ Number fill_of(const Source& source) {
   return {0, std::bit_cast<double>(first), std::bit_cast<double>(second)};
 }
 
+Result check_value(const Source& source) {
+  const Port& value = source.operands[1];
+  for (int slot = 0; slot < value.rank; ++slot) {
+    const Index length = length_on(value, slot);
+    if (length == 1 || length == source.shape.length[source.shape.rank - 1 - slot]) continue;
+    return failure(ErrorCode::ShapeMismatch, "pad's value of shape %s does not broadcast to its result of shape %s",
+                   shape_of(value), source.shape);
+  }
+  return {};
+}
+
 Result shape(Source& source) {
   const auto pad = settings_of<PadSettings>(source);
   Index& length = source.shape.length[source.axis];
@@ -31,20 +42,17 @@ Result shape(Source& source) {
   if (__builtin_add_overflow(length, pad.before, &length) || __builtin_add_overflow(length, pad.after, &length)) {
     return failure(ErrorCode::BadArgument, "pad by %d and %d makes an axis too long", pad.before, pad.after);
   }
-  return {};
+  return source.operand_count > 1 ? check_value(source) : Result();
 }
 
 Result type(Source& source, Traits& traits) {
   if (settings_of<PadSettings>(source).border == Border::Constant && is_integer(source.lane)) {
     const Big fill = fill_of(source).integer;
-    source.range = hull(source.range, {fill, fill});
+    source.range = hull(source.range, source.operand_count > 1 ? range_of(source.operands[1]) : Interval{fill, fill});
     if (!fits_128_bits(source.range)) return too_wide();
     source.lane = lane_holding(source.range);
   }
   traits.passes_on = traits.reads_once = true;
-  // The fill, in a place that outlasts a band. An integer's first bytes serve every lane but the widest.
-  store_number(is_integer(source.lane) ? LaneType::U64 : source.lane, reinterpret_cast<std::byte*>(&traits.method),
-               fill_of(source));
   traits.cost = static_cast<double>(bytes_of(source.lane)) / 32;
   return {};
 }
@@ -96,7 +104,11 @@ class Padded {
   const Index inside_end;
 };
 
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int /*operand*/, Box& needed) {
+Need need(const Source& source, const Traits& /*traits*/, const Box& box, int operand, Box& needed) {
+  if (operand == 1) {
+    collapse(box, source.operands[1], needed);
+    return Need::AtOnce;
+  }
   const Padded padded(source, box);
   if (padded.border == Border::Constant && !padded.has_inside()) return Need::Nothing;
   needed = box.with(padded.slot, padded.has_inside() ? padded.inside() : padded.run_at(0, padded.length()).read);
@@ -119,14 +131,6 @@ bool find(const Worker& worker, const Source& source, const Box& box, Region& fo
 void write_border(Worker& worker, const Source& source, const Padded& padded, Box box, const Region& out, Index begin,
                   Index end) {
   const int slot = padded.slot;
-  if (padded.border == Border::Constant) {
-    Big wide = fill_of(source).integer;
-    const void* const fill =
-        out.lane == LaneType::Wide ? static_cast<void*>(&wide) : &worker.stage_of(source).traits.method;
-    auto* const value = static_cast<std::byte*>(const_cast<void*>(fill));
-    box[slot].length = end - begin;
-    return copy(worker.routines, out.at(slot, begin), {value, {}, out.bytes, out.lane}, box);
-  }
   while (begin < end) {
     const Run run = padded.run_at(begin, end);
     Region to = out.at(slot, run.mirrored ? begin + run.count - 1 : begin);
@@ -148,11 +152,46 @@ void write_border(Worker& worker, const Source& source, const Padded& padded, Bo
   }
 }
 
+// False if there is no room for it.
+bool read_value(Worker& worker, const Source& source, const Box& box, Region& values) {
+  const Port& value = source.operands[1];
+  Box part;
+  collapse(box, value, part);
+  if (!worker.find(value, part, values)) {
+    if (!worker.has_room(source, box, dense_bytes(part, worker.order_of(value), value.bytes))) return false;
+    values = worker.read(value, part, value.lane, worker.order_of(value));
+  }
+  broadcast(values, value);
+  return true;
+}
+
+[[gnu::noinline]] bool fill_borders(Worker& worker, const Source& source, const Padded& padded, const Box& box,
+                                    const Region& out) {
+  const Worker::Loan loan(worker);
+  alignas(Big) std::byte constant[sizeof(Big)];
+  Region fill = {constant, {}, out.bytes, out.lane};
+  if (source.operand_count == 1) {
+    store_number(out.lane, constant, fill_of(source));
+  } else if (!read_value(worker, source, box, fill)) {
+    return false;
+  }
+  const int slot = padded.slot;
+  for (const Span& border : {Span{0, padded.inside_begin, 1}, span_between(padded.inside_end, padded.length() - 1)}) {
+    if (border.length == 0) continue;
+    copy(worker.routines, out.at(slot, border.begin), fill.at(slot, border.begin), box.with(slot, border));
+  }
+  return true;
+}
+
 bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
   const Padded padded(source, box);
+  const bool fills = padded.border == Border::Constant;
+  if (fills && padded.inside().length < padded.length() && !fill_borders(worker, source, padded, box, out))
+    return false;
   if (padded.has_inside()) {
     worker.write(source.operands[0], box.with(padded.slot, padded.inside()), out.at(padded.slot, padded.inside_begin));
   }
+  if (fills) return true;
   if (padded.inside_begin > 0) write_border(worker, source, padded, box, out, 0, padded.inside_begin);
   if (padded.inside_end < padded.length())
     write_border(worker, source, padded, box, out, padded.inside_end, padded.length());
@@ -163,7 +202,7 @@ std::string name(const Source& source) {
   constexpr const char* borders[] = {"a constant", "replicate", "reflect", "symmetric", "periodic"};
   const auto pad = settings_of<PadSettings>(source);
   return "pad by " + std::to_string(pad.before) + " and " + std::to_string(pad.after) + " with " +
-         borders[static_cast<int>(pad.border)] + along(source);
+         (source.operand_count > 1 ? "a value" : borders[static_cast<int>(pad.border)]) + along(source);
 }
 
 }  // namespace

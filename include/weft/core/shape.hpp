@@ -148,8 +148,9 @@ inline constexpr detail::WholeAxis all;
 inline constexpr detail::NewAxis new_axis;
 
 // Counts from the first axis, or from the last if negative.
+// Without the braces, Clang 19 wants a lambda to capture the constants that come before the first use of an axis<k>.
 template <int K>
-inline constexpr detail::Axis<K> axis;
+inline constexpr detail::Axis<K> axis{};
 
 namespace detail {
 

@@ -12,7 +12,7 @@ struct LetTag;
 
 // Whether a source hands on its operands' elements unchanged.
 template <class Settings>
-inline constexpr bool rearranges = OneOf<Settings, Taking, Joining>;
+inline constexpr bool rearranges = OneOf<Settings, Taking, Joining, PaddingWithValue>;
 template <int Rank>
 inline constexpr bool rearranges<Remapping<Rank>> = true;
 template <const SourceKind& Kind>

@@ -72,5 +72,13 @@ WEFT_FUSED auto correlate(X&& x, Taps&& taps, detail::Axis<K> /*axis*/ = {}) {
   return expression(owning(static_cast<Taps&&>(taps), sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x))))));
 }
 
+template <Expression X, class Taps, int K = -1>
+  requires(!detail::Stored<Taps>)
+auto correlate(X&& /*x*/, Taps&& /*taps*/, detail::Axis<K> /*axis*/ = {}) {
+  static_assert(detail::never<Taps>,
+                "weft: taps are a Tensor or View; write eval(taps) for an expression, or view(taps) for an array");
+  return detail::stand_in<detail::NodeOf<X>>();
+}
+
 }  // namespace WEFT_ISA
 }  // namespace weft

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/expr/axes.hpp>
-#include <weft/expr/sourced.hpp>
+#include <weft/expr/sources/concat.hpp>
 
 namespace weft {
 
@@ -69,6 +69,16 @@ struct Padding : KeepsRange {
   }
 };
 
+// The border is a second operand.
+struct PaddingWithValue : MixesOperands {
+  Index before, after;
+  int axis;
+
+  WEFT_FUSED void describe(Source& source) const {
+    set_kind(source, pad_kind, axis, PadSettings{before, after, Border::Constant, {}});
+  }
+};
+
 template <class T>
 concept NamedBorder = std::convertible_to<T, Border>;
 
@@ -96,16 +106,34 @@ WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, 
   }
 }
 
+template <Expression X, class Value, int K = -1>
+  requires(!detail::Scalar<Value> && !detail::NamedBorder<Value>)
+WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Value&& value,
+                    detail::Axis<K> /*axis*/ = {}) {
+  using namespace detail;
+  static_assert(Expression<Value>,
+                "weft: a border is replicate, reflect, symmetric, periodic, a scalar or a tensor; write view(colour) "
+                "for an array");
+  if constexpr (Expression<Value>) {
+    static_assert(rank_v<Value> <= rank_v<X>, "weft: pad's value has a higher rank than what it pads");
+    const PaddingWithValue settings = {
+        {}, static_cast<Index>(before), static_cast<Index>(after), axis_from_front<K, rank_v<X>>()};
+    return mixed(settings, node_of(static_cast<X&&>(x)), node_of(static_cast<Value&&>(value)));
+  } else {
+    return stand_in<NodeOf<X>>();
+  }
+}
+
 template <Expression X, class Fill, int K, int... Rest>
-  requires(detail::Scalar<Fill> || detail::NamedBorder<Fill>)
-WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Fill border,
+WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Fill&& border,
                     detail::AxisSet<K, Rest...> /*axes*/) {
   static_assert(detail::axis_bits<rank_v<X>>(axes<K, Rest...>) != 0);
-  auto padded = weft::pad(static_cast<X&&>(x), before, after, border, axis<K>);
   if constexpr (sizeof...(Rest) == 0) {
-    return padded;
+    return weft::pad(static_cast<X&&>(x), before, after, static_cast<Fill&&>(border), axis<K>);
   } else {
-    return weft::pad(padded, before, after, border, axes<Rest...>);
+    // A temporary Tensor is only borrowed here, and the last step owns it.
+    auto padded = weft::pad(static_cast<X&&>(x), before, after, border, axis<K>);
+    return weft::pad(padded, before, after, static_cast<Fill&&>(border), axes<Rest...>);
   }
 }
 

@@ -23,10 +23,13 @@ template <Expression X, Expression Positions, int K = -1>
 WEFT_FUSED auto take(X&& x, Positions&& positions, detail::Axis<K> /*axis*/ = {}) {
   using namespace detail;
   static_assert(rank_v<Positions> == 1, "weft: take needs positions of rank 1");
-  require_exact<NodeOf<Positions>>();
-  return expression(sourced<ValueOfOperand<X>>(
-      Taking{axis_from_front<K, rank_v<X>>()},
-      apply_node<Several, Several>(node_of(static_cast<X&&>(x)), node_of(static_cast<Positions&&>(positions)))));
+  if constexpr (AllExact<NodeOf<Positions>>) {
+    return expression(sourced<ValueOfOperand<X>>(
+        Taking{axis_from_front<K, rank_v<X>>()},
+        apply_node<Several, Several>(node_of(static_cast<X&&>(x)), node_of(static_cast<Positions&&>(positions)))));
+  } else {
+    return refused_as_inexact<NodeOf<X>, NodeOf<Positions>>();
+  }
 }
 
 }  // namespace WEFT_ISA
