@@ -1,5 +1,6 @@
 #include <array>
 #include <string>
+#include <string_view>
 #include <weft/core/notes.hpp>
 #include <weft/runtime/pass.hpp>
 
@@ -8,6 +9,8 @@ namespace {
 
 constexpr std::array lane_names = {"uint8",  "int8",  "uint16",         "int16", "uint32", "int32",
                                    "uint64", "int64", "128-bit scalar", "float", "double", "complex"};
+
+constexpr std::string_view slow_path_label = "slow path: ";
 
 constexpr unsigned bit(LaneType lane) { return 1U << static_cast<unsigned>(lane); }
 
@@ -33,7 +36,18 @@ void Notes::add_lane(LaneType lane) {
 
 void Notes::add_idiom(const char* name) { append_once(idioms_, std::string(" ") + name + ","); }
 
-void Notes::add_slow_path(const char* advice) { append_once(slow_paths_, std::string("slow path: ") + advice + "\n"); }
+void Notes::add_slow_path(const char* advice) {
+  append_once(slow_paths_, std::string(slow_path_label) + advice + "\n");
+}
+
+void Notes::add_slow_paths(const Notes& kernel, int stage) {
+  const std::string& lines = kernel.slow_paths_;
+  for (std::size_t begin = 0, end = 0; begin < lines.size(); begin = end + 1) {
+    begin += slow_path_label.size();
+    end = lines.find('\n', begin);
+    add_slow_path(("in stage " + std::to_string(stage + 1) + ", " + lines.substr(begin, end - begin)).c_str());
+  }
+}
 
 int Notes::add_interpreter(LaneType lane) {
   add_lane(lane);

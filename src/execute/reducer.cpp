@@ -1,6 +1,8 @@
 #include "reducer.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 namespace weft::detail::runtime {
 namespace {
@@ -11,6 +13,21 @@ constexpr Index extreme_run = 4096;
 bool is_nan(const Number& number) { return number.real != number.real; }
 
 }  // namespace
+
+double mean_of_large(const Big& total, Index count) {
+  // With 128 bits in the dividend, the quotient has over 64. Below those, it matters only whether anything is left.
+  const Big size = total < 0 ? -total : total;
+  const auto width = [](auto word) { return static_cast<int>(std::bit_width(static_cast<u64>(word))); };
+  const int bits = size.high != 0        ? 128 + width(size.high)
+                   : size.low >> 64 != 0 ? 64 + width(size.low >> 64)
+                                         : width(size);
+  const int exponent = bits - 128;
+  const u128 dividend = (exponent < 0 ? size << -exponent : size >> exponent).low;
+  const auto divisor = static_cast<u64>(count);
+  const bool inexact = dividend % divisor != 0 || (exponent > 0 && Big(dividend) << exponent != size);
+  const double mean = std::ldexp(static_cast<double>(dividend / divisor | (inexact ? 1 : 0)), exponent);
+  return total < 0 ? -mean : mean;
+}
 
 const char* refusal_of_nothing(Reduction reduction) {
   switch (reduction) {
@@ -93,7 +110,7 @@ Number Reducer::result() {
     case Reduction::Sum:
       return is_integer(lane_) ? Number{value_.integer, 0, 0} : float_total();
     case Reduction::Mean: {
-      if (is_integer(lane_)) return {0, mean_of(to_double(value_.integer), count_), 0};
+      if (is_integer(lane_)) return {0, mean_of(value_.integer, count_), 0};
       const Number total = float_total();
       const Index count = count_ / real_parts(lane_);
       return {0, mean_of(total.real, count), mean_of(total.imaginary, count)};

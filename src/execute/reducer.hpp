@@ -7,17 +7,16 @@
 
 namespace weft::detail::runtime {
 
-// Rounds once, whatever the magnitude.
-inline double to_double(const Big& total) {
-  if (total == Big(static_cast<i64>(total))) return static_cast<double>(static_cast<i64>(total));
-  const Big size = total < 0 ? -total : total;
-  if (size.high == 0) return static_cast<double>(total);
-  // The dropped bits lie far below the rounding position, where only their being zero matters.
-  const double rounded = static_cast<double>((size >> 64).low | (static_cast<u64>(size) != 0 ? 1 : 0)) * 0x1p64;
-  return total < 0 ? -rounded : rounded;
-}
-
 inline double mean_of(double total, Index count) { return total / static_cast<double>(count); }
+
+double mean_of_large(const Big& total, Index count);
+
+// Rounds once, whatever the magnitude.
+inline double mean_of(const Big& total, Index count) {
+  constexpr i64 exact = i64{1} << 53;
+  if (total < -exact || total > exact) return mean_of_large(total, count);
+  return mean_of(static_cast<double>(static_cast<i64>(total)), count);
+}
 
 // Why there is no result for no values, or null if there is one.
 const char* refusal_of_nothing(Reduction reduction);

@@ -7,16 +7,49 @@
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
+// What a Blend asks for beside its two ends.
+struct Terms {
+  bool between;
+  bool bounded;
+};
+
+// Both give the second operand beside a NaN, as x86's instructions do.
+WEFT_FUSED auto lesser(auto a, auto b) { return a < b ? a : b; }
+WEFT_FUSED auto greater(auto a, auto b) { return a > b ? a : b; }
+
+// The least and the greatest of the values that one output reads.
+template <bool Bounded, class V>
+struct Extremes {
+  V least;
+  V most;
+
+  WEFT_FUSED V note(const V& value) {
+    if constexpr (Bounded) {
+      least = lesser(least, value);
+      most = greater(most, value);
+    }
+    return value;
+  }
+  [[nodiscard]] WEFT_FUSED V bound(const V& sum) const {
+    if constexpr (Bounded) return lesser(most, greater(least, sum));
+    return sum;
+  }
+};
+
 // One output, as a number or as a vector of its items. values_at takes a position.
-template <class W, bool Between>
+template <class W, Terms How>
 WEFT_FUSED auto blended(const Blend& blend, Index i, const auto& values_at) {
-  auto sum = values_at(blend.first[i]) * static_cast<const W*>(blend.first_weight)[i];
-  if constexpr (Between) {
+  auto first = values_at(blend.first[i]);
+  Extremes<How.bounded, decltype(first)> extremes = {first, first};
+  auto sum = first * static_cast<const W*>(blend.first_weight)[i];
+  if constexpr (How.between) {
     decltype(sum) between = {};
-    for (Index position = blend.first[i] + 1; position < blend.last[i]; ++position) between += values_at(position);
+    for (Index position = blend.first[i] + 1; position < blend.last[i]; ++position)
+      between += extremes.note(values_at(position));
     sum += between * static_cast<W>(blend.between_weight);
   }
-  return sum + values_at(blend.last[i]) * static_cast<const W*>(blend.last_weight)[i];
+  sum += extremes.note(values_at(blend.last[i])) * static_cast<const W*>(blend.last_weight)[i];
+  return extremes.bound(sum);
 }
 
 // Several registers as one value, so that narrow elements are loaded a whole register at a time.
@@ -31,9 +64,16 @@ struct Weighable {
     return {simd::map(WEFT_CALL(simd::add), pack, other.pack)};
   }
   WEFT_FUSED void operator+=(const Weighable& other) { *this = *this + other; }
+
+  WEFT_FUSED friend Weighable lesser(Weighable a, Weighable b) {
+    return {simd::map(WEFT_CALL(vector_routines::lesser), a.pack, b.pack)};
+  }
+  WEFT_FUSED friend Weighable greater(Weighable a, Weighable b) {
+    return {simd::map(WEFT_CALL(vector_routines::greater), a.pack, b.pack)};
+  }
 };
 
-template <class W, class T, bool Between>
+template <class W, class T, Terms How>
 WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& from) {
   constexpr int unit = 4 * simd::width<W>;
   const Index advance = blend.advance;
@@ -41,9 +81,9 @@ WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& f
     // Copies, which no store can seem to change.
     const i32 ends[] = {blend.first[i], blend.last[i]};
     const W weights[] = {static_cast<const W*>(blend.first_weight)[i], static_cast<const W*>(blend.last_weight)[i]};
-    const Blend one = {ends, ends + 1, weights, weights + 1, blend.between_weight, 0, 0, 0, 0, 0};
+    const Blend one = {ends, ends + 1, weights, weights + 1, blend.between_weight, 0, 0, 0, 0, 0, How.bounded};
     cover(blend.items, unit, [&](Index k) WEFT_FUSED_LAMBDA {
-      const auto sums = blended<W, Between>(one, 0, [&](Index position) WEFT_FUSED_LAMBDA {
+      const auto sums = blended<W, How>(one, 0, [&](Index position) WEFT_FUSED_LAMBDA {
         return Weighable<W, unit>{
             simd::load_as<W, unit>(reinterpret_cast<const T*>(from.data + position * from.step) + k)};
       });
@@ -58,12 +98,12 @@ WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& f
 }
 
 // Four items at a time. Of a smaller pixel that takes in some of the next, so the last are left. Returns the count.
-template <class W, class T, bool Between>
+template <class W, class T, Terms How>
 WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor& from) {
   using Four [[gnu::vector_size(4 * sizeof(W))]] = W;
   using Loaded [[gnu::vector_size(4 * sizeof(T))]] = T;
   const auto blend_four = [&](Index i, Index k) WEFT_FUSED_LAMBDA {
-    const Four sums = blended<W, Between>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
+    const Four sums = blended<W, How>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
       return __builtin_convertvector(get<Loaded>(from.data + position * from.step + k * size_of<T>), Four);
     });
     put(to.data + i * to.step + k * size_of<W>, sums);
@@ -80,7 +120,7 @@ WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor
 }
 
 // One output to a lane. Returns the count.
-template <class W, bool Between>
+template <class W, Terms How>
 WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Cursor& from) {
   constexpr int unit = simd::width<W>;
   if (to.step != size_of<W> || from.step != size_of<W> || blend.count < unit || blend.most_between > 8) return 0;
@@ -90,43 +130,51 @@ WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Curso
   cover(blend.count, unit, [&](Index i) WEFT_FUSED_LAMBDA {
     Reg<i32> position = simd::load<i32, unit>(blend.first + i)[0];
     const Reg<i32> last = simd::load<i32, unit>(blend.last + i)[0];
-    Reg<W> sum = values_at(position) * get<Reg<W>>(static_cast<const W*>(blend.first_weight) + i);
-    if constexpr (Between) {
+    const Reg<W> first = values_at(position);
+    Extremes<How.bounded, Reg<W>> extremes = {first, first};
+    Reg<W> sum = first * get<Reg<W>>(static_cast<const W*>(blend.first_weight) + i);
+    if constexpr (How.between) {
       Reg<W> between = {};
       for (Index k = 0; k < blend.most_between; ++k) {
         position = simd::minimum(position + 1, last);
         const auto inside = simd::convert<simd::MaskLane<W>>(simd::Pack<i32, unit>{{simd::less(position, last)}});
-        between += simd::select(inside[0], values_at(position), Reg<W>{});
+        between += simd::select(inside[0], extremes.note(values_at(position)), Reg<W>{});
       }
       sum += between * static_cast<W>(blend.between_weight);
     }
-    put(to.data + i * size_of<W>, sum + values_at(last) * get<Reg<W>>(static_cast<const W*>(blend.last_weight) + i));
+    sum += extremes.note(values_at(last)) * get<Reg<W>>(static_cast<const W*>(blend.last_weight) + i);
+    put(to.data + i * size_of<W>, extremes.bound(sum));
   });
   return blend.count;
 }
 
-template <class W, class T, bool Between>
+template <class W, class T, Terms How>
 [[gnu::noinline]] void blend_row(const Blend& given, Cursor to, Cursor from) {
   const Blend blend = given;
-  if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, Between>(blend, to, from);
+  if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, How>(blend, to, from);
   Index done = 0;
   if (blend.items > 1) {
-    done = blend_pixels<W, T, Between>(blend, to, from);
+    done = blend_pixels<W, T, How>(blend, to, from);
   } else if constexpr (std::same_as<W, T>) {
-    done = blend_singles<W, Between>(blend, to, from);
+    done = blend_singles<W, How>(blend, to, from);
   }
   for (Index i = done; i < blend.count; ++i) {
     for (Index k = 0; k < blend.items; ++k) {
-      put(to.data + i * to.step + k * size_of<W>, blended<W, Between>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
+      put(to.data + i * to.step + k * size_of<W>, blended<W, How>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
             return static_cast<W>(get<T>(from.data + position * from.step + k * size_of<T>));
           }));
     }
   }
 }
 
+template <class W, class T, bool Bounded>
+auto row_routine(const Blend& blend) {
+  return blend.most_between > 0 ? blend_row<W, T, Terms{true, Bounded}> : blend_row<W, T, Terms{false, Bounded}>;
+}
+
 template <class W, class T>
 void blend_rows(const Blend& blend, const Cursor& to, const Cursor& from, Index rows) {
-  const auto each = blend.most_between > 0 ? blend_row<W, T, true> : blend_row<W, T, false>;
+  const auto each = blend.bounded ? row_routine<W, T, Real<T>>(blend) : row_routine<W, T, false>(blend);
   for (Index row = 0; row < rows; ++row) {
     each(blend, {to.data + row * to.row_bytes, to.step, 0}, {from.data + row * from.row_bytes, from.step, 0});
   }

@@ -102,6 +102,9 @@ struct Blend {
   Index positions;  // that may be read
   Index advance;    // about how many lie between one output and the next
   Index items;      // adjacent elements at each position
+  // Whether an output is kept between the least and the greatest value that it reads. Rounded weights do not add up to
+  // 1, so a constant would not stay itself. For floating values only.
+  bool bounded;
 };
 
 struct BlendRoutines {

@@ -4,11 +4,15 @@
 
 #include "layout.hpp"
 #include "schedule.hpp"
+#include "shapes.hpp"
 
 namespace weft::detail::runtime {
 namespace {
 
 using std::to_string;
+
+// Strides of up to so many elements are taken apart in registers.
+constexpr Index widest_pixel = 4;
 
 std::string text_of(int rank, const Lengths& lengths) {
   std::string text;
@@ -30,7 +34,7 @@ std::string passage_text(const Layout& layout, std::size_t port, bool out, const
   if (layout.crossed && magnitude(region.stride[1]) == region.bytes)
     return "layout: " + name + " is transposed in tiles\n";
   if (stride == -region.bytes) return "layout: " + name + " is reversed in tiles\n";
-  if (!out && stride % region.bytes == 0 && elements >= 2 && elements <= 4) {
+  if (!out && stride % region.bytes == 0 && elements >= 2 && elements <= widest_pixel) {
     return "layout: " + name + " is deinterleaved from stride " + to_string(elements) + "\n";
   }
   return "slow path: " + name + (out ? " is scattered" : " is gathered") + " with stride " + to_string(elements) +
@@ -88,11 +92,38 @@ std::string sweep_text(const Schedule& schedule, const Sweep& sweep, const std::
   return text;
 }
 
+// The least distance between neighbours, in elements, or 0 if it has none.
+Index least_stride(const Port& port) {
+  Index least = 0;
+  for (int k = 0; k < port.rank; ++k) {
+    const Index stride = port.shape[k] > 1 ? magnitude(port.strides[k]) : 0;
+    if (stride != 0 && (least == 0 || stride < least)) least = stride;
+  }
+  return least;
+}
+
+std::string slow_paths_of(const Stage& stage) {
+  const Source& source = *stage.source;
+  std::string text;
+  const auto add = [&](const std::string& path) {
+    text += "slow path: stage " + to_string(source.stage + 1) + " " + path + "\n";
+  };
+  if (source.lane == LaneType::Wide) add("may not fit 64 bits; cast its operand to a narrower type");
+  if (const char* const own =
+          source.kind->slow_path == nullptr ? nullptr : source.kind->slow_path(source, stage.traits))
+    add(own);
+  for (const Port& port : operands_of(source)) {
+    if (port.source == nullptr && has_shape(port) && least_stride(port) > widest_pixel)
+      add("gathers an operand with stride " + to_string(least_stride(port)) + "; make it contiguous");
+  }
+  return text;
+}
+
 std::string stage_text(const Schedule& schedule, const Stage& stage) {
   constexpr const char* places[] = {"on the stack", "in the scratch", "in allocated memory"};
   const Source& source = *stage.source;
-  const std::string number = "stage " + to_string(source.stage + 1);
-  std::string text = number + ": " + source.kind->name(source) + ", in " + name_of(source.lane);
+  std::string text =
+      "stage " + to_string(source.stage + 1) + ": " + source.kind->name(source) + ", in " + name_of(source.lane);
   std::string reads;
   for (const Port& port : operands_of(source)) {
     const std::string operand = port.source == nullptr ? "" : " " + to_string(port.source->stage + 1) + ",";
@@ -104,10 +135,7 @@ std::string stage_text(const Schedule& schedule, const Stage& stage) {
   text += "\n";
   if (stage.whole) text += sweep_text(schedule, stage.own, "  ");
   if (stage.has_inner) text += sweep_text(schedule, stage.inner, "  ");
-  if (source.lane == LaneType::Wide) {
-    text += "slow path: " + number + " may not fit 64 bits; cast its operand to a narrower type\n";
-  }
-  return text;
+  return text + slow_paths_of(stage);
 }
 
 }  // namespace
@@ -118,7 +146,8 @@ std::string text_of(const Schedule& schedule) {
   for (const Stage& stage : schedule.stages.first(schedule.stages.size() - 1)) text += stage_text(schedule, stage);
   if (schedule.stages.size() > 1) text += sweep_text(schedule, schedule.root().own, "");
   if (schedule.route == Route::Temporary) {
-    text += "slow path: the destination overlaps an input, so the result goes through a temporary\n";
+    text +=
+        "slow path: the destination overlaps an input, so the result goes through a temporary; write to other memory\n";
   }
   return text;
 }

@@ -83,6 +83,9 @@ struct SourceKind {
 
   // The bytes of its memo with which a box spares the next one work. Bands shrink until that fits.
   Index (*memo)(const Source& source, const runtime::Traits& traits, const runtime::Box& box) = nullptr;
+
+  // For explain(): what it does slowly and the remedy, to follow "stage 1", or null.
+  const char* (*slow_path)(const Source& source, const runtime::Traits& traits) = nullptr;
 };
 
 }  // namespace weft::detail

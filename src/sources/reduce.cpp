@@ -217,8 +217,8 @@ class AxisReduction {
 
   [[nodiscard]] Number divided(const Number& total) const {
     if (reduction_ != Reduction::Mean) return total;
-    const double real = is_integer(operand_.lane) ? to_double(total.integer) : total.real;
-    return {0, mean_of(real, divisor_), mean_of(total.imaginary, divisor_)};
+    if (is_integer(operand_.lane)) return {0, mean_of(total.integer, divisor_), 0};
+    return {0, mean_of(total.real, divisor_), mean_of(total.imaginary, divisor_)};
   }
 
   // The band has whole rows, or the next part of one.
@@ -323,11 +323,12 @@ class AxisReduction {
     Region regions[] = {out_, integers};
     const Nest nest(box_, regions);
     visit_lane(integers.lane, [&]<class T>(T) {
+      using Exact = std::conditional_t<OneOf<T, u64, i64, Big>, Big, double>;
       nest.for_each_index(1, [&] {
         const Cursor to = nest.cursor(0);
         const Cursor from = nest.cursor(1);
         for (Index i = 0; i < nest.length[0]; ++i) {
-          put(to.data + i * to.step, mean_of(static_cast<double>(value_at<T>(from.data + i * from.step)), divisor_));
+          put(to.data + i * to.step, mean_of(static_cast<Exact>(value_at<T>(from.data + i * from.step)), divisor_));
         }
       });
     });
@@ -354,11 +355,34 @@ bool compute(Worker& worker, const Source& source, const Box& box, const Region&
 
 std::string name(const Source& source) {
   constexpr const char* names[] = {"sum", "mean", "reduce_min", "reduce_max", "argmax", "any_of", "all_of"};
-  return names[static_cast<int>(reduction_of(source))] + along(source);
+  const bool reversed = settings_of<ReduceSettings>(source).order_is_reversed != 0;
+  return (reversed ? "argmin" : names[static_cast<int>(reduction_of(source))]) + along(source);
+}
+
+// Each result reads its whole window, however much of that its neighbour has read.
+const char* slow_path(const Source& source, const Traits& /*traits*/) {
+  constexpr Index long_overlap = 32;
+  const Source* const operand = source.operands[0].source;
+  if (operand == nullptr || slot_of(source) > 1 || reduction_of(source) == Reduction::ArgMax) return nullptr;
+  if (slot_of(source) == 1) {
+    return overlap_of_windows(operand) > 1 && overlap_of_windows(operand->operands[0].source) > 1
+               ? "reads every element of windows on two axes; reduce one axis's windows before taking the other's"
+               : nullptr;
+  }
+  if (operand->kind == &pass_kind && adds(source) && operand->operand_count == 2) {
+    const Port* const factors = operand->operands;
+    for (int i = 0; i < 2; ++i) {
+      if (overlap_of_windows(factors[i].source) > 1 && factors[1 - i].rank == 1)
+        return "adds up each window by itself; for a weighted sum, write correlate(x, weights)";
+    }
+  }
+  if (overlap_of_windows(operand) < long_overlap) return nullptr;
+  return adds(source) ? "adds up each long window by itself; take differences of a cumsum"
+                      : "searches each long window by itself; reduce windows of a and then of b, which span a + b - 1";
 }
 
 }  // namespace
 
-constinit const SourceKind reduce_kind = {shape, type, need, nullptr, compute, name};
+constinit const SourceKind reduce_kind = {shape, type, need, nullptr, compute, name, nullptr, slow_path};
 
 }  // namespace weft::detail

@@ -207,6 +207,13 @@ std::string name(const Source& source) {
 
 constinit const SourceKind remap_kind = {shape, type, need, find, compute, name};
 
+Index runtime::overlap_of_windows(const Source* source) {
+  if (source == nullptr || source->kind != &remap_kind) return 1;
+  const auto remap = settings_of<RemapSettings>(*source);
+  if (remap.cut != Cut::Windows) return 1;
+  return std::min(divide_up(remap.end, remap.step), source->shape.length[source->axis]);
+}
+
 bool runtime::find_or_read_beneath(Worker& worker, const Source& reader, const Port& port, const Box& box,
                                    LaneType lane, Region& values) {
   if (worker.find(port, box, values) && same_bytes(values.lane, lane) &&

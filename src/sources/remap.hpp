@@ -10,4 +10,7 @@ namespace weft::detail::runtime {
 bool find_or_read_beneath(Worker& worker, const Source& reader, const Port& port, const Box& box, LaneType lane,
                           Region& values);
 
+// The most windows that one element is in: 1 for any other source, or for none.
+Index overlap_of_windows(const Source* source);
+
 }  // namespace weft::detail::runtime

@@ -148,8 +148,12 @@ std::span<const Index> listed_positions(Memo& memo, const Scaling& scaling, cons
   return {positions, positions + span.length};
 }
 
+// Integers need no bounds, since their rounding absorbs the error.
+bool is_bounded(const Source& source) { return !is_integer(original_of(source).lane); }
+
 template <class W>
-Blend listed_blend(Memo& memo, const Scaling& scaling, const Span& span) {
+Blend listed_blend(Memo& memo, const Source& source, const Span& span) {
+  const Scaling scaling(source);
   auto* const weights = reinterpret_cast<W*>(memo.data());
   auto* const ends = reinterpret_cast<i32*>(weights + 2 * span.length);
   const Span reach = scaling.reach(span);
@@ -169,7 +173,8 @@ Blend listed_blend(Memo& memo, const Scaling& scaling, const Span& span) {
           span.length,
           reach.length,
           divide_up(scaling.from, scaling.to),
-          1};
+          1,
+          is_bounded(source)};
 }
 
 // One output, as the routines make it. value_at gets rising positions.
@@ -183,14 +188,24 @@ W blended(const Source& source, const Scaling& scaling, Index i, const auto& val
       return value * Big(weight);
     }
   };
-  W sum = weighed(value_at(footprint.first), footprint.first_weight);
+  W least = value_at(footprint.first);
+  W most = least;
+  const auto next_value = [&](Index position) {
+    const W value = value_at(position);
+    least = least < value ? least : value;
+    most = most > value ? most : value;
+    return value;
+  };
+  W sum = weighed(least, footprint.first_weight);
   W between = 0;
   for (Index position = footprint.first + 1; position < footprint.last; ++position)
-    between = between + value_at(position);
+    between = between + next_value(position);
   if (scaling.most_between() > 0) sum = sum + weighed(between, scaling.between_weight());
-  sum = sum + weighed(value_at(footprint.last), footprint.last_weight);
+  sum = sum + weighed(next_value(footprint.last), footprint.last_weight);
   if constexpr (Real<W>) {
-    return sum;
+    if (!is_bounded(source)) return sum;
+    sum = least > sum ? least : sum;
+    return most < sum ? most : sum;
   } else {
     const Big divisor = Big(scaling.total) << (settings_of<ResizeSettings>(source).is_last != 0 ? fraction_bits : 0);
     if (source.axis == 0) sum = sum << fraction_bits;
@@ -238,7 +253,7 @@ void blend(Worker& worker, const Source& source, const Box& box, const Region& o
   const int slot = slot_of(source);
   Region sums =
       out.lane == working ? out : worker.take(box, worker.stage_of(source).traits.order, working, highest<Index>);
-  Blend blend = listed_blend<W>(worker.memo_of(source), Scaling(source), box[slot]);
+  Blend blend = listed_blend<W>(worker.memo_of(source), source, box[slot]);
   Region regions[] = {sums, values};
   Nest nest(box.with(slot, {0, 1, 1}), regions);
   nest.start_with_adjacent();
@@ -313,8 +328,14 @@ std::string name(const Source& source) {
          along(source);
 }
 
+const char* slow_path(const Source& source, const Traits& traits) {
+  const Method method = method_of<Method>(traits);
+  if (only_picks(source) || method.working != LaneType::Wide || !method.rounds) return nullptr;
+  return "blends integers of over 32 bits one at a time; cast its operand to int32 or double";
+}
+
 }  // namespace
 
-constinit const SourceKind resize_kind = {shape, type, need, nullptr, compute, name, memo};
+constinit const SourceKind resize_kind = {shape, type, need, nullptr, compute, name, memo, slow_path};
 
 }  // namespace weft::detail

@@ -100,6 +100,46 @@ TEST_CASE("variance is the population's, however large the mean") {
   expect_failure(try_variance(Tensor<float>(0), none), ErrorCode::BadArgument, {"variance"});
 }
 
+TEST_CASE("variance takes away what the elements have in common, exactly") {
+  constexpr i64 now = 1'700'000'000'000'000'000;
+  const Tensor<i64> times = {now, now + 10, now + 20, now + 30};
+  CHECK(variance(times) == 125);
+  CHECK(variance(-times) == 125);
+  CHECK(variance(Tensor<u64>{~u64{0}, ~u64{0} - 2}) == 1);
+  expect(eval(variance(times.slice(all, new_axis) + Tensor<u8>{0, 7}, axis<0>)), {125, 125});
+
+  const Tensor<double> tenths = {0.1, 0.1, 0.1};
+  CHECK(variance(tenths) == 0);
+  CHECK(variance(tenths * 3) == 0);
+  CHECK(variance(Tensor<double>{1e308, 1e308}) == 0);
+  CHECK(variance(Tensor<double>{1e16, 1e16 + 2}) == 1);
+  const double rows[] = {0.1, 0.1, 0.1, 0.7, 0.7, 0.7};
+  expect(eval(variance(view(rows, Shape{2, 3}), axis<1>)), {0, 0});
+  expect(eval(variance(view(rows, Shape{3, 2}, Strides{1, 0}), axes<0, 1>)), {0});
+  expect_throw([] { static_cast<void>(variance(Tensor<double>(0))); }, ErrorCode::BadArgument, {"variance"});
+  expect_throw([] { static_cast<void>(variance(Tensor<double>(0) * 3)); }, ErrorCode::BadArgument, {"variance"});
+}
+
+TEST_CASE("a mean of integers is rounded once") {
+  constexpr i64 value = (i64{1} << 53) - 7;
+  for (const Index count : {3, 5, 33, 1001}) {
+    Tensor<i64, 2> x(2, count);
+    x = -value;
+    CHECK(mean(x) == -0x1p53 + 7);
+    expect(eval(mean(x, axis<1>)), {-0x1p53 + 7, -0x1p53 + 7});
+  }
+  check<double>(given(any<i64>()).briefly(), [](auto x) { return mean(x, axis<0>); });
+}
+
+TEST_CASE("histogram and linspace refuse what has no answer") {
+  Tensor<i32> counts;
+  expect_throw([&] { histogram(counts, Tensor<u8>(3)); }, ErrorCode::BadArgument, {"histogram", "no size"});
+  for (const double end : {HUGE_VAL, -HUGE_VAL, std::nan("")}) {
+    expect_throw([&] { static_cast<void>(linspace(1, end, 3)); }, ErrorCode::BadArgument, {"linspace", "finite"});
+    expect_throw([&] { static_cast<void>(linspace(end, 1, 3)); }, ErrorCode::BadArgument, {"linspace", "finite"});
+  }
+}
+
 TEST_CASE("histogram overwrites its counts, and ignores what lies outside them") {
   Random random(1);
   Tensor<i16, 2> x(301, 77);
@@ -132,6 +172,10 @@ TEST_CASE("compress keeps the chosen elements in row-major order") {
   expect(positive, {1, 3, 4, 6});
   expect(compress(Tensor<bool>{false, true}, x.permute(1, 0) * 0.5F), {2, -2.5, 3});
   CHECK(compress(x > 9, x).empty());
+  const Tensor<i64> large = {3, 4'000'000'000};
+  const auto squares_where = [&](const Tensor<bool>& mask) { return compress(mask, large * large); };
+  expect(squares_where({true, false}), {9});
+  expect_throw([&] { squares_where({false, true}); }, ErrorCode::TooWide);
   const auto levels = eval<qasymm8>(x, Quantization{0.5F, 10});
   const auto kept = compress(x < 0, levels);
   expect(codes(kept), {6, 0});

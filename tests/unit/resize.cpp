@@ -89,8 +89,37 @@ TEST_CASE("resize keeps integers within 1 of its definition, with the same bits 
 }
 
 TEST_CASE("resize of floats is close to its definition, with the same bits everywhere") {
-  CHECK(check_resize<float>(-1, 1, 3e-7) == 0x3d506c60bb2cef2f);
-  CHECK(check_resize<double>(-1, 1, 1e-15) == 0x1638b5c78acf9b79);
+  CHECK(check_resize<float>(-1, 1, 3e-7) == 0xd13d1c2992e763ee);
+  CHECK(check_resize<double>(-1, 1, 1e-15) == 0x1b7787d5a2d4153d);
+}
+
+namespace {
+
+template <class T>
+void check_constants(std::initializer_list<T> constants) {
+  std::vector<Sizes> all_sizes(std::begin(sizes), std::end(sizes));
+  all_sizes.push_back({{1, 100, 1}, {1, 33}});
+  for (const auto& [from, to] : all_sizes) {
+    for (const T value : constants) {
+      Tensor<T, 3> x(from);
+      std::ranges::fill(x, value);
+      for (const auto interpolation : {Interpolation::Nearest, Interpolation::Linear, Interpolation::Area}) {
+        INFO(value, " from ", from, " to ", to, " by ", static_cast<int>(interpolation));
+        const Tensor<T, 3> found = resize(x, to, interpolation);
+        CHECK(std::count(found.data(), found.data() + found.size(), value) == found.size());
+      }
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("resize keeps a constant") {
+  check_constants<float>({1, -0.1F, 3e38F, 1e-45F, HUGE_VALF});
+  check_constants<double>({1, 0.7, -1e308});
+  check_constants<u8>({255});
+  check_constants<i16>({-32768});
+  check_constants<i32>({2'147'483'647});
 }
 
 TEST_CASE("resize is exact beyond double, and spreads no infinity further than its footprint") {
@@ -99,6 +128,7 @@ TEST_CASE("resize is exact beyond double, and spreads no infinity further than i
   CHECK(std::ranges::equal(middle, std::array{top, top - 1, top - 3, top - 4}));
   constexpr float infinity = std::numeric_limits<float>::infinity();
   expect(eval(resize(Tensor<float>{1, infinity, 3}, Shape{3})), {1, infinity, 3});
+  CHECK(std::isnan(eval(resize(Tensor<float>{1, std::nanf(""), 3}, Shape{1}, Interpolation::Area))(0)));
   CHECK(eval(resize(Tensor<c64>{{1, 2}, {3, 6}}, Shape{1}, Interpolation::Area))(0) == c64(2, 4));
 }
 

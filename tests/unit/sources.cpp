@@ -76,3 +76,41 @@ TEST_CASE("a user's operation fuses, and takes its operands as assignment would"
   check<float>(given(any<i32>(), any<float>()), [](auto n, auto x) { return signed_square(n) + signed_square(x); });
   check<i32>(given(any<i32>(), any<float>()), [](auto n, auto x) { return and_not(n, x) * 2 - n; });
 }
+
+TEST_CASE("pad takes a colour, or any value that broadcasts") {
+  const u8 pixel[] = {1, 2, 3};
+  const auto image = view(pixel, Shape{1, 1, 3});
+  const Tensor<u8, 3> framed = pad(image, 1, 0, Tensor<i16>{255, 0, 9}, axes<0, 1>);
+  expect(framed, {255, 0, 9, 255, 0, 9, 255, 0, 9, 1, 2, 3});
+  const float rows[] = {1, 3, 10, 20};
+  const auto x = view(rows, Shape{2, 2});
+  expect(eval(pad(x, 1, 1, mean(x, axis<1>))), {2, 1, 3, 2, 15, 10, 20, 15});
+  expect_throw([&] { static_cast<void>(shape_of(pad(image, 1, 0, Tensor<i16>(4), axes<0, 1>))); },
+               ErrorCode::ShapeMismatch, {"pad's value", "{4}"});
+}
+
+TEST_CASE("a lambda may use a constant before an axis") {
+  const Tensor<u8, 6> x(1, 1, 1, 1, 1, 1);
+  const int border = 2;
+  // No other test names these, and Clang 19 failed only on their first use.
+  CHECK([&] { return shape_of(pad(x, border, border, replicate, axes<5, -6>)); }() == Shape{5, 1, 1, 1, 1, 5});
+  CHECK([&] { return shape_of(repeat(x, border, axis<-5>)); }() == Shape{1, 2, 1, 1, 1, 1});
+}
+
+TEST_CASE("explain names an argmin, and each slow path beneath a source with its remedy") {
+  const Tensor<float, 2> x(100, 600);
+  const Tensor<float> weights(5);
+  Tensor<i64, 2> out;
+  const std::string least = explain(out, argmin(x, axis<0>));
+  CHECK((mentions(least, "argmin along axis 0") && !mentions(least, "argmax") && !mentions(least, "slow path: stage")));
+  Tensor<float, 2> y;
+  CHECK(mentions(explain(y, reduce_max(windows(windows(x, 9, axis<0>), 9, axis<1>), axes<2, 3>, drop)),
+                 "reduce one axis's windows before taking the other's"));
+  CHECK(mentions(explain(y, sum(windows(x, 64), axis<2>, drop)), "cumsum"));
+  CHECK(!mentions(explain(y, sum(windows(x, 64, 64), axis<2>, drop)), "slow path"));
+  CHECK(mentions(explain(y, sum(windows(x, 5) * weights, axis<2>, drop)), "correlate(x, weights)"));
+  CHECK(mentions(explain(y, cumsum(x.slice(all, range(0, 600, 7)))),
+                 "slow path: stage 1 gathers an operand with stride 7"));
+  const Tensor<i16, 2> counts(4, 4);
+  CHECK(mentions(explain(out, repeat(counts / counts, 2)), "slow path: in stage 1, a division by elements"));
+}

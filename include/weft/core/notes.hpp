@@ -18,6 +18,8 @@ class Notes {
   void add_slow_path(const char* advice);
   // Returns the step.
   int add_interpreter(LaneType lane);
+  // Of the kernel of a stage, which counts from 0.
+  void add_slow_paths(const Notes& kernel, int stage);
 
   // `step` is the elements in one step of the loop, or 0 for a plain copy.
   [[nodiscard]] std::string text(const char* back_end, int step, const std::string& traversal) const;

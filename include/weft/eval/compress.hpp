@@ -1,7 +1,7 @@
 // Keeping the elements that a mask chooses.
 #pragma once
 
-#include <weft/eval/reduce.hpp>
+#include <weft/eval/fit.hpp>
 
 namespace weft::inline WEFT_ISA {
 
@@ -33,6 +33,7 @@ template <Expression Mask, Expression X>
   }
   auto kept = made(Shape{weft::sum(chosen)});
   copy_chosen(kept.data(), kept.size(), values.data(), chosen.data(), sizeof *kept.data());
+  if constexpr (may_not_fit<NodeOf<const X&>>()) require_fit(kept, select(chosen, x, constant<0>));
   return kept;
 }
 

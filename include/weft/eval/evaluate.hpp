@@ -50,18 +50,6 @@ WEFT_FUSED Result evaluate_to(const Root& root, Request request, D&... destinati
   return evaluate<sizeof...(D)>(copy, request);
 }
 
-// Calls function(destinations...) for one destination or a tuple of them.
-template <class Destination>
-WEFT_FUSED decltype(auto) with_destinations(Destination& destination, const auto& function) {
-  if constexpr (Tuple<Destination>) {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
-      return function(std::get<I>(destination)...);
-    }(std::make_index_sequence<std::tuple_size_v<std::remove_const_t<Destination>>>());
-  } else {
-    return function(destination);
-  }
-}
-
 template <class Destination, class Source>
 WEFT_FUSED Result carry_out(Destination& destination, Source&& source, const Request& request) {
   return with_targets(destination, source, request.window == nullptr, [&](auto&&... each) WEFT_FUSED_LAMBDA {

@@ -12,12 +12,17 @@ void histogram(Counts&& counts, X&& x) {
   static_assert(rank_v<Counts&> == 1 && (Integer<Count> || std::same_as<Count, int24>),
                 "weft: histogram writes to integers of rank 1");
   require_exact<NodeOf<X>>();
-  Tensor<u64> totals(counts.size());
-  raise_unless_ok(
-      with_description<ToTile>(cast_node<i64>(node_of(static_cast<X&&>(x)), saturate, to_zero), [&](Pass& pass) {
-        return count_values(pass, totals.data(), totals.size(), static_cast<u64>(values_of<Count>.high));
-      }));
-  if (!totals.empty()) weft::assign(counts, totals);
+  if constexpr (AllExact<NodeOf<X>>) {
+    if (counts.data() == nullptr) {
+      refuse("histogram's counts have no size; give them one element for each value, as in Tensor<int> counts(256)");
+    }
+    Tensor<u64> totals(counts.size());
+    raise_unless_ok(
+        with_description<ToTile>(cast_node<i64>(node_of(static_cast<X&&>(x)), saturate, to_zero), [&](Pass& pass) {
+          return count_values(pass, totals.data(), totals.size(), static_cast<u64>(values_of<Count>.high));
+        }));
+    if (!totals.empty()) weft::assign(counts, totals);
+  }
 }
 
 }  // namespace weft::inline WEFT_ISA

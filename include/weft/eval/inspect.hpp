@@ -7,6 +7,55 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
+inline std::string as_explanation(const Result& error) { return "error: " + error.message() + "\n"; }
+
+// Returns the step.
+template <class Purpose, class Node>
+int explain_kernel(const Pass& pass, Notes& notes) {
+  if (pass.bytecode.code != nullptr) return notes.add_interpreter(pass.bytecode.lane);
+  using Interleaved = Variants<Node, Purpose, shares_channels<Node, Purpose>()>;
+  const auto explain = pass.interleaved ? Interleaved::explain : Variants<Node, Purpose, false>::explain;
+  return explain(pass.tier, pass.params, notes);
+}
+
+// Notes the slow paths of each pass beneath a source that was described from a Node.
+template <class Node>
+void note_passes_of_type(const Source& reader, Notes& notes) {
+  for (int i = 0; i < reader.operand_count; ++i) {
+    const Source* const source = reader.operands[i].source;
+    if (source == nullptr) continue;
+    note_passes_of_type<Node>(*source, notes);
+    if (source->kind != &pass_kind) continue;
+    const auto& pass = static_cast<const Pass&>(*source);
+    if (pass.choose != choose_kernel<ToTile, Node>) continue;
+    if (pass.kernel == nullptr && pass.bytecode.code == nullptr) continue;
+    Notes own;
+    explain_kernel<ToTile, Node>(pass, own);
+    notes.add_slow_paths(own, pass.stage);
+  }
+}
+
+// A rule for rebuilt() that changes nothing, and so visits every operand of a source.
+struct InnerPassNotes {
+  const Pass& root;
+  Notes& notes;
+
+  template <class Node>
+  Node operator()(const Node& node) const {
+    if constexpr (Node::needs.sources > 0) rebuilt(node, *this);
+    return node;
+  }
+  template <class Node>
+  Node operand(const Node& node) const {
+    if constexpr (gets_a_pass<Node>) note_passes_of_type<Node>(root, notes);
+    return (*this)(node);
+  }
+  template <class... Each>
+  auto operand(const Apply<Several, Several, Each...>& node) const {
+    return rebuilt(node, [this](const auto& each) { return this->operand(each); });
+  }
+};
+
 template <int Outputs, class Root>
 std::string explanation(const Root& root, const Unsized* outputs) {
   using Purpose = ToDestinations<Outputs>;
@@ -22,14 +71,12 @@ std::string explanation(const Root& root, const Unsized* outputs) {
       const Result scheduled = explain_schedule(pass, {.may_allocate = true, .unsized = outputs}, text);
       if (!scheduled.ok()) return scheduled;
       Notes notes;
-      using Interleaved = Variants<Root, Purpose, shares_channels<Root, Purpose>()>;
-      const auto explain = pass.interleaved ? Interleaved::explain : Variants<Root, Purpose, false>::explain;
-      const int step = pass.bytecode.code == nullptr ? explain(pass.tier, pass.params, notes)
-                                                     : notes.add_interpreter(pass.bytecode.lane);
+      const int step = explain_kernel<Purpose, Root>(pass, notes);
+      InnerPassNotes{pass, notes}(root);
       text = notes.text(simd::back_end, step, text);
       return scheduled;
     });
-    return result.ok() ? text : "error: " + result.message() + "\n";
+    return result.ok() ? text : as_explanation(result);
   }
 }
 
@@ -61,20 +108,22 @@ inline namespace WEFT_ISA {
 
 template <detail::Destinations D, detail::Values X>
 std::string explain(D&& destination, X&& values) {
-  return detail::with_destinations(destination, [&](auto&... each) {
-    const detail::Unsized outputs[] = {detail::unsized(each)...};
-    return detail::explanation<sizeof...(each)>(detail::root_of(static_cast<X&&>(values), each...), outputs);
+  return detail::with_targets(destination, values, true, [&](auto&&... each) {
+    if ((each.lacks_quantization || ...)) return detail::as_explanation(detail::no_quantization());
+    const detail::Unsized outputs[] = {detail::unsized(each.owner)...};
+    return detail::explanation<sizeof...(each)>(detail::root_of(static_cast<X&&>(values), each.written...), outputs);
   });
 }
 
 // The Scratch with which try_assign takes no longer than `=`. Throws the errors that `=` would.
 template <detail::Destinations D, detail::Values X>
 std::size_t scratch_bytes(D&& destination, X&& values) {
-  return detail::with_destinations(destination, [&](auto&... each) {
-    const detail::Unsized outputs[] = {detail::unsized(each)...};
+  return detail::with_targets(destination, values, true, [&](auto&&... each) {
+    if ((each.lacks_quantization || ...)) detail::raise(detail::no_quantization());
+    const detail::Unsized outputs[] = {detail::unsized(each.owner)...};
     std::size_t bytes = 0;
     detail::raise_unless_ok(detail::with_description<detail::ToDestinations<sizeof...(each)>>(
-        detail::root_of(static_cast<X&&>(values), each...),
+        detail::root_of(static_cast<X&&>(values), each.written...),
         [&](detail::Pass& pass) { return detail::find_scratch_bytes(pass, outputs, bytes); }));
     return bytes;
   });

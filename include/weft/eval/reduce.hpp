@@ -99,25 +99,44 @@ WEFT_FUSED auto reduce_or_raise(X&& x) {
   return general;
 }
 
-// Two passes, as along an axis.
+WEFT_FUSED Result find_mean(const auto& node, double& out, bool may_allocate) {
+  return reduce_dense<Reduction::Mean>(node, out) ? Result()
+                                                  : reduce_in_general<Reduction::Mean>(node, out, may_allocate);
+}
+
+template <class Node>
+Result find_mean_squared_distance(const Node& node, double& out, bool may_allocate) {
+  using Total = std::conditional_t<Real<typename Node::Value>, double, Whole>;
+  double centre = 0;
+  const Result result = find_mean(promoted<Total>(node), centre, may_allocate);
+  return result.ok() ? find_mean(squared_distance(node, centre), out, may_allocate) : result;
+}
+
+// As along axes. Where it can, the first element becomes a scalar, which keeps the dense path open.
 template <class Node>
 Result find_variance(const Node& node, double& out, bool may_allocate) {
-  const auto find_mean = [may_allocate](const auto& values, double& found) {
-    return reduce_dense<Reduction::Mean>(values, found)
-               ? Result()
-               : reduce_in_general<Reduction::Mean>(values, found, may_allocate);
-  };
   if constexpr (ComplexNode<Node>) {
     double parts[2] = {};
     Result result = find_variance(part_of<0>(node), parts[0], may_allocate);
     if (result.ok()) result = find_variance(part_of<1>(node), parts[1], may_allocate);
     out = parts[0] + parts[1];
     return result;
+  } else if constexpr (has_spare_bits<Node>) {
+    return find_mean_squared_distance(node, out, may_allocate);
   } else {
-    double centre = 0;
-    const Result result =
-        find_mean(promoted<std::conditional_t<Real<typename Node::Value>, double, Whole>>(node), centre);
-    return result.ok() ? find_mean(squared_distance(node, centre), out) : result;
+    const auto measured_from = [&](const auto& origin) {
+      return find_mean_squared_distance((expression(node) - origin).node, out, may_allocate);
+    };
+    auto first = first_along<(1U << Node::needs.rank) - 1>(node);
+    if constexpr (requires { first.data; }) {
+      return measured_from(first.shape.size() > 0 ? *first.data : 0);
+    } else if constexpr (Real<typename Node::Value>) {
+      double origin = 0;
+      const Result result = find_mean(first, origin, may_allocate);
+      return result.ok() ? measured_from(origin) : result;
+    } else {
+      return measured_from(expression(first));
+    }
   }
 }
 

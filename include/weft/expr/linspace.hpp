@@ -13,6 +13,9 @@ struct ShapedLike {};
 
 inline constexpr u8 unread_element = 0;
 
+// By its bits, so that -ffast-math changes nothing.
+WEFT_FUSED bool has_finite_bits(double value) { return (~__builtin_bit_cast(u64, value) >> 52 & 0x7ff) != 0; }
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
@@ -24,6 +27,9 @@ WEFT_FUSED auto linspace(First first, Last last, std::integral auto count) {
   using F = std::conditional_t<std::same_as<std::common_type_t<First, Last>, float>, float, double>;
   if (Big(+count) < 0 || Big(+count) > Big(1) << 31) {
     refuse("linspace takes 0 to 2^31 values, not %d", static_cast<Index>(count));
+  }
+  if (!has_finite_bits(static_cast<double>(first)) || !has_finite_bits(static_cast<double>(last))) {
+    refuse("linspace needs finite ends, but one is infinite or NaN");
   }
   const auto length = static_cast<i64>(count);
   const auto begin = static_cast<double>(first);

@@ -19,6 +19,7 @@ struct Reducing {
   int axis;
   u8 earlier_steps;
   LaneType rounded_to;
+  u8 order_is_reversed = 0;
 
   static constexpr Interval over(Interval operand, Big length) {
     if (R == Reduction::ArgMax) return {0, length};
@@ -28,7 +29,7 @@ struct Reducing {
   static constexpr Interval likely(Interval operand) { return over(operand, 4096); }
 
   WEFT_FUSED void describe(Source& source, Kernel summing = nullptr) const {
-    set_kind(source, reduce_kind, axis, ReduceSettings{summing, R, earlier_steps, rounded_to, {}});
+    set_kind(source, reduce_kind, axis, ReduceSettings{summing, R, earlier_steps, rounded_to, order_is_reversed, {}});
   }
 };
 
@@ -97,6 +98,52 @@ WEFT_FUSED auto order_reversed(const Node& node) {
   return (-expression(node)).node;
 }
 
+template <unsigned Bits>
+WEFT_FUSED auto argmin_along(const auto& node) {
+  auto reduced = reduced_along<Reduction::ArgMax, Bits>(order_reversed(node));
+  reduced.settings.order_is_reversed = 1;
+  return reduced;
+}
+
+// Values that leave a double so many spare bits that the rounding of their mean cannot show in their variance.
+// Others are first measured from one of their own, which takes away what they have in common exactly.
+template <class Node>
+inline constexpr bool has_spare_bits = OneOf<typename Node::Value, float, bool>;
+template <Integer T, int Rank, int Count, int K>
+inline constexpr bool has_spare_bits<Leaf<T, Rank, Count, K>> = sizeof(T) <= 2;
+template <class Node, class Extra>
+inline constexpr bool has_spare_bits<With<Node, Extra>> = has_spare_bits<Node>;
+
+// The sum of one element or none. As a reduction it broadcasts back along any axis, even a stream's frames.
+struct SummingOne : KeepsRange {
+  int axis;
+
+  WEFT_FUSED void describe(Source& source) const {
+    set_kind(source, reduce_kind, axis, ReduceSettings{nullptr, Reduction::Sum, 0, LaneType::Other, 0, {}});
+  }
+};
+
+// The first position of each axis whose bit is set.
+template <unsigned Bits, class Node>
+WEFT_FUSED auto first_along(const Node& node) {
+  if constexpr (Bits == 0) {
+    return node;
+  } else {
+    using V = typename Node::Value;
+    constexpr int along = __builtin_ctz(Bits);
+    auto first = first_along<Bits&(Bits - 1)>(sourced<V>(Resampling<decimate_kind>{{}, highest<Index>, along}, node));
+    return sourced<V>(SummingOne{{}, along}, first);
+  }
+}
+template <unsigned Bits, class T, int Rank, int Count, int K>
+WEFT_FUSED Leaf<T, Rank> first_along(const Leaf<T, Rank, Count, K>& leaf) {
+  Leaf<T, Rank> first(leaf.data, leaf.shape, leaf.strides);
+  for (int k = 0; k < Rank; ++k) {
+    if ((Bits >> k & 1U) != 0) first.shape[k] = smaller<Index>(leaf.shape[k], 1);
+  }
+  return first;
+}
+
 struct Squared {
   WEFT_FUSED auto operator()(const auto& x) const { return x * x; }
 };
@@ -109,15 +156,22 @@ WEFT_FUSED auto squared_distance(const auto& node, const auto& centre) {
 template <class Node>
 using VarianceValue = std::conditional_t<OneOf<typename Node::Value, float, c32>, float, double>;
 
+template <unsigned Bits, class V>
+WEFT_FUSED auto mean_squared_distance(const auto& node) {
+  auto centre = expression(reduced_in_steps<Reduction::Mean, double, Bits>(node));
+  return reduced_in_steps<Reduction::Mean, V, Bits>(squared_distance(node, centre));
+}
+
 template <unsigned Bits, class V, class Node>
 WEFT_FUSED auto variance_along(const Node& node) {
   if constexpr (ComplexNode<Node>) {
     return promoted<V>((expression(variance_along<Bits, double>(part_of<0>(node))) +
                         expression(variance_along<Bits, double>(part_of<1>(node))))
                            .node);
+  } else if constexpr (has_spare_bits<Node>) {
+    return mean_squared_distance<Bits, V>(node);
   } else {
-    auto centre = expression(reduced_in_steps<Reduction::Mean, double, Bits>(node));
-    return reduced_in_steps<Reduction::Mean, V, Bits>(squared_distance(node, centre));
+    return mean_squared_distance<Bits, V>((expression(node) - expression(first_along<Bits>(node))).node);
   }
 }
 
@@ -152,7 +206,7 @@ WEFT_ALONG_AXES(mean, OneOrMoreAxes, reduced_along<Reduction::Mean, bits>(node))
 WEFT_ALONG_AXES(variance, OneOrMoreAxes, variance_along<bits, VarianceValue<NodeOf<X>>>(node))
 WEFT_ALONG_AXES(reduce_min, OneOrMoreAxes, reduced_along<Reduction::Min, bits>(node))
 WEFT_ALONG_AXES(reduce_max, OneOrMoreAxes, reduced_along<Reduction::Max, bits>(node))
-WEFT_ALONG_AXES(argmin, OneAxis, reduced_along<Reduction::ArgMax, bits>(order_reversed(node)))
+WEFT_ALONG_AXES(argmin, OneAxis, argmin_along<bits>(node))
 WEFT_ALONG_AXES(argmax, OneAxis, reduced_along<Reduction::ArgMax, bits>(node))
 WEFT_ALONG_AXES(any_of, OneOrMoreAxes, reduced_along<Reduction::Any, bits>(node))
 WEFT_ALONG_AXES(all_of, OneOrMoreAxes, reduced_along<Reduction::All, bits>(node))

@@ -16,9 +16,10 @@ struct ReduceSettings {
   // each column along any other.
   Kernel summing;
   Reduction reduction;
-  u8 earlier_steps;     // along other axes, which lie directly beneath; a mean counts their elements too
-  LaneType rounded_to;  // of a real floating sum or mean, and else Other
-  u8 unused[5];
+  u8 earlier_steps;      // along other axes, which lie directly beneath; a mean counts their elements too
+  LaneType rounded_to;   // of a real floating sum or mean, and else Other
+  u8 order_is_reversed;  // in the operand, so that an ArgMax is the user's argmin
+  u8 unused[4];
 };
 
 // The documented order of a floating sum.

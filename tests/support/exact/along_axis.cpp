@@ -27,6 +27,8 @@ Array chosen(const Array& x, Axis axis, Index length, const std::function<Index(
   shape[k] = length;
   Array result(x.kind, shape);
   result.zero_has_sign = x.zero_has_sign;
+  result.form = x.form;
+  if (x.unscaled) result.unscaled = std::make_shared<Array>(chosen(*x.unscaled, axis, length, source));
   const Index inner = dense_strides(shape)[k];
   for (Index i = 0; i < result.size(); ++i) {
     const Index from = source(i / inner % length);
@@ -57,6 +59,12 @@ Array along(const Array& x, Axis axis, Kind kind, const std::function<Array(cons
     result.zero_has_sign = reduced.zero_has_sign;
   }
   return result;
+}
+
+Array as_extremes_of(const Array& x, Array extremes) {
+  extremes.form = x.form;
+  extremes.form.is_mask = false;
+  return extremes;
 }
 
 Number total_in_index_order(const Array& x) {
@@ -99,10 +107,23 @@ bool is_summed_in_parts(const Array& x) { return x.kind == Kind::WholeComplex ||
 
 Kind kind_of_mean(const Array& x) { return x.kind == Kind::Whole ? Kind::Double : x.kind; }
 
+// Long division, to more bits than a double has, and one more that says whether anything is left.
+double nearest_quotient(Integer total, Index count) {
+  if (total < 0) return -nearest_quotient(-total, count);
+  Integer quotient = total / count;
+  Integer rest = total % count;
+  int places = 0;
+  for (; total != 0 && quotient < Integer(1) << 60; ++places) {
+    quotient = quotient * 2 + rest * 2 / count;
+    rest = rest * 2 % count;
+  }
+  return std::ldexp(nearest(type_of<double>, quotient | (rest != 0 ? 1 : 0)), -places);
+}
+
 Array as_mean(const Array& x, const Number& total) {
   require(x.size() > 0);
-  const double in_double = x.kind == Kind::Whole ? nearest(type_of<double>, total.whole) : total.real;
-  return promote(in_double / static_cast<double>(x.size()), kind_of_mean(x));
+  if (x.kind == Kind::Whole) return nearest_quotient(total.whole, x.size());
+  return promote(total.real / static_cast<double>(x.size()), x.kind);
 }
 
 }  // namespace
@@ -152,7 +173,7 @@ Array correlate(const Array& x, const Array& taps, Axis axis) {
 Array pad(const Array& x, Index before, Index after, const Array& border, Axis axis) {
   const Array inside = padded(x, before, after, axis, [](Index i, Index n) { return i < n ? i : -1; });
   const Array at = positions(inside.shape, axis) - before;
-  return select(at >= 0 && at < length_of(x, axis), inside, border);
+  return spliced(at >= 0 && at < length_of(x, axis), inside, border);
 }
 
 Array pad_replicating(const Array& x, Index before, Index after, Axis axis) {
@@ -209,7 +230,7 @@ Array joined(Axis axis, const std::vector<Array>& parts) {
     const Array head = padded(result, 0, after, axis, [](Index k, Index n) { return k < n ? k : -1; });
     const Array tail = padded(parts[i], before, 0, axis, [](Index k, Index /*n*/) { return k; });
     require(head.shape == tail.shape, ErrorCode::ShapeMismatch);
-    result = select(positions(head.shape, axis) < before, head, tail);
+    result = spliced(positions(head.shape, axis) < before, head, tail);
   }
   return result;
 }
@@ -230,7 +251,9 @@ Array cumsum(const Array& x, Axis axis) {
 Array resize_nearest(const Array& x, Index length, Axis axis) {
   const Index n = length_of(x, axis);
   require(length == 0 || (n > 0 && length > 0));
-  return chosen(x, axis, length, [=](Index i) { return (2 * i + 1) * n / (2 * length); });
+  Array result = chosen(x, axis, length, [=](Index i) { return (2 * i + 1) * n / (2 * length); });
+  result.unscaled = nullptr;
+  return result;
 }
 
 Array decimate(const Array& x, Index factor, Axis axis) {
@@ -246,6 +269,7 @@ Array repeat(const Array& x, Index factor, Axis axis) {
 Array lookup(const Array& table, const Array& i) {
   require(table.size() > 0);
   Array result(table.kind, i.shape);
+  result.form = table.form;
   for (Index k = 0; k < i.size(); ++k)
     result[k] = table[std::clamp<Integer>(i[k].whole, 0, table.size() - 1).low_bits<Index>()];
   return result;
@@ -311,10 +335,10 @@ Array mean(const Array& x, Axis axis) {
   return along(x, axis, kind_of_mean(x), [&](const Array& line) { return as_mean(line, total_along(line, x, axis)); });
 }
 
-Array reduce_min(const Array& x, Axis axis) { return -reduce_max(-x, axis); }
+Array reduce_min(const Array& x, Axis axis) { return as_extremes_of(x, -reduce_max(-x, axis)); }
 
 Array reduce_max(const Array& x, Axis axis) {
-  return along(x, axis, x.kind, [](const Array& line) { return reduce_max(line); });
+  return as_extremes_of(x, along(x, axis, x.kind, [](const Array& line) { return reduce_max(line); }));
 }
 
 Array argmax(const Array& x, Axis axis) {
@@ -327,13 +351,20 @@ Array all_of(const Array& x, Axis axis) { return sum(x == 0, axis) == 0; }
 Array argmin(const Array& x) { return argmax(-x); }
 Array argmin(const Array& x, Axis axis) { return argmax(-x, axis); }
 
-Array variance(const Array& x) {
+// All but floats are measured from their first element. weft spares small integers in memory that, with other bits.
+Array variance(const Array& given) {
+  require(given.size() > 0);
+  Array first(given.kind, Dims{1});
+  first[0] = given[0];
+  const Array x = given.kind == Kind::Float ? given : given - first;
   const Array wide = promote(x, Kind::Double);
   const Array distance = wide - mean(x.kind == Kind::Whole ? x : wide);
   return promote(mean(distance * distance), kind_of_mean(x));
 }
 
-Array variance(const Array& x, Axis axis) {
+Array variance(const Array& given, Axis axis) {
+  require(length_of(given, axis) > 0);
+  const Array x = given.kind == Kind::Float ? given : given - slice(given, axis, 0, 1);
   const Array wide = promote(x, Kind::Double);
   const Array distance = wide - mean(x.kind == Kind::Whole ? x : wide, axis);
   return promote(mean(distance * distance, axis), kind_of_mean(x));
@@ -346,8 +377,11 @@ Array sum(const Array& x, FirstTwoAxes /*axes*/) {
 Array mean(const Array& x, FirstTwoAxes axes) {
   const Index count = x.shape[0] * x.shape[1];
   require(count > 0);
-  const Array total = sum(x.kind == Kind::Whole ? x : promote(x, Kind::Double), axes);
-  return promote(promote(total, Kind::Double) / static_cast<double>(count), kind_of_mean(x));
+  if (x.kind != Kind::Whole) return promote(sum(promote(x, Kind::Double), axes) / static_cast<double>(count), x.kind);
+  const Array totals = sum(x, axes);
+  Array means(Kind::Double, totals.shape);
+  for (Index i = 0; i < means.size(); ++i) means[i].real = nearest_quotient(totals[i].whole, count);
+  return means;
 }
 
 }  // namespace exact
