@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/check.hpp"
+#include "support/guarded_memory.hpp"
 
 namespace {
 
@@ -108,4 +109,63 @@ TEST_CASE("bands may start at any phase of a repeat") {
     };
     CHECK(count_wrong(out, right) == 0);
   }
+}
+
+namespace {
+
+// Element (i, j) is 512 i + j % 512, so that a row can be told from any other, and sums of them are exact.
+Tensor<float, 2> numbered_rows(Index rows, Index columns) {
+  Tensor<float, 2> x(rows, columns);
+  for (Index i = 0; i < x.size(); ++i) x.data()[i] = static_cast<float>(i / columns * 512 + i % columns % 512);
+  return x;
+}
+
+// Under both `=` and try_assign, into rows that end at a guard page.
+void expect_rows(const auto& e, const std::function<float(Index, Index)>& expected) {
+  const Shape<2> shape = shape_of(e);
+  for (const bool allocates : {true, false}) {
+    const GuardedMemory memory(static_cast<std::size_t>(shape.size()) * sizeof(float), Guard::After);
+    const auto out = view(reinterpret_cast<float*>(memory.data()), shape);
+    allocates ? assign(out, e) : void(REQUIRE(try_assign(out, e).ok()));
+    Index wrong = 0;
+    for (Index i = 0; i < shape.size(); ++i) wrong += out.data()[i] != expected(i / shape[1], i % shape[1]);
+    INFO(shape, allocates ? " under =" : " under try_assign");
+    CHECK(wrong == 0);
+  }
+}
+
+// The row of `count` that a mirror shows. It shows the end rows twice if `repeated` is 1.
+Index mirrored(Index row, Index count, Index repeated) {
+  while (row < 0 || row >= count) row = row < 0 ? -row - repeated : 2 * (count - 1) + repeated - row;
+  return row;
+}
+
+}  // namespace
+
+TEST_CASE("a border that folds between bands of long rows") {
+  const auto x = numbered_rows(18, 12759);
+  expect_rows(pad(x, 8, 22, symmetric, axis<0>), [&](Index i, Index j) { return x(mirrored(i - 8, 18, 1), j); });
+  const auto two = numbered_rows(2, 5009);
+  expect_rows(pad(two, 7, 18, reflect, axis<0>), [&](Index i, Index j) { return two(mirrored(i - 7, 2, 0), j); });
+  const auto four = numbered_rows(4, 2696);
+  expect_rows(pad(four * 2, 10, 165, symmetric, axis<0>),
+              [&](Index i, Index j) { return 2 * four(mirrored(i - 10, 4, 1), j); });
+  const auto one = numbered_rows(1, 8192);
+  expect_rows(pad(one, 3, 8, replicate, axis<0>), [&](Index /*i*/, Index j) { return one(0, j); });
+}
+
+TEST_CASE("a long filter down a periodic border") {
+  const auto x = numbered_rows(214, 512);
+  Tensor<float> taps(131);
+  taps(0) = 1;
+  taps(65) = -3;
+  taps(130) = 5;
+  expect_rows(correlate(pad(x * 2, 65, 65, periodic, axis<0>), taps, axis<0>), [&](Index i, Index j) {
+    return 2 * x((i + 214 - 65) % 214, j) - 6 * x(i, j) + 10 * x((i + 65) % 214, j);
+  });
+}
+
+TEST_CASE("a decimated repeat moves unevenly from band to band") {
+  const auto x = numbered_rows(480, 640);
+  expect_rows(decimate(repeat(x, 11, axis<0>), 9, axis<0>), [&](Index i, Index j) { return x(i * 9 / 11, j); });
 }

@@ -1,0 +1,8 @@
+# The library picks its routines by the CPU, and the kernels here are plain loops, so one build serves.
+add_executable(weft_test_trees
+  describe.cpp elements.cpp generate.cpp kernels.cpp memory.cpp reference.cpp text.cpp trees.cpp trial.cpp)
+target_link_libraries(weft_test_trees PRIVATE weft_test_support)
+# Optimised in any build, since a run is worth as much as it has trees. The other flags are the reference's.
+target_compile_options(weft_test_trees PRIVATE -O2 -ffp-contract=off -fno-tree-slp-vectorize)
+set_target_properties(weft_test_trees PROPERTIES UNITY_BUILD ${WEFT_TEST_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+weft_add_to_suite(weft_test_trees)

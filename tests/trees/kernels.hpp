@@ -1,0 +1,24 @@
+// One kernel for every pass, which interprets a Program. It relies on all that runtime/pass.hpp grants a kernel, and
+// heeds no more than that asks.
+#pragma once
+
+#include "tree.hpp"
+
+namespace trees {
+
+// A pass's only param is the address of one.
+struct Program {
+  Elementwise settings;
+  LaneType lane;
+
+  // Set when the kernel is chosen.
+  const weft::detail::Pass* pass = nullptr;
+};
+
+bool choose_kernel(weft::detail::Pass& pass);
+
+// For ReduceSettings::summing.
+void sum_rows(const weft::detail::Cursor* cursors, const weft::detail::Param* params, Index length, Index rows);
+void sum_columns(const weft::detail::Cursor* cursors, const weft::detail::Param* params, Index length, Index rows);
+
+}  // namespace trees
