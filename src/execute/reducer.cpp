@@ -24,7 +24,7 @@ double mean_of_large(const Big& total, Index count) {
   const int exponent = bits - 128;
   const u128 dividend = (exponent < 0 ? size << -exponent : size >> exponent).low;
   const auto divisor = static_cast<u64>(count);
-  const bool inexact = dividend % divisor != 0 || (exponent > 0 && Big(dividend) << exponent != size);
+  const bool inexact = dividend % divisor != 0 || (exponent > 0 && (Big(dividend) << exponent) != size);
   const double mean = std::ldexp(static_cast<double>(dividend / divisor | (inexact ? 1 : 0)), exponent);
   return total < 0 ? -mean : mean;
 }
