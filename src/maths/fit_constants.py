@@ -125,7 +125,7 @@ def main() -> None:
     print("// add up to it.\n#pragma once\n\n#include <weft/core/config.hpp>\n")
     print("namespace weft::detail::inline WEFT_ISA::simd {\n\ntemplate <class F>\nstruct Constants;")
     for kind in DIGITS:
-        print(f"\ntemplate <>\nstruct Constants<{kind}> {{")
+        print(f"\ntemplate <>\nstruct WEFT_LOCAL Constants<{kind}> {{")
         for name, (value, count) in SPLIT.items():
             print(array(name, parts(+value, count, kind), kind))
         for polynomial in POLYNOMIALS:

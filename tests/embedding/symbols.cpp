@@ -31,6 +31,16 @@ void through_xsimd(Tensor<float>& x, Tensor<double>& y, Tensor<std::int16_t>& a,
 void with_complex_values(Tensor<Complex>& z, const Complex& factor, Complex& total) {
   z = z * factor;
   total = sum(z);
+  total = mean(pad(z, 1, 1, factor, axis<0>));
+  Fir<Complex, Complex> fir(z, 64);
+  Delay<Complex> delay(4, 64);
+  delay.push(fir.push(z));
+  z = delay.tap(1);
+}
+
+void with_maths(Tensor<float>& x, Tensor<float, 1>& state) {
+  x = exp(x) + tanh(x);
+  scan(x, state, x, [](auto s, auto v) { return s + v; });
 }
 
 double with_checks(Tensor<qasymm8>& q, const Tensor<std::int32_t>& n, int count, float scale) {

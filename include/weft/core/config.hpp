@@ -114,6 +114,13 @@
 #define WEFT_FLAT [[gnu::flatten]]
 #endif
 
+// For data in a header that may get a symbol. GCC would make it a unique one, which keeps a plug-in from unloading.
+#ifdef __clang__
+#define WEFT_LOCAL
+#else
+#define WEFT_LOCAL [[gnu::visibility("hidden")]]
+#endif
+
 // For loops with a small constant count, whose indices must be constants for values to stay in registers.
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
 

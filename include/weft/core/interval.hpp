@@ -33,7 +33,7 @@ constexpr Interval interval_of(int bits, bool with_sign) {
 }
 
 // Stands for any interval that does not fit 128 bits. Sums of it are still far from the end of a Big.
-inline constexpr Interval unbounded = interval_of(160, true);
+WEFT_LOCAL inline constexpr Interval unbounded = interval_of(160, true);
 
 template <class T>
 inline constexpr Interval values_of = interval_of(bits_of<T>, is_signed<T>);

@@ -89,7 +89,7 @@ class DenseWalker : public Walker {
   struct Leaders {
     int at[Node::needs.ports];
   };
-  static constexpr Leaders leaders = [] {
+  WEFT_LOCAL static constexpr Leaders leaders = [] {
     using Groups = std::conditional_t<interleaved, SharedChannels<Node, Purpose>, SeparateChannels>;
     Leaders table = {};
     constexpr int first = Purpose::unlisted_outputs;

@@ -6,10 +6,11 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-inline constexpr Fault unknown_policy = {ErrorCode::BadArgument, "a policy is none of its type's enumerators"};
+WEFT_LOCAL inline constexpr Fault unknown_policy = {ErrorCode::BadArgument,
+                                                    "a policy is none of its type's enumerators"};
 
-inline constexpr Fault scattered_rows = {ErrorCode::BadArgument,
-                                         "planes cannot be read here; assign them to a Tensor first"};
+WEFT_LOCAL inline constexpr Fault scattered_rows = {ErrorCode::BadArgument,
+                                                    "planes cannot be read here; assign them to a Tensor first"};
 
 // The base of a visitor, which adds leaf(), table() and source(). It writes the params and keeps the first fault.
 struct Walker {

@@ -49,7 +49,7 @@ struct Not : Modular {
   WEFT_FUSED static auto apply(auto a) { return ~a; }
 };
 
-inline constexpr Fault negative_count = {ErrorCode::BadArgument, "a shift's scalar count is negative"};
+WEFT_LOCAL inline constexpr Fault negative_count = {ErrorCode::BadArgument, "a shift's scalar count is negative"};
 
 struct ByCount {
   template <class Count>

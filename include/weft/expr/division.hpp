@@ -6,7 +6,8 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-inline constexpr Fault zero_divisor = {ErrorCode::DivisionByZero, "an integer expression is divided by the scalar 0"};
+WEFT_LOCAL inline constexpr Fault zero_divisor = {ErrorCode::DivisionByZero,
+                                                  "an integer expression is divided by the scalar 0"};
 
 struct ByNonZero {
   template <class Divisor>

@@ -6,9 +6,10 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-inline constexpr Fault empty_table = {ErrorCode::BadArgument, "lookup needs a table with at least one entry"};
-inline constexpr Fault strided_table = {ErrorCode::BadArgument,
-                                        "lookup needs a contiguous table; assign this one to a Tensor first"};
+WEFT_LOCAL inline constexpr Fault empty_table = {ErrorCode::BadArgument,
+                                                 "lookup needs a table with at least one entry"};
+WEFT_LOCAL inline constexpr Fault strided_table = {
+    ErrorCode::BadArgument, "lookup needs a contiguous table; assign this one to a Tensor first"};
 
 // (table, index)
 template <class T>

@@ -30,9 +30,10 @@ struct Dequantize {};
 // (real values, scale) to codes, before rounding and the zero point.
 struct Unscale {};
 
-inline constexpr Fault bad_scale = {ErrorCode::BadQuantization, "a quantization scale must be positive and finite"};
-inline constexpr Fault bad_zero_point = {ErrorCode::BadQuantization,
-                                         "a zero point must lie within the range of its codes, and be 0 for qsymm16"};
+WEFT_LOCAL inline constexpr Fault bad_scale = {ErrorCode::BadQuantization,
+                                               "a quantization scale must be positive and finite"};
+WEFT_LOCAL inline constexpr Fault bad_zero_point = {
+    ErrorCode::BadQuantization, "a zero point must lie within the range of its codes, and be 0 for qsymm16"};
 
 // Compares bits, so that -ffast-math and flush-to-zero change nothing.
 WEFT_FUSED const Fault* scale_fault(float scale) {

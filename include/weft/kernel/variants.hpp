@@ -36,7 +36,7 @@ class SharedChannels {
     static constexpr int leader(int port) { return port; }
   };
   static constexpr int first = Purpose::unlisted_outputs;
-  static constexpr auto uses =
+  WEFT_LOCAL static constexpr auto uses =
       uses_in<Bound<Node, Context<widest_tier, EachAlone>, first>, first + Node::needs.ports>();
 
   static constexpr bool alike(int a, int b) {
@@ -120,7 +120,7 @@ struct Variant {
 };
 
 template <class T, int Ports>
-inline constexpr PortUses<Ports> uses_of = uses_in<T, Ports>();
+WEFT_LOCAL inline constexpr PortUses<Ports> uses_of = uses_in<T, Ports>();
 
 // Only what the loop nest asks about, so that many kernels share one Layout and the code that depends on it.
 template <int Ports>
@@ -137,7 +137,7 @@ struct KernelLayout {
   static constexpr int outputs = Outputs;
   static constexpr bool has_rows = Rows;
   static constexpr bool takes_broadcasts = kernel_takes_broadcasts(Rows, Ports - Outputs);
-  static constexpr PortUses<Ports> uses = Uses;
+  WEFT_LOCAL static constexpr PortUses<Ports> uses = Uses;
 };
 
 template <class Node, class Purpose, bool Interleaved, class Terms, class Indices>
@@ -195,7 +195,7 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
     return at(tier).step;
   }
 
-  WEFT_FUSED static const Variant& at(int tier) {
+  WEFT_LOCAL WEFT_FUSED static const Variant& at(int tier) {
     static constexpr Variant table[] = {variant<T, Tiers>()...};
     return table[tier];
   }

@@ -143,7 +143,7 @@ class Bytecode {
   // Floats, tables and users' own operations have none.
   static constexpr bool exists = counted.complete;
 
-  static constexpr Code code = [] {
+  WEFT_LOCAL static constexpr Code code = [] {
     Code written = {};
     Assembler writer = {written.instructions};
     Assemble<T, List<>>::into(writer);

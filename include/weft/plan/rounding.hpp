@@ -134,7 +134,7 @@ class RoundingShift : public OnPacks {
 template <class H, class A, class By, class Policy, bool Aligned>
 class FractionMultiply {
   static constexpr Mode mode = mode_in<Policy>;
-  static constexpr int fraction_bits = bits_of<H> - 1;
+  WEFT_LOCAL static constexpr int fraction_bits = bits_of<H> - 1;
   static constexpr bool fixed = Aligned || By::known;
   static constexpr bool by_magnitudes = simd::on_x86 && mode == Mode::ToZero && NotNegative<A>;
 

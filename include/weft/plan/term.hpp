@@ -24,7 +24,7 @@ struct PortUse {
 };
 
 // The values of a step that fits 128 bits, signed or not.
-inline constexpr Interval any_128_bits = hull(interval_of(128, true), interval_of(128, false));
+WEFT_LOCAL inline constexpr Interval any_128_bits = hull(interval_of(128, true), interval_of(128, false));
 
 template <class T>
 inline constexpr Interval range_of_type = values_of<std::conditional_t<Integer<T> || OneOf<T, Big>, T, bool>>;
@@ -71,7 +71,7 @@ struct Input : Plain {
   static constexpr int port = At;
   static constexpr int channels = Count;
   static constexpr int channel = K;
-  static constexpr Interval range = range_of_type<T>;
+  WEFT_LOCAL static constexpr Interval range = range_of_type<T>;
   static constexpr Interval likely = range;
 
   static constexpr void note(PortUse* uses) {
@@ -83,7 +83,8 @@ struct Input : Plain {
 template <int At, class T, class Bounds>
 struct Tile : Input<At, T> {
   using Value = Whole;
-  static constexpr Interval range = clamped(Bounds::widest, std::same_as<T, Big> ? any_128_bits : values_of<T>);
+  WEFT_LOCAL static constexpr Interval range =
+      clamped(Bounds::widest, std::same_as<T, Big> ? any_128_bits : values_of<T>);
   static constexpr Interval likely = Bounds::likely;
   static constexpr bool varies = true;
   static constexpr bool guesses = !std::same_as<T, Big> && !within(Bounds::widest, values_of<T>);

@@ -10,9 +10,10 @@ template <class Sample, class Tap, class Value, int Rank>
 class FloatingFir {
   using Part = typename PartType<Value>::type;
   using Factor = std::conditional_t<HasParts<Tap>, Value, Part>;
-  static constexpr Products products = {sizeof(Part) == 8, !HasParts<Value>                    ? Pairing::Plain
-                                                           : HasParts<Sample> && HasParts<Tap> ? Pairing::Crossed
-                                                                                               : Pairing::Straight};
+  WEFT_LOCAL static constexpr Products products = {sizeof(Part) == 8, !HasParts<Value> ? Pairing::Plain
+                                                                      : HasParts<Sample> && HasParts<Tap>
+                                                                          ? Pairing::Crossed
+                                                                          : Pairing::Straight};
   // A real sample that meets a complex tap is kept twice, once for each of the tap's parts.
   static constexpr bool doubled = HasParts<Tap> && !HasParts<Sample>;
 

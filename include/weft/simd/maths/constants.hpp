@@ -10,7 +10,7 @@ template <class F>
 struct Constants;
 
 template <>
-struct Constants<float> {
+struct WEFT_LOCAL Constants<float> {
   static constexpr float ln2[] = {6.93147182e-01F, -1.90465421e-09F};
   static constexpr float ln10[] = {2.30258512e+00F, -3.19754356e-08F};
   static constexpr float log2_e[] = {1.44269502e+00F, 1.92596303e-08F};
@@ -53,7 +53,7 @@ struct Constants<float> {
 };
 
 template <>
-struct Constants<double> {
+struct WEFT_LOCAL Constants<double> {
   static constexpr double ln2[] = {0.6931471805599453, 2.3190468138462996e-17};
   static constexpr double ln10[] = {2.302585092994046, -2.1707562233822494e-16};
   static constexpr double log2_e[] = {1.4426950408889634, 2.0355273740931033e-17};
