@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 #include "require.hpp"
 
@@ -42,10 +43,12 @@ void use(const char* path) {
 
 int main(int argc, char** argv) {
   require(argc == 2, "the argument is the plug-in's path");
+  // This also loads libstdc++ first. If a plug-in brought it in, it would bind to that plug-in, and keep it loaded.
+  const std::string path = argv[1];
   for (int round = 0; round < 3; ++round) {
-    use(argv[1]);
+    use(path.c_str());
 #ifdef __GLIBC__
-    require(dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD) == nullptr, "the plug-in is unloaded");
+    require(dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr, "the plug-in is unloaded");
 #endif
   }
 }
