@@ -105,8 +105,13 @@ TEST_CASE("variance takes away what the elements have in common, exactly") {
   const Tensor<i64> times = {now, now + 10, now + 20, now + 30};
   CHECK(variance(times) == 125);
   CHECK(variance(-times) == 125);
+  CHECK(variance(Tensor<i32>{2'147'483'647, 2'147'483'645}) == 1);
+  CHECK(variance(Tensor<bool>{true, false}) == 0.25);
   CHECK(variance(Tensor<u64>{~u64{0}, ~u64{0} - 2}) == 1);
   expect(eval(variance(times.slice(all, new_axis) + Tensor<u8>{0, 7}, axis<0>)), {125, 125});
+
+  check<double>(given(any<i16>()).briefly(), [](auto x) { return variance(x, axis<1>); });
+  check<double>(given(any<i64>()).briefly(), [](auto x) { return variance(x, axis<0>) + variance(x); });
 
   const Tensor<double> tenths = {0.1, 0.1, 0.1};
   CHECK(variance(tenths) == 0);

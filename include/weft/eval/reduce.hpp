@@ -124,18 +124,21 @@ Result find_variance(const Node& node, double& out, bool may_allocate) {
   } else if constexpr (has_spare_bits<Node>) {
     return find_mean_squared_distance(node, out, may_allocate);
   } else {
-    const auto measured_from = [&](const auto& origin) {
-      return find_mean_squared_distance((expression(node) - origin).node, out, may_allocate);
+    const auto from = [&](const auto& origin) {
+      return find_mean_squared_distance(measured_from(node, origin), out, may_allocate);
     };
     auto first = first_along<(1U << Node::needs.rank) - 1>(node);
-    if constexpr (requires { first.data; }) {
-      return measured_from(first.shape.size() > 0 ? *first.data : 0);
+    if constexpr (requires {
+                    requires !OneOf<typename Node::Stored, i64, u64>;
+                    first.data;
+                  }) {
+      return from(node_of(first.shape.size() > 0 ? *first.data : typename Node::Stored{}));
     } else if constexpr (Real<typename Node::Value>) {
       double origin = 0;
       const Result result = find_mean(first, origin, may_allocate);
-      return result.ok() ? measured_from(origin) : result;
+      return result.ok() ? from(Given<double>{origin}) : result;
     } else {
-      return measured_from(expression(first));
+      return from(first);
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/expr/axes.hpp>
+#include <weft/expr/bitwise.hpp>
 #include <weft/expr/let.hpp>
 #include <weft/expr/masks.hpp>
 #include <weft/expr/sources.hpp>
@@ -105,14 +106,10 @@ WEFT_FUSED auto argmin_along(const auto& node) {
   return reduced;
 }
 
-// Values that leave a double so many spare bits that the rounding of their mean cannot show in their variance.
-// Others are first measured from one of their own, which takes away what they have in common exactly.
+// Floats leave a double so many spare bits that the rounding of their mean cannot show in their variance. Other
+// values are first measured from one of their own, which takes away what they have in common exactly.
 template <class Node>
-inline constexpr bool has_spare_bits = OneOf<typename Node::Value, float, bool>;
-template <Integer T, int Rank, int Count, int K>
-inline constexpr bool has_spare_bits<Leaf<T, Rank, Count, K>> = sizeof(T) <= 2;
-template <class Node, class Extra>
-inline constexpr bool has_spare_bits<With<Node, Extra>> = has_spare_bits<Node>;
+inline constexpr bool has_spare_bits = std::same_as<typename Node::Value, float>;
 
 // The sum of one element or none. As a reduction it broadcasts back along any axis, even a stream's frames.
 struct SummingOne : KeepsRange {
@@ -144,6 +141,26 @@ WEFT_FUSED Leaf<T, Rank> first_along(const Leaf<T, Rank, Count, K>& leaf) {
   return first;
 }
 
+// The double that is nearest to each exact difference. Short integers stay integers, which add up faster to the same.
+template <class Node, class Origin>
+WEFT_FUSED auto measured_from(const Node& node, const Origin& origin) {
+  if constexpr (requires { requires sizeof(typename Node::Stored) <= 2; }) {
+    return (expression(node) - expression(origin)).node;
+  } else if constexpr (requires { requires sizeof(typename Node::Stored) <= 4; }) {
+    return (expression(promoted<double>(node)) - expression(promoted<double>(origin))).node;
+  } else if constexpr (requires { requires Integer<typename Node::Stored>; }) {
+    // By halves, since 65 bits would be taken one element at a time.
+    const auto between = [&](const auto& half) WEFT_FUSED_LAMBDA {
+      return expression(promoted<double>(half(node).node)) - expression(promoted<double>(half(origin).node));
+    };
+    return (between([](const auto& x) WEFT_FUSED_LAMBDA { return expression(x) >> constant<32>; }) * 0x1p32 +
+            between([](const auto& x) WEFT_FUSED_LAMBDA { return expression(x) & constant<0xffffffff>; }))
+        .node;
+  } else {
+    return promoted<double>((expression(node) - expression(origin)).node);
+  }
+}
+
 struct Squared {
   WEFT_FUSED auto operator()(const auto& x) const { return x * x; }
 };
@@ -171,7 +188,7 @@ WEFT_FUSED auto variance_along(const Node& node) {
   } else if constexpr (has_spare_bits<Node>) {
     return mean_squared_distance<Bits, V>(node);
   } else {
-    return mean_squared_distance<Bits, V>((expression(node) - expression(first_along<Bits>(node))).node);
+    return mean_squared_distance<Bits, V>(measured_from(node, first_along<Bits>(node)));
   }
 }
 

@@ -351,23 +351,21 @@ Array all_of(const Array& x, Axis axis) { return sum(x == 0, axis) == 0; }
 Array argmin(const Array& x) { return argmax(-x); }
 Array argmin(const Array& x, Axis axis) { return argmax(-x, axis); }
 
-// All but floats are measured from their first element. weft spares small integers in memory that, with other bits.
+// All but floats are measured from their first element.
 Array variance(const Array& given) {
   require(given.size() > 0);
   Array first(given.kind, Dims{1});
   first[0] = given[0];
-  const Array x = given.kind == Kind::Float ? given : given - first;
-  const Array wide = promote(x, Kind::Double);
-  const Array distance = wide - mean(x.kind == Kind::Whole ? x : wide);
-  return promote(mean(distance * distance), kind_of_mean(x));
+  const Array x = promote(given.kind == Kind::Float ? given : given - first, Kind::Double);
+  const Array distance = x - mean(x);
+  return promote(mean(distance * distance), kind_of_mean(given));
 }
 
 Array variance(const Array& given, Axis axis) {
   require(length_of(given, axis) > 0);
-  const Array x = given.kind == Kind::Float ? given : given - slice(given, axis, 0, 1);
-  const Array wide = promote(x, Kind::Double);
-  const Array distance = wide - mean(x.kind == Kind::Whole ? x : wide, axis);
-  return promote(mean(distance * distance, axis), kind_of_mean(x));
+  const Array x = promote(given.kind == Kind::Float ? given : given - slice(given, axis, 0, 1), Kind::Double);
+  const Array distance = x - mean(x, axis);
+  return promote(mean(distance * distance, axis), kind_of_mean(given));
 }
 
 Array sum(const Array& x, FirstTwoAxes /*axes*/) {
