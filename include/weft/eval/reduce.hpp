@@ -92,9 +92,11 @@ WEFT_FUSED Result try_reduce(X&& x, ResultOf<R, X>& out) {
 template <Reduction R, class X>
 WEFT_FUSED auto reduce_or_raise(X&& x) {
   auto node = reducible<R>(node_of(static_cast<X&&>(x)));
-  ResultOf<R, X> out = {};
+  // A constant, so that no constructor of std::complex is shared with a file of other flags.
+  constexpr ResultOf<R, X> zero = {};
+  auto out = zero;
   if (reduce_dense<R>(node, out)) return out;
-  ResultOf<R, X> general = {};
+  auto general = zero;
   raise_unless_ok(reduce_in_general<R>(decltype(node)(node), general, true));
   return general;
 }

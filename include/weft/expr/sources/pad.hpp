@@ -91,18 +91,18 @@ template <Expression X, class Fill, int K = -1>
 WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Fill border,
                     detail::Axis<K> /*axis*/ = {}) {
   using namespace detail;
-  const auto padded = [&]<class V, class Node>(V /*value*/, const Node& fill) WEFT_FUSED_LAMBDA {
+  const auto padded = [&]<class V, class Node>(std::type_identity<V>, const Node& fill) WEFT_FUSED_LAMBDA {
     Padding<Node> settings{
         {}, static_cast<Index>(before), static_cast<Index>(after), fill, axis_from_front<K, rank_v<X>>()};
     return expression(sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x)))));
   };
   if constexpr (NamedBorder<Fill>) {
-    return padded(ValueOfOperand<X>{}, Fixed<Fill::value>{});
+    return padded(std::type_identity<ValueOfOperand<X>>{}, Fixed<Fill::value>{});
   } else {
     constexpr bool masks = std::same_as<ValueOfOperand<X>, bool> && std::same_as<Fill, bool>;
     using V = std::conditional_t<masks, bool, Common<NodeOf<X>, NodeOf<Fill>>>;
     constexpr bool real_fill = std::same_as<V, c32> && !ComplexValue<ValueOfOperand<Fill>>;
-    return padded(V{}, promoted<std::conditional_t<real_fill, float, V>>(node_of(border)));
+    return padded(std::type_identity<V>{}, promoted<std::conditional_t<real_fill, float, V>>(node_of(border)));
   }
 }
 
