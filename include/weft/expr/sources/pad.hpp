@@ -111,16 +111,18 @@ template <Expression X, class Value, int K = -1>
 WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Value&& value,
                     detail::Axis<K> /*axis*/ = {}) {
   using namespace detail;
-  static_assert(Expression<Value>,
-                "weft: a border is replicate, reflect, symmetric, periodic, a scalar or a tensor; write view(colour) "
-                "for an array");
-  if constexpr (Expression<Value>) {
-    static_assert(rank_v<Value> <= rank_v<X>, "weft: pad's value has a higher rank than what it pads");
+  if constexpr (!Expression<Value>) {
+    static_assert(never<Value>,
+                  "weft: a border is replicate, reflect, symmetric, periodic, a scalar or a tensor; write view(colour) "
+                  "for an array");
+    return stand_in<NodeOf<X>>();
+  } else if constexpr (rank_v<X> < rank_v<Value>) {
+    static_assert(never<Value>, "weft: pad's value has a higher rank than what it pads");
+    return stand_in<NodeOf<X>>();
+  } else {
     const PaddingWithValue settings = {
         {}, static_cast<Index>(before), static_cast<Index>(after), axis_from_front<K, rank_v<X>>()};
     return mixed(settings, node_of(static_cast<X&&>(x)), node_of(static_cast<Value&&>(value)));
-  } else {
-    return stand_in<NodeOf<X>>();
   }
 }
 
