@@ -48,7 +48,8 @@ class Generator {
     choose_style();
     const bool has_long_rows = one_in(12);
     Index x = has_long_rows ? long_rows() : first_node();
-    Index steps = up_to(has_long_rows ? 3 : 7) - (one_in(8) ? 1 : 0);
+    Index steps = up_to(has_long_rows ? 3 : 7);
+    if (one_in(8)) --steps;
     if (!has_long_rows && one_in(40)) steps = between(7, 14);
     for (; steps > 0; --steps) {
       x = unless_too_large(x, [&] { return grown(x); });
@@ -384,7 +385,7 @@ class Generator {
     if (reduction >= Reduction::Any) x = mask_of(x);
     Dims shape = at(x).shape;
     for (const Index axis : axes) shape[axis] = 1;
-    const auto count = static_cast<double>(size_of(at(x).shape) / size_of(shape));
+    const auto count = static_cast<double>(size_of(at(x).shape)) / static_cast<double>(size_of(shape));
     const bool counts = reduction <= Reduction::Mean || reduction == Reduction::ArgMax;
     const Index reduced = source(Reduce{reduction, axes, !one_in(4)}, {x}, shape, counts ? count : 1);
     Node& node = tree_.nodes[reduced];
@@ -487,13 +488,15 @@ class Generator {
     return shape;
   }
 
+  Index broadcast_leaf(const Dims& shape, LaneType lane) { return leaf(thinned(shape), lane); }
+
   Index arithmetic(Index x) {
     const Dims shape = at(x).shape;
     Dims operands = {x};
     for (Index more = one_in(30) ? 7 : one_in(4) ? 2 : 1; more > 0; --more) {
       const Index other = one_in(5)    ? reduce(x)
                           : one_in(10) ? position(shape, axis_of(x))
-                          : one_in(2)  ? leaf(thinned(shape), lane_like(x))
+                          : one_in(2)  ? broadcast_leaf(shape, lane_like(x))
                                        : partner(x, shape);
       operands.insert(operands.begin() + between(0, operands.count()), other);
     }

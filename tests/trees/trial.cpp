@@ -229,7 +229,7 @@ class Trial {
     if (!request.may_allocate) {
       const std::size_t bytes = scratch_bytes(request.window_alone ? Ports() : ports);
       if (tree_.lends_scratch || bytes > 0) {
-        request.scratch_bytes = bytes + static_cast<std::size_t>(random_.between(0, 1) * random_.between(0, 5000));
+        request.scratch_bytes = bytes + static_cast<std::size_t>(random_.one_in(2) ? 0 : random_.between(0, 5000));
         request.scratch = scratch.emplace(request.scratch_bytes, harness::Guard::After).data();
       }
     }
