@@ -297,7 +297,9 @@ class Generator {
     return leaf_within(shape, layout, one_in(2) ? 0 : -size, size);
   }
 
-  Index filter(const Settings& settings, Index x, Index weights, const Dims& shape, Index products) {
+  Index filter(const Settings& settings, Index x, Index weights, const Dims& shape) {
+    // The library bounds a polyphase filter by the taps of all its phases together.
+    const Index products = size_of(at(weights).shape);
     const Index filtered = source(settings, {x}, shape, static_cast<double>(products) * bounds_[weights].value);
     tree_.nodes[filtered].operands.push_back(weights);
     return filtered;
@@ -315,7 +317,7 @@ class Generator {
     Dims shape = at(x).shape;
     for (Index k = 0; k < counts.count(); ++k) shape[axis + k] -= counts[k] - 1;
     const Index weights = taps(counts, choose_layout(counts, lane_of_taps(x), true, false));
-    return filter(Correlate{axis}, x, weights, shape, size_of(counts));
+    return filter(Correlate{axis}, x, weights, shape);
   }
 
   // As a Fir makes it: of one block of integers in memory.
@@ -334,7 +336,7 @@ class Generator {
     const Dims count = {(one_in(4) ? between(1, up) : up) * phases.width};
     const Index weights = taps(count, {in_shorts ? LaneType::S16 : lane_of_taps(x), {1}, {}});
     shape.back() = (frames * up - phases.first - 1) / down + 1;
-    return filter(phases, x, weights, shape, phases.width);
+    return filter(phases, x, weights, shape);
   }
 
   Index change_rate(Index x, Index axis) {
