@@ -8,7 +8,7 @@ option(WEFT_BUILD_OPS "Build weft::ops, for element types known only at run time
 option(WEFT_INSTALL "Add weft's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_PORTABLE "Use the portable back end, with no instruction-set overrides" OFF)
 option(WEFT_RUNTIME_DISPATCH "On x86-64, compile dispatched sources for AVX2 and AVX-512 too" ON)
-option(WEFT_PRECOMPILE_HEADERS "Build the library faster, with a precompiled header" OFF)
+option(WEFT_PRECOMPILE_HEADERS "Build the library faster, with a precompiled header" ON)
 option(WEFT_WERROR "Make the library's warnings errors" OFF)
 
 # weft has no modules. From 3.28 CMake would scan each C++20 file for them, with a tool that Clang may come without.

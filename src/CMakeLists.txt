@@ -37,6 +37,12 @@ endif()
 if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
   target_compile_options(weft BEFORE PRIVATE $<$<CONFIG:>:-O2>)
 endif()
+# The loops are vector code as written, so -O3 would only take longer to compile.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "(^| )-O3")
+  target_compile_options(weft PRIVATE $<$<CONFIG:Release>:-O2>)
+endif()
+# On templates, GCC's default collects garbage too often.
+target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=800000>)
 
 if(WEFT_PORTABLE)
   target_compile_definitions(weft PUBLIC WEFT_PORTABLE)
@@ -71,10 +77,11 @@ if(x86_64)
   _weft_add_copy(weft "${dispatched}" avx2 "" -O2 -mavx2 -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 
-# The standard headers are half the work of compiling most files. A header serves only files with the target's flags.
+# The standard headers are most of the work of compiling most files. A header serves only files with the target's flags.
 if(WEFT_PRECOMPILE_HEADERS)
-  target_precompile_headers(weft PRIVATE <algorithm> <cmath> <cstring> <functional> <numeric> <optional> <span> <string>)
-  file(GLOB with_own_flags maths/*.cpp routines/*.cpp ops/*_table.cpp)
+  target_precompile_headers(weft PRIVATE <algorithm> <atomic> <cmath> <complex> <cstring> <functional> <numeric> <optional>
+    <span> <string> <thread> <vector>)
+  file(GLOB with_own_flags maths/*.cpp routines/*.cpp ops/tables.cpp)
   set_source_files_properties(${with_own_flags} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 

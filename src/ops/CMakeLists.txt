@@ -1,2 +1,2 @@
 target_sources(weft PRIVATE cast.cpp job.cpp multiply.cpp print.cpp tensor_ref.cpp)
-weft_dispatch_sources(weft cast_table.cpp multiply_table.cpp)
+weft_dispatch_sources(weft tables.cpp)

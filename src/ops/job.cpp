@@ -57,18 +57,60 @@ Port port_of(const FullRankRef& tensor) {
   return port;
 }
 
-}  // namespace
+using Tensors = std::initializer_list<const FullRankRef*>;
 
-PairPass::PairPass(const FullRankRef& out, const FullRankRef& input) noexcept
-    : ports{port_of(out), port_of(input)}, pass{} {
+constexpr std::size_t most_tensors = 3;
+
+Result schedule(const RowLoop& loop, Tensors tensors, const Request& request) {
+  Port ports[most_tensors];
+  std::ranges::transform(tensors, ports, [](const FullRankRef* tensor) { return port_of(*tensor); });
+  Pass pass{};
   pass.kind = &pass_kind;
   pass.ports = ports;
   pass.operands = ports + 1;
-  pass.outputs = pass.operand_count = 1;
+  pass.outputs = 1;
+  pass.operand_count = static_cast<int>(tensors.size()) - 1;
   pass.has_destinations = true;
   pass.shape.rank = max_rank;
-  // Its user sets the kernel.
+  pass.params = loop.params.data();
+  pass.param_count = static_cast<int>(loop.params.size());
+  pass.register_bytes = loop.register_bytes;
   pass.choose = [](Pass& /*chosen*/) { return true; };
+  pass.kernel = loop.kernel;
+  pass.step = loop.shortest_row;
+  pass.cost = loop.cost;
+  pass.lane = LaneType::Other;
+  return run(pass, request);
+}
+
+bool is_one_row(const FullRankRef& tensor, Index length) {
+  return tensor.shape[max_rank - 1] == length && tensor.strides[max_rank - 1] == 1;
+}
+
+// What run_dense does for an expression. False, with nothing done, unless each tensor is one long row, and apart from
+// the destination or in its place.
+bool run_one_row(const RowLoop& loop, Tensors tensors) {
+  const Index length = (*tensors.begin())->shape.size();
+  Cursor cursors[most_tensors];
+  Cursor* cursor = cursors;
+  for (const FullRankRef* tensor : tensors) {
+    *cursor = {static_cast<std::byte*>(tensor->data), item_bytes(tensor->type), 0};
+    const auto offset =
+        reinterpret_cast<std::intptr_t>(cursor->data) - reinterpret_cast<std::intptr_t>(cursors[0].data);
+    const bool in_place = offset == 0 && cursor->step == cursors[0].step;
+    const bool apart = offset >= length * cursors[0].step || -offset >= length * cursor->step;
+    if (!is_one_row(*tensor, length) || !(in_place || apart)) return false;
+    ++cursor;
+  }
+  if (loop.kernel == nullptr || length < loop.shortest_row || length * cursors[0].step >= streaming_bytes) return false;
+  loop.kernel(cursors, loop.params.data(), length, 1);
+  return true;
+}
+
+}  // namespace
+
+Result run_row_loop(const RowLoop& loop, Tensors tensors, const Window* window) noexcept {
+  return window == nullptr && run_one_row(loop, tensors) ? Result() : schedule(loop, tensors, {.window = window});
 }
 
 Result check_dimensions(const ops::Dimensions& shape) noexcept {
@@ -105,8 +147,7 @@ Result check_destination(const ops::TensorRef& out, const Window* window) noexce
 // validate() will not do: it predicts `=`, which may make a temporary.
 Result check_overlap(const FullRankRef& out, const FullRankRef& input) noexcept {
   if (out.data == nullptr || input.data == nullptr) return {};
-  PairPass pair(out, input);
-  return run(pair.pass, {.writes = false});
+  return schedule({}, {&out, &input}, {.writes = false});
 }
 
 Index length_as_rows(const ops::TensorRef& out, std::initializer_list<const ops::TensorRef*> inputs) noexcept {

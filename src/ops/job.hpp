@@ -4,13 +4,14 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <weft/ops.hpp>
 #include <weft/runtime/pass.hpp>
 #include <weft/tensor/view.hpp>
 
 namespace weft::detail {
 
-// A TensorRef with leading axes of length 1 added, so that one expression serves every rank.
+// A TensorRef with leading axes of length 1 added, so that one description serves every rank.
 struct FullRankRef {
   void* data;
   ops::DataType type;
@@ -18,12 +19,13 @@ struct FullRankRef {
   Strides<max_rank> strides;
   Quantization quantization;
 
+  // Stands for the tensor in an expression that is only asked for its kernel and its scalars.
   template <class T>
-  [[nodiscard]] WEFT_INLINE View<T, max_rank> as() const {
+  [[nodiscard]] WEFT_INLINE View<T, 2> stand_in() const {
     if constexpr (Quantized<T>) {
-      return {static_cast<T*>(data), shape, strides, quantization};
+      return {nullptr, {}, {}, quantization};
     } else {
-      return {static_cast<T*>(data), shape, strides};
+      return {nullptr, Shape<2>{}, Strides<2>{}};
     }
   }
 };
@@ -43,16 +45,18 @@ struct MultiplyJob {
   RoundingPolicy rounding;
 };
 
-// A pass from one input to a destination, with no kernel yet.
-struct PairPass {
-  PairPass(const FullRankRef& out, const FullRankRef& input) noexcept;
-  PairPass(const PairPass&) = delete;
-  PairPass& operator=(const PairPass&) = delete;
-  ~PairPass() = default;
-
-  Port ports[2];
-  Pass pass;
+// An expression of the tables, which compile nothing of it but its row loop.
+struct RowLoop {
+  Kernel kernel;  // null for a plain copy
+  int shortest_row;
+  int cost;
+  int register_bytes;
+  std::span<const Param> params;
 };
+
+// The first of the tensors is the destination.
+Result run_row_loop(const RowLoop& loop, std::initializer_list<const FullRankRef*> tensors,
+                    const Window* window) noexcept;
 
 // The scale that stands for exactly 1/255.
 inline constexpr float one_in_255 = 1.F / 255;

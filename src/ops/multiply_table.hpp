@@ -1,42 +1,47 @@
 // The expression for each combination of types that ops::multiply accepts.
-#include <weft/dispatch.hpp>
-#include <weft/weft.hpp>
+#pragma once
 
-#include "job.hpp"
+#include "row_loop.hpp"
 
-namespace weft::detail {
-namespace {
+namespace weft::detail::inline WEFT_ISA {
 
-// Only an assignment with no window can take the short way to its kernel.
+struct ParamWriter : Walker {
+  WEFT_FUSED void leaf(const auto& /*stand_in*/) {}
+};
+
+// `value` is an expression of the stand-ins of `a` and then `b`.
 template <class Out>
-Result store(const MultiplyJob& job, const auto& value) {
-  const auto out = job.out.as<Out>();
-  return job.window == nullptr ? try_assign(out, value) : try_assign(out, value, *job.window);
+Result store_product(const MultiplyJob& job, const FullRankRef& a, const FullRankRef& b, const auto& value) {
+  const auto out = job.out.stand_in<Out>();
+  auto root = root_of(value, out);
+  using Root = decltype(root);
+  Param params[Root::needs.params + 1];
+  ParamWriter writer = {{params}};
+  walk(root, writer);
+  return run_row_loop(row_loop_of(only_variant<Root>(), {params, writer.param}), {&job.out, &a, &b}, job.window);
 }
 
 template <class Out, class A, class B>
 Result multiply_integers(const MultiplyJob& job, const FullRankRef& a, const FullRankRef& b) {
-  const auto product = a.as<const A>() * b.as<const B>();
+  const auto product = a.stand_in<const A>() * b.stand_in<const B>();
   if constexpr (std::same_as<Out, u8>) {
     // An odd divisor has no ties, and the quotient fits, so one idiom serves most policies.
     if (job.scale == one_in_255 && job.rounding != RoundingPolicy::ToZero && job.rounding != RoundingPolicy::Down)
-      return store<Out>(job, divide(product, constant<255>, nearest_up));
+      return store_product<Out>(job, a, b, divide(product, constant<255>, nearest_up));
   }
   if constexpr (sizeof(Out) < 4) {
     if (job.scale == one_in_255)
-      return store<Out>(job, cast<Out>(divide(product, constant<255>, job.rounding), job.overflow));
+      return store_product<Out>(job, a, b, cast<Out>(divide(product, constant<255>, job.rounding), job.overflow));
   }
-  return store<Out>(job, cast<Out>(product * job.scale, job.overflow, job.rounding));
+  return store_product<Out>(job, a, b, cast<Out>(product * job.scale, job.overflow, job.rounding));
 }
 
 template <class T>
 Result multiply_reals(const MultiplyJob& job) {
-  return store<T>(job, job.a.as<const T>() * job.b.as<const T>() * job.scale);
+  return store_product<T>(job, job.a, job.b, job.a.stand_in<const T>() * job.b.stand_in<const T>() * job.scale);
 }
 
-}  // namespace
-
-Result WEFT_DISPATCH(run_multiply, (const MultiplyJob& job) noexcept, (job)) {
+inline Result multiply_by_types(const MultiplyJob& job) {
   using enum ops::DataType;
   const FullRankRef& a = job.a;
   const FullRankRef& b = job.b;
@@ -49,7 +54,7 @@ Result WEFT_DISPATCH(run_multiply, (const MultiplyJob& job) noexcept, (job)) {
       return multiply_integers<i16, u8, i16>(job, a.type == U8 ? a : b, a.type == U8 ? b : a);
     case S32:
       if (a.type == S32) return multiply_integers<i32, i32, i32>(job, a, b);
-      return store<i32>(job, a.as<const i16>() * b.as<const i16>());
+      return store_product<i32>(job, a, b, a.stand_in<const i16>() * b.stand_in<const i16>());
     case F16:
       return multiply_reals<half>(job);
     case F32:
@@ -63,4 +68,4 @@ Result WEFT_DISPATCH(run_multiply, (const MultiplyJob& job) noexcept, (job)) {
   }
 }
 
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_ISA
