@@ -28,7 +28,7 @@ class DenseWalker : public Walker {
  public:
   static constexpr bool interleaved = shares_channels<Node, Purpose>();
 
-  WEFT_FUSED DenseWalker(Param* params, Cursor* cursors) : Walker{params}, cursors_(cursors) {}
+  WEFT_INLINE DenseWalker(Param* params, Cursor* cursors) : Walker{params}, cursors_(cursors) {}
 
   template <class T, int Rank, int Count, int K>
   WEFT_FUSED void leaf(const Leaf<T, Rank, Count, K>& node) {
@@ -68,24 +68,13 @@ class DenseWalker : public Walker {
     cursors_[port_++] = {reinterpret_cast<std::byte*>(position_zero), along_row ? 1 : 0, along_row ? 0 : 1};
   }
 
-  [[nodiscard]] WEFT_FUSED Extents shape() const { return extents_of(shape_); }
-  [[nodiscard]] WEFT_FUSED bool fits() const {
-    return fits_ && fault == nullptr && (rigid_axes_ == 0 || heeds_rigid_axes());
-  }
-  [[nodiscard]] WEFT_FUSED Index rows() const { return merges_ ? 1 : rows_; }
-  [[nodiscard]] WEFT_FUSED Index length() const { return merges_ ? shape_.size() : length_; }
-  [[nodiscard]] WEFT_FUSED u64 bytes_written() const { return output_spans_[0]; }
+  [[nodiscard]] WEFT_INLINE Extents shape() const { return extents_of(shape_); }
+  [[nodiscard]] WEFT_FUSED bool fits() const { return fits_ && fault == nullptr && keeps_its_shape(); }
+  [[nodiscard]] WEFT_INLINE Index rows() const { return merges_ ? 1 : rows_; }
+  [[nodiscard]] WEFT_INLINE Index length() const { return merges_ ? shape_.size() : length_; }
+  [[nodiscard]] WEFT_INLINE u64 bytes_written() const { return output_spans_[0]; }
 
  private:
-  // Of a leaf, where broadcasts are taken.
-  struct GivenShape {
-    int rank;
-    Index rows;
-    Index length;
-    AxisBits rigid_axes;
-  };
-  static constexpr int recorded_ports = rank == 2 ? Node::needs.ports : 0;
-
   struct Leaders {
     int at[Node::needs.ports];
   };
@@ -97,7 +86,7 @@ class DenseWalker : public Walker {
     return table;
   }();
 
-  WEFT_FUSED void require(bool condition) { fits_ = fits_ && condition; }
+  WEFT_INLINE void require(bool condition) { fits_ = fits_ && condition; }
 
   WEFT_FUSED void begin(const Shape<rank>& shape) {
     WEFT_UNROLL
@@ -123,37 +112,33 @@ class DenseWalker : public Walker {
     const bool input = port_ >= outputs;
     // The first port gives the shape, so it may not be broadcast.
     require(port_ > 0 || Rank == 2);
+    if (input) {
+      ++inputs_;
+      has_full_rank_ = has_full_rank_ || Rank == 2;
+    } else {
+      rigid_outputs_ |= node.rigid_axes;
+    }
+    if (const Index rows = Rank == 2 ? node.shape[0] : 1; rows != rows_)
+      broadcast(0, input && rows == 1, node.rigid_axes);
     if constexpr (Rank == 2) {
       const Index pitch = node.shape[0] == 1 ? 0 : node.strides[0];
-      require((node.shape[0] == rows_ || (input && node.shape[0] == 1)) && pitch >= 0);
-      require(input || rows_ == 1 || pitch >= length_ * channels);
+      require(pitch >= 0 && (input || rows_ == 1 || pitch >= length_ * channels));
       cursor.row_bytes = pitch * Index{sizeof(T)};
     }
-    rigid_axes_ |= node.rigid_axes;
-    given_[port_] = {Rank, Rank == 2 ? node.shape[0] : 1, node.shape[Rank - 1], node.rigid_axes};
-    if (takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1) cursor.step = 0;
-    require(cursor.step == 0 || (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels));
+    if (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels) return;
+    broadcast(1, takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1, node.rigid_axes);
+    if (takes_broadcasts) cursor.step = 0;
   }
 
-  // No input broadcasts along a rigid axis, and a rigid output has the shape of the inputs together, if they have its
-  // rank.
-  [[nodiscard]] WEFT_FUSED bool heeds_rigid_axes() const {
-    bool follows = false;
-    bool has_full_rank = false;
-    bool spans_rows = false;
-    bool spans_length = false;
-    WEFT_UNROLL
-    for (int port = 0; port < recorded_ports; ++port) {
-      const GivenShape& given = given_[port];
-      if (port < outputs) follows = follows || given.rigid_axes != 0;
-      if (port < outputs || given.rank == 0) continue;
-      if (given.rows != rows_ && (given.rigid_axes & bit_of_axis(0, 2)) != 0) return false;
-      if (given.length != length_ && (given.rigid_axes & bit_of_axis(1, 2)) != 0) return false;
-      has_full_rank = has_full_rank || given.rank == 2;
-      spans_rows = spans_rows || given.rows == rows_;
-      spans_length = spans_length || given.length == length_;
-    }
-    return !follows || !has_full_rank || (spans_rows && spans_length);
+  // No input broadcasts along a rigid axis.
+  WEFT_FUSED void broadcast(int axis, bool can, AxisBits rigid_axes) {
+    require(can && (rigid_axes & bit_of_axis(axis, 2)) == 0);
+    ++broadcasts_[axis];
+  }
+
+  // A rigid output has the shape of the inputs together, if they have its rank.
+  [[nodiscard]] WEFT_FUSED bool keeps_its_shape() const {
+    return rigid_outputs_ == 0 || !has_full_rank_ || (broadcasts_[0] < inputs_ && broadcasts_[1] < inputs_);
   }
 
   WEFT_FUSED void place(const Cursor& cursor, Index bytes, int channels) {
@@ -194,8 +179,10 @@ class DenseWalker : public Walker {
   int port_ = 0;
   bool fits_ = true;
   bool merges_ = true;
-  AxisBits rigid_axes_ = 0;
-  GivenShape given_[recorded_ports + 1] = {};
+  AxisBits rigid_outputs_ = 0;
+  int inputs_ = 0;
+  int broadcasts_[2] = {};  // inputs, along each axis
+  bool has_full_rank_ = false;
   // Of each output's element or pixel, or 0 if it is reached through another's.
   Index output_bytes_[outputs + 1] = {};
   u64 output_spans_[outputs + 1] = {};

@@ -28,19 +28,22 @@ struct Throwing {
 // resolved(slicer, length) is what an argument keeps of an axis of that length. A bad argument goes to `complain`.
 WEFT_FUSED Progression resolved(WholeAxis /*all*/, Index length) { return {0, length, 1}; }
 
+// Apart, so that a user's function that slices stays small enough to be inlined.
+[[gnu::cold, gnu::noinline]] void complain_of_range(Index begin, Index end, Index step, Index length, auto complain) {
+  if (step < 1) return complain("a slice's step must be at least 1, not %d", step);
+  complain("the range %s does not lie within an axis of length %d", Extents{2, {begin, end}}, Extents{1, {length}});
+}
+
 template <class Complain = Throwing>
 WEFT_FUSED Progression resolved(Range range, Index length, Complain complain = {}) {
-  if (range.step < 1) {
-    complain("a slice's step must be at least 1, not %d", range.step);
-  } else if (range.begin < 0 || range.begin > range.end || range.end > length) {
-    complain("the range %s does not lie within an axis of length %d", Extents{2, {range.begin, range.end}},
-             Extents{1, {length}});
-  } else {
-    const Index span = range.end - range.begin;
-    return {span > 0 ? range.begin : 0, span / range.step + (span % range.step != 0 ? 1 : 0),
-            range.step > span ? 1 : range.step};
+  if (range.step < 1 || range.begin < 0 || range.begin > range.end || range.end > length) {
+    complain_of_range(range.begin, range.end, range.step, length, complain);
+    if constexpr (std::same_as<Complain, Throwing>) __builtin_unreachable();
+    return {};
   }
-  return {};
+  const Index span = range.end - range.begin;
+  return {span > 0 ? range.begin : 0, span / range.step + (span % range.step != 0 ? 1 : 0),
+          range.step > span ? 1 : range.step};
 }
 
 template <class Complain = Throwing>
@@ -85,46 +88,38 @@ consteval int sliced_rank() {
   return rank;
 }
 
-// Takes a view apart axis by axis.
-template <int Rank, int NewRank>
-struct Slicing {
-  const Shape<Rank>& shape;
-  const Strides<Rank>& strides;
-  AxisBits rigid_axes;
-  Layout<NewRank> result = {};
-  int from = 0;
-  int to = 0;
-
-  template <Slicer S>
-  WEFT_FUSED void take(S slicer) {
-    if constexpr (std::same_as<S, NewAxis>) {
-      result.shape[to] = 1;
-      result.strides[to++] = 1;
-    } else {
-      Progression kept = resolved(slicer, shape[from]);
-      const Index stride = strides[from];
-      result.offset += kept.first * stride;
-      if constexpr (!IndexSlicer<S>) {
-        bool stays_rigid = true;
-        if constexpr (!std::same_as<S, WholeAxis>) stays_rigid = !picks_one(kept.count, slicer.step, shape[from]);
-        if (stays_rigid)
-          result.rigid_axes |= carried_bit(rigid_axes, bit_of_axis(from, Rank), bit_of_axis(to, NewRank));
-        result.shape[to] = kept.count;
-        result.strides[to++] = stride * kept.step;
-      }
-      ++from;
+// Fills the result's axes from To on, out of the operand's from From on. They are template arguments because GCC keeps
+// in memory whatever is indexed by a variable, however briefly.
+template <int From, int To, int Rank, int NewRank>
+WEFT_FUSED void take_axes(Layout<NewRank>& result, const Layout<Rank>& whole) {
+  if constexpr (From < Rank) take_axes<From, To>(result, whole, all);
+}
+template <int From, int To, int Rank, int NewRank, Slicer S, Slicer... Rest>
+WEFT_FUSED void take_axes(Layout<NewRank>& result, const Layout<Rank>& whole, S slicer, Rest... rest) {
+  if constexpr (std::same_as<S, NewAxis>) {
+    result.shape[To] = 1;
+    result.strides[To] = 1;
+  } else {
+    Progression kept = resolved(slicer, whole.shape[From]);
+    result.offset += kept.first * whole.strides[From];
+    if constexpr (!IndexSlicer<S>) {
+      bool stays_rigid = (whole.rigid_axes & bit_of_axis(From, Rank)) != 0;
+      if constexpr (!std::same_as<S, WholeAxis>)
+        stays_rigid = stays_rigid && !picks_one(kept.count, slicer.step, whole.shape[From]);
+      if (stays_rigid) result.rigid_axes |= bit_of_axis(To, NewRank);
+      result.shape[To] = kept.count;
+      result.strides[To] = whole.strides[From] * kept.step;
     }
   }
-};
+  take_axes<From + axes_named<S>, To + int{!IndexSlicer<S>}>(result, whole, rest...);
+}
 
 template <int Rank, Slicer... Slicers>
 WEFT_FUSED auto sliced(const Shape<Rank>& shape, const Strides<Rank>& strides, AxisBits rigid_axes,
                        Slicers... slicers) {
-  Slicing<Rank, sliced_rank<Rank, Slicers...>()> slicing{shape, strides, rigid_axes};
-  (slicing.take(slicers), ...);
-  WEFT_UNROLL
-  for (int k = axes_named<Slicers...>; k < Rank; ++k) slicing.take(all);
-  return slicing.result;
+  Layout<sliced_rank<Rank, Slicers...>()> result;
+  take_axes<0, 0>(result, Layout<Rank>{0, shape, strides, rigid_axes}, slicers...);
+  return result;
 }
 
 template <int Rank>
