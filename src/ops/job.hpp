@@ -19,14 +19,19 @@ struct FullRankRef {
   Strides<max_rank> strides;
   Quantization quantization;
 
+  template <class T, int Rank>
+  [[nodiscard]] WEFT_INLINE View<T, Rank> as(const Shape<Rank>& lengths, const Strides<Rank>& steps) const {
+    if constexpr (Quantized<T>) {
+      return {static_cast<T*>(data), lengths, steps, quantization};
+    } else {
+      return {static_cast<T*>(data), lengths, steps};
+    }
+  }
+
   // Stands for the tensor in an expression that is only asked for its kernel and its scalars.
   template <class T>
   [[nodiscard]] WEFT_INLINE View<T, 2> stand_in() const {
-    if constexpr (Quantized<T>) {
-      return {nullptr, {}, {}, quantization};
-    } else {
-      return {nullptr, Shape<2>{}, Strides<2>{}};
-    }
+    return as<T, 2>({}, {});
   }
 };
 

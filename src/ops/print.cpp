@@ -13,7 +13,7 @@ std::ostream& print(std::ostream& stream, const TensorRef& tensor, const PrintOp
   Dimensions strides;
   for (int k = max_rank - tensor.shape.rank(); k < max_rank; ++k) strides.push_back(full.strides[k]);
   detail::with_type(tensor.type, [&]<class T>(detail::TypeTag<T>) {
-    const auto source = full.as<const T>();
+    const auto source = full.as<const T>(full.shape, full.strides);
     detail::write_grid(
         stream,
         {&source, detail::write_element<T, max_rank>, detail::extents_of(tensor.shape), detail::extents_of(strides)},

@@ -94,4 +94,14 @@ WEFT_FUSED void walk(const ArgsOf<Op, std::index_sequence<I...>, Args...>& node,
   (walk(node.args.Slot<I, Args>::item, visitor), ...);
 }
 
+struct ShapedLike;
+
+template <class V, class Values, class Unread>
+WEFT_FUSED void walk(const Apply<ShapedLike, V, Values, Unread>& node, auto& visitor) {
+  visitor.in_linspace = true;
+  walk(item<0>(node.args), visitor);
+  visitor.in_linspace = false;
+  walk(item<1>(node.args), visitor);
+}
+
 }  // namespace weft::detail::inline WEFT_ISA

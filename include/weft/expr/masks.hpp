@@ -29,18 +29,18 @@ struct Select {
   }
 };
 
-// Which float takes the place of an integer that lies between two. None is equal to it, as NaN is to nothing.
-enum class Neighbour : u8 { Below, None, Above };
+// Which float takes the place of an integer that lies between two. With Neither, no float equals it.
+enum class Neighbour : u8 { Lower, Neither, Higher };
 
 template <Real F>
 [[gnu::noinline]] F neighbour_of_large(i128 whole, Neighbour side) {
   const F nearest = static_cast<F>(whole);
   const auto back = static_cast<i128>(nearest);
   if (back == whole) return nearest;
-  if (side != Neighbour::None && (back > whole) == (side == Neighbour::Above)) return nearest;
+  if (side != Neighbour::Neither && (back > whole) == (side == Neighbour::Higher)) return nearest;
   const auto bits = __builtin_bit_cast(SignedOf<F>, nearest);
-  const SignedOf<F> outward = (whole > 0) == (side == Neighbour::Above) ? 1 : -1;
-  return __builtin_bit_cast(F, side == Neighbour::None ? highest<SignedOf<F>> : bits + outward);
+  const SignedOf<F> outward = (whole > 0) == (side == Neighbour::Higher) ? 1 : -1;
+  return __builtin_bit_cast(F, side == Neighbour::Neither ? highest<SignedOf<F>> : bits + outward);
 }
 
 // An operand of a comparison in V. Other integers stay as they are, for plan/comparisons.hpp, which knows their ranges.
@@ -64,13 +64,14 @@ WEFT_FUSED auto compared(const X& x, const Y& y) {
   using enum Neighbour;
   using V = Common<X, Y>;
   if constexpr (std::same_as<Op, Equal>) {
-    return apply_node<std::conditional_t<ComplexValue<V>, ComplexEqual, Equal>, bool>(comparable<V, None>(x),
-                                                                                      comparable<V, None>(y));
+    return apply_node<std::conditional_t<ComplexValue<V>, ComplexEqual, Equal>, bool>(comparable<V, Neither>(x),
+                                                                                      comparable<V, Neither>(y));
   } else if constexpr (ComplexValue<V>) {
     return refused_as_complex<X, Y>().node;
   } else {
     constexpr bool strict = std::same_as<Op, Less>;
-    return apply_node<Op, bool>(comparable<V, (strict ? Below : Above)>(x), comparable<V, (strict ? Above : Below)>(y));
+    return apply_node<Op, bool>(comparable<V, (strict ? Lower : Higher)>(x),
+                                comparable<V, (strict ? Higher : Lower)>(y));
   }
 }
 

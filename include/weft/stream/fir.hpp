@@ -15,7 +15,7 @@ concept FirElement = Integer<T> || std::same_as<T, int24> || Real<T> || HasParts
 template <class Part>
 WEFT_LOCAL inline constexpr TapRange range_of_taps = {
     true, static_cast<double>(static_cast<i64>(values_of<Part>.low)),
-    2 * static_cast<double>(static_cast<u64>(values_of<Part>.high) / 2 + 1)};
+    2 * static_cast<double>((static_cast<u64>(values_of<Part>.high) >> 1) + 1)};
 template <>
 inline constexpr TapRange range_of_taps<float> = {.whole = false};
 

@@ -14,7 +14,7 @@ namespace detail {
 struct TensorAccess;
 
 // Whether a Tensor's quantization was given to it, or taken from the last tensor or view assigned to it.
-enum class QuantizationOrigin : u8 { None, Taken, Given };
+enum class QuantizationOrigin : u8 { Missing, Taken, Given };
 
 }  // namespace detail
 
@@ -72,8 +72,8 @@ class Tensor {
     if (this == &other) return *this;
     if (!other.sized() && !other.given_a_size_) return *this = Tensor();
     copy(other);
-    if (origin_ != Origin::Given || other.origin_ == Origin::None)
-      origin_ = other.origin_ == Origin::None ? Origin::None : Origin::Taken;
+    if (origin_ != Origin::Given || other.origin_ == Origin::Missing)
+      origin_ = other.origin_ == Origin::Missing ? Origin::Missing : Origin::Taken;
     return *this;
   }
   WEFT_INLINE Tensor& operator=(Tensor&& other) noexcept {
@@ -181,14 +181,14 @@ class Tensor {
   WEFT_INLINE detail::Buffer take_buffer() {
     view_.rebind({});
     given_a_size_ = false;
-    origin_ = Origin::None;
+    origin_ = Origin::Missing;
     return buffer_.take();
   }
 
   detail::Buffer buffer_;
   View<T, Rank> view_;
   bool given_a_size_ = false;
-  Origin origin_ = Origin::None;
+  Origin origin_ = Origin::Missing;
 };
 
 namespace detail {
