@@ -12,21 +12,27 @@ namespace {
 
 constexpr Index room_bytes = 8 << 10;
 
+// Whole steps of any loop, and no more than a row needs.
+Index block_bytes_for(int levels, Index row_bytes) {
+  const Index steps =
+      std::min(room_bytes / levels / widest_operation_bytes, divide_up(row_bytes, widest_operation_bytes));
+  return std::max<Index>(steps, 2) * widest_operation_bytes;
+}
+
 // No register width makes a difference to these.
 constinit const OperationTable wide_operations = vector_routines::operations_in<Big>(InterpretedOps{});
 
 // Values are cursors over the one lane. A scalar has a step of 0, and lies after its buffer's block.
 class Interpreter {
  public:
-  Interpreter(const Routines& routines, const Pass& pass, const Cursor* cursors)
+  Interpreter(const Routines& routines, const Pass& pass, const Cursor* cursors, Index length)
       : routines_(routines),
         pass_(pass),
         cursors_(cursors),
         lane_(pass.bytecode.lane),
         bytes_(bytes_of(lane_)),
         operations_(lane_ == LaneType::Wide ? wide_operations : routines.operations[lane_ == LaneType::S64 ? 1 : 0]),
-        block_bytes_(
-            std::max(room_bytes / pass.bytecode.levels & -(2 * widest_operation_bytes), 2 * widest_operation_bytes)) {}
+        block_bytes_(block_bytes_for(pass.bytecode.levels, length * bytes_)) {}
 
   [[gnu::noinline]] void run(Index length, Index rows) {
     const Index bytes = pass_.bytecode.levels * (block_bytes_ + widest_operation_bytes);
@@ -59,12 +65,12 @@ class Interpreter {
 
   [[nodiscard]] Cursor scalar(const Big& value, int level) const {
     std::byte* const copies = buffer(level).data + block_bytes_;
-    const auto fill = [&]<class L>(L each) {
-      for (std::size_t i = 0; i < widest_operation_bytes; i += sizeof each) put(copies + i, each);
+    const auto fill = [copies]<class L>(L each) {
+      simd::store(copies, simd::repeated<widest_operation_bytes / sizeof(L)>(simd::splat(each)));
     };
-    lane_ == LaneType::S32   ? fill(static_cast<i32>(value))
-    : lane_ == LaneType::S64 ? fill(static_cast<i64>(value))
-                             : fill(value);
+    if (lane_ == LaneType::S32) fill(static_cast<i32>(value));
+    if (lane_ == LaneType::S64) fill(static_cast<i64>(value));
+    if (lane_ == LaneType::Wide) vector_routines::put(copies, value);
     return {copies, 0, 0};
   }
 
@@ -98,12 +104,16 @@ class Interpreter {
     put(total, value_at<Big>(total) + (values.step == 0 ? sum(values.data, 1) * count_ : sum(values.data, count_)));
   }
 
+  [[nodiscard]] bool is_positive_word(const Cursor& scalar) const {
+    const Big value = load_number(lane_, scalar.data).integer;
+    return value > 0 && value <= highest<i64>;
+  }
+
   [[nodiscard]] Cursor apply(u64 place, const Cursor (&arguments)[3], int level) const {
     const OperationRoutines& operation = operations_.at[place];
     // The first is a count or a divisor, and the second a rounding policy.
     const Param params[] = {value_at<Param>(arguments[1].data), value_at<u8>(arguments[2].data)};
-    const bool by_scalar =
-        operation.by_scalar != nullptr && arguments[1].step == 0 && load_number(lane_, arguments[1].data).integer > 0;
+    const bool by_scalar = operation.by_scalar != nullptr && arguments[1].step == 0 && is_positive_word(arguments[1]);
     (by_scalar ? operation.by_scalar : operation.by_elements)(buffer(level).data, arguments, params, count_);
     return buffer(level);
   }
@@ -186,7 +196,7 @@ class Interpreter {
 }  // namespace
 
 void interpret(const Routines& routines, const Pass& pass, const Cursor* cursors, Index length, Index rows) {
-  Interpreter(routines, pass, cursors).run(length, rows);
+  Interpreter(routines, pass, cursors, length).run(length, rows);
 }
 
 }  // namespace weft::detail::runtime

@@ -61,15 +61,20 @@ WEFT_FLAT void run_operation(std::byte* to, const Cursor* arguments, const Param
   const auto moves = [arguments](int i) WEFT_FUSED_LAMBDA { return arguments[i].step == 0 ? Index{0} : Index{-1}; };
   PlaceInArguments at = {{arguments[0].data, arguments[1].data, arguments[2].data}, {moves(0), moves(1), moves(2)}, 0};
   for (; at.offset < length * size_of<L>; at.offset += step * size_of<L>) {
-    simd::store(to + at.offset, plan.template eval<step>(at));
+    if constexpr (Integer<L>) {
+      simd::store(to + at.offset, plan.template eval<step>(at));
+    } else {
+      put(to + at.offset, plan.template eval<step>(at).reg[0]);
+    }
   }
 }
 
 template <class Op, class L>
 consteval OperationRoutines operation_routines() {
   OperationRoutines routines = {run_operation<L, Wrapped<L, decltype(term_of_operation<Op, L, Argument<1, L>>())>>};
-  if constexpr (Integer<L> && (std::derived_from<Op, ByCount> || is_division<Op>)) {
-    using Scalar = Parameter<0, L, -highest<L>, highest<L>>;
+  if constexpr (std::derived_from<Op, ByCount> || (Integer<L> && is_division<Op>)) {
+    using Word = std::conditional_t<Integer<L>, L, i64>;
+    using Scalar = Parameter<0, Word, -highest<Word>, highest<Word>>;
     routines.by_scalar = run_operation<L, Wrapped<L, decltype(term_of_operation<Op, L, Scalar>())>>;
   }
   return routines;

@@ -33,6 +33,14 @@ WEFT_FUSED void put(void* to, T value) {
   __builtin_memcpy(to, &value, sizeof value);
 }
 
+// Word by word: as a block, it would be built on the stack first, and wait there for its own stores.
+WEFT_FUSED void put(void* to, Big value) {
+  auto* const words = static_cast<std::byte*>(to);
+  put(words, static_cast<u64>(value.low));
+  put(words + sizeof(u64), static_cast<u64>(value.low >> 64));
+  put(words + sizeof(u128), value.high);
+}
+
 // Integer arithmetic is modular, so one routine serves both signs.
 template <class T>
 using Modular = std::conditional_t<Real<T>, T, simd::BitsLane<T>>;

@@ -92,7 +92,8 @@
             WEFT_OCTAL(__BMI2__, __LZCNT__, __GFNI__))
 #endif
 
-// For functions outside WEFT_ISA: always inlined, so they have no symbol for the linker to share.
+// For functions outside WEFT_ISA: always inlined, so they have no symbol for the linker to share. Also for trivial ones
+// of which each expression has many, since an unoptimised build would spend longer on emitting them.
 #define WEFT_INLINE [[gnu::always_inline]] inline
 
 // For functions inside WEFT_ISA that must melt into their caller to be fast.

@@ -26,7 +26,7 @@ struct Target<Tensor<T, Rank>> {
     if constexpr (Quantized<T>) {
       const QuantizationOrigin origin = TensorAccess::quantization_origin(tensor);
       takes_quantization = offered != nullptr && origin != QuantizationOrigin::Given;
-      lacks_quantization = offered == nullptr && origin == QuantizationOrigin::None;
+      lacks_quantization = offered == nullptr && origin == QuantizationOrigin::Missing;
       if (takes_quantization) ViewAccess::set_quantization(written, *offered);
     }
   }

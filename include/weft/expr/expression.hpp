@@ -31,7 +31,7 @@ struct [[nodiscard]] Expr {
 namespace detail::inline WEFT_ISA {
 
 template <class Node>
-WEFT_FUSED Expr<Node> expression(const Node& node) {
+WEFT_INLINE Expr<Node> expression(const Node& node) {
   return {node};
 }
 
@@ -52,7 +52,7 @@ WEFT_FUSED Leaf<RawOf<T>, Rank> leaf_of(const Tensor<T, Rank>& tensor) {
 
 // The node, as the owner of the operand that it reads if that is a temporary Tensor.
 template <class Source, class Node>
-WEFT_FUSED auto owning(Source&& source, const Node& node) {
+WEFT_INLINE auto owning(Source&& source, const Node& node) {
   if constexpr (is_tensor<std::remove_const_t<Source>>) {
     return With<Node, Buffer>{node, TensorAccess::take_buffer(source)};
   } else {
@@ -61,7 +61,7 @@ WEFT_FUSED auto owning(Source&& source, const Node& node) {
 }
 
 template <Operand X>
-WEFT_FUSED auto node_of(X&& x) {
+WEFT_INLINE auto node_of(X&& x) {
   using T = std::remove_cvref_t<X>;
   if constexpr (Stored<T>) {
     return owning(static_cast<X&&>(x), interpreted(x, leaf_of(x)));
@@ -97,7 +97,7 @@ WEFT_FUSED auto rounding_node(R rounding) {
 
 // Exact values stay as they are.
 template <class V, class Node>
-WEFT_FUSED auto promoted(const Node& node) {
+WEFT_INLINE auto promoted(const Node& node) {
   if constexpr (Exact<V> || std::same_as<typename Node::Value, V>) {
     return node;
   } else if constexpr (ComplexValue<V>) {

@@ -134,11 +134,11 @@ template <class... T>
 using Slots = SlotsOf<std::index_sequence_for<T...>, T...>;
 
 template <std::size_t I, class T>
-WEFT_FUSED const T& item(const Slot<I, T>& slot) {
+WEFT_INLINE const T& item(const Slot<I, T>& slot) {
   return slot.item;
 }
 template <std::size_t I, class T>
-WEFT_FUSED T& item(Slot<I, T>& slot) {
+WEFT_INLINE T& item(Slot<I, T>& slot) {
   return slot.item;
 }
 
@@ -148,7 +148,7 @@ struct Several {};
 struct Together;
 
 template <std::size_t... I, class... T>
-WEFT_FUSED Slots<T...> copy_of(const SlotsOf<std::index_sequence<I...>, T...>& slots) {
+WEFT_INLINE Slots<T...> copy_of(const SlotsOf<std::index_sequence<I...>, T...>& slots) {
   return {{slots.Slot<I, T>::item}...};
 }
 
@@ -163,8 +163,8 @@ struct ArgsOf<Op, std::index_sequence<I...>, Args...> {
 // An element-wise operation. Op is its descriptor.
 template <class Op, class V, class... Args>
 struct Apply : ArgsOf<Op, std::index_sequence_for<Args...>, Args...> {
-  WEFT_FUSED Apply(Op /*op*/, const Args&... operands) : Apply::ArgsOf{{{operands}...}} {}
-  WEFT_FUSED Apply(const Apply& other) : Apply::ArgsOf{copy_of(other.args)} {}
+  WEFT_INLINE Apply(Op /*op*/, const Args&... operands) : Apply::ArgsOf{{{operands}...}} {}
+  WEFT_INLINE Apply(const Apply& other) : Apply::ArgsOf{copy_of(other.args)} {}
   Apply& operator=(const Apply&) = default;
   ~Apply() = default;
 
@@ -177,7 +177,7 @@ struct Apply : ArgsOf<Op, std::index_sequence_for<Args...>, Args...> {
 };
 
 template <class Op, class V, class... Args>
-WEFT_FUSED Apply<Op, V, Args...> apply_node(const Args&... args) {
+WEFT_INLINE Apply<Op, V, Args...> apply_node(const Args&... args) {
   return {Op{}, args...};
 }
 

@@ -34,7 +34,7 @@ struct Row {
 };
 
 template <class Layout, int At>
-WEFT_FUSED Index moves_of(const Cursor& cursor) {
+WEFT_INLINE Index moves_of(const Cursor& cursor) {
   if constexpr (Layout::uses[At].access == Access::Position) return cursor.step;
   return may_broadcast<Layout>(At) && cursor.step == 0 ? 0 : -1;
 }
@@ -72,7 +72,7 @@ struct Place {
 // Copies of a port's broadcast element, as many as one turn of the loop reads.
 template <class Layout, std::size_t At, int Elements, bool = may_broadcast<Layout>(At)>
 struct Copies {
-  WEFT_FUSED void fill(Row<Layout>& /*row*/, const Cursor& /*cursor*/, Index /*y*/) {}
+  WEFT_INLINE void fill(Row<Layout>& /*row*/, const Cursor& /*cursor*/, Index /*y*/) {}
 };
 template <class Layout, std::size_t At, int Elements>
 struct Copies<Layout, At, Elements, true> {

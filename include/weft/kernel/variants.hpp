@@ -69,7 +69,7 @@ using BytecodeOf = Bytecode<WidestTerm<Node>>;
 // Whether the interpreter takes over where the usual tiers fail, so that the rarer ones need no compiling.
 template <class Node>
 consteval bool leaves_tiers_to_library() {
-  if constexpr (Bound<Node, Context<tier_at(0, false), SeparateChannels>>::guesses) return BytecodeOf<Node>::exists;
+  if constexpr (LikelyTerm<Node>::guesses) return BytecodeOf<Node>::exists;
   return false;
 }
 
@@ -77,7 +77,7 @@ inline constexpr int all_tiers = 8;
 
 // The distinct terms of the tiers, up to the first that guesses nothing. Short of all_tiers, they are the first `Most`,
 // and leave out the widest.
-template <class Node, class Groups, int First, int Most, int Rung = 0, bool Scaled = false, class... Found>
+template <class Node, class Groups, int First, int Most, int Rung = 0, Scaling Scaled = Scaling::Absent, class... Found>
 consteval auto ladder() {
   constexpr Tier tier = tier_at(Rung, Scaled);
   if constexpr (Most < all_tiers && tier.cap == widest_tier.cap) {
@@ -91,7 +91,7 @@ consteval auto ladder() {
     } else if constexpr (!T::guesses || sizeof...(Found) + 1 == Most) {
       return List<Found..., T>{};
     } else {
-      return ladder<Node, Groups, First, Most, Rung + 1, T::scaled || Scaled, Found..., T>();
+      return ladder<Node, Groups, First, Most, Rung + 1, scaling_in<T>(Scaled), Found..., T>();
     }
   }
 }
@@ -100,14 +100,13 @@ consteval auto ladder() {
 template <class Node>
 consteval int usual_tiers() {
   if constexpr (Node::needs.sources > 0) {
-    using Signed = Bound<Node, Context<tier_at(0, false), SeparateChannels>>;
-    return std::same_as<Signed, Bound<Node, Context<tier_at(1, false), SeparateChannels>>> ? 2 : 3;
+    return std::same_as<LikelyTerm<Node>, Bound<Node, Context<tier_at(1, Scaling::Absent), SeparateChannels>>> ? 2 : 3;
   }
   return 2;
 }
 
 struct Refuted {
-  WEFT_FUSED static bool verify(const Facts& /*facts*/) { return false; }
+  WEFT_INLINE static bool verify(const Facts& /*facts*/) { return false; }
 };
 
 struct Variant {
@@ -147,7 +146,7 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
   static constexpr int count = sizeof...(T);
 
   // The first tier whose guesses hold, or `count`. For literal scalars the compiler works the first two out.
-  WEFT_FUSED static int choose(const Facts& facts) {
+  WEFT_INLINE static int choose(const Facts& facts) {
     const int tier = first_between<0, 2>(facts);
     if constexpr (count > 2) return tier < count ? tier : choose_later(facts);
     return tier;
@@ -195,14 +194,14 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
     return at(tier).step;
   }
 
-  WEFT_LOCAL WEFT_FUSED static const Variant& at(int tier) {
+  WEFT_LOCAL WEFT_INLINE static const Variant& at(int tier) {
     static constexpr Variant table[] = {variant<T, Tiers>()...};
     return table[tier];
   }
 
  private:
   template <int Begin, int End>
-  WEFT_FUSED static int first_between(const Facts& facts) {
+  WEFT_INLINE static int first_between(const Facts& facts) {
     int tier = count;
     static_cast<void>(
         ((std::conditional_t<(Tiers >= Begin && Tiers < End), T, Refuted>::verify(facts) && (tier = Tiers, true)) ||
@@ -217,11 +216,22 @@ consteval int length_of(List<T...> /*list*/) {
   return sizeof...(T);
 }
 
-// Interleaved variants exist for the usual tiers only.
+// How many tiers are compiled at most. Interleaved variants exist for the usual ones only. A product with a scalar gets
+// one more, since a Q16 factor is common and is ten times slower when interpreted.
+template <class Node, bool Interleaved>
+consteval int compiled_tiers() {
+  if constexpr (Interleaved) {
+    return usual_tiers<Node>();
+  } else if constexpr (leaves_tiers_to_library<Node>()) {
+    return usual_tiers<Node>() + (LikelyTerm<Node>::scaling == Scaling::Absent ? 0 : 1);
+  } else {
+    return all_tiers;
+  }
+}
+
 template <class Node, class Purpose, bool Interleaved>
 using LadderOf = decltype(ladder<Node, std::conditional_t<Interleaved, SharedChannels<Node, Purpose>, SeparateChannels>,
-                                 Purpose::unlisted_outputs,
-                                 (Interleaved || leaves_tiers_to_library<Node>() ? usual_tiers<Node>() : all_tiers)>());
+                                 Purpose::unlisted_outputs, compiled_tiers<Node, Interleaved>()>());
 
 template <class Node, class Purpose, bool Interleaved>
 using Variants = VariantsOf<Node, Purpose, Interleaved, LadderOf<Node, Purpose, Interleaved>,

@@ -34,6 +34,8 @@ template <class Node, class C, int AtPort = 0, int AtParam = 0>
 using Bound = typename Bind<Node, C, AtPort, AtParam>::type;
 
 template <class Node>
+using LikelyTerm = Bound<Node, Context<tier_at(0, Scaling::Absent), SeparateChannels>>;
+template <class Node>
 using WidestTerm = Bound<Node, Context<widest_tier, SeparateChannels>>;
 
 template <class T, int Rank, int Count, int K, class C, int AtPort, int AtParam>

@@ -49,7 +49,7 @@ struct Load {
   static constexpr Weight weight =
       weight_of<L>(1) + (Source::channels > 1 || sizeof(Stored) > sizeof(L) ? weight_of<Stored>(1) : Weight{});
 
-  WEFT_FUSED explicit Load(const Param* /*params*/) {}
+  WEFT_INLINE explicit Load(const Param* /*params*/) {}
 
   template <int N>
   WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
@@ -91,7 +91,7 @@ struct Splat {
 };
 
 template <class Primitive>
-WEFT_FUSED Primitive primitive_from(const Param* params) {
+WEFT_INLINE Primitive primitive_from(const Param* params) {
   if constexpr (std::is_empty_v<Primitive>) {
     return {};
   } else {
@@ -122,7 +122,7 @@ struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>.
   using Lane = L;
   static constexpr Weight weight = (weight_of<L>(cost_of<Primitive>) + ... + Args::weight);
 
-  WEFT_LEVEL explicit CallOf(const Param* params)
+  WEFT_INLINE explicit CallOf(const Param* params)
       : Slot<I, Args>{Args(params)}..., primitive(primitive_from<Primitive>(params)) {}
 
   template <int N>
@@ -228,7 +228,7 @@ struct Recall {
   using Lane = L;
   static constexpr Weight weight = weight_of<L>(0);
 
-  WEFT_FUSED explicit Recall(const Param* /*params*/) {}
+  WEFT_INLINE explicit Recall(const Param* /*params*/) {}
 
   template <int N>
   WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {

@@ -29,6 +29,15 @@ WEFT_LOCAL inline constexpr Interval any_128_bits = hull(interval_of(128, true),
 template <class T>
 inline constexpr Interval range_of_type = values_of<std::conditional_t<Integer<T> || OneOf<T, Big>, T, bool>>;
 
+// Whether a term multiplies by something that varies, and whether such a product is likely to fit 16 bits.
+enum class Scaling : u8 { Absent, OfWords, OfBytes };
+
+template <class... T>
+consteval Scaling scaling_in(Scaling own = Scaling::Absent) {
+  ((own = larger(own, T::scaling)), ...);
+  return own;
+}
+
 // What every term has. The range of one that is no integer means nothing.
 struct Plain {
   using Op = void;
@@ -38,7 +47,7 @@ struct Plain {
   static constexpr bool guesses = false;  // this or a term beneath assumes something that a wider tier would not
   static constexpr bool checked = false;  // ... or may exceed 128 bits
   static constexpr bool small = true;     // measuring it needs no more than i64
-  static constexpr bool scaled = false;   // this or a term beneath multiplies by something that varies
+  static constexpr Scaling scaling = Scaling::Absent;  // of this or a term beneath
 
   static constexpr void note(PortUse* /*uses*/) {}
   WEFT_FUSED static bool verify(const Facts& /*facts*/) { return true; }
@@ -90,7 +99,7 @@ struct Tile : Input<At, T> {
   static constexpr bool guesses = !std::same_as<T, Big> && !within(Bounds::widest, values_of<T>);
   static constexpr bool checked = guesses;
   static constexpr bool small = is_small(range);
-  static constexpr bool scaled = guesses;
+  static constexpr Scaling scaling = guesses ? Scaling::OfBytes : Scaling::Absent;
 
   template <class B>
   WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
@@ -217,7 +226,9 @@ struct Term : Plain, FirstTwo<Args...> {
   static constexpr bool checked = Limit != no_limit || (Args::checked || ...);
   static constexpr bool small =
       is_small(unlimited) && ((is_small(Args::range) && (Args::small || !Args::varies)) && ...);
-  static constexpr bool scaled = (varies && std::same_as<Op, Multiply>) || (Args::scaled || ...);
+  static constexpr Scaling scaling = scaling_in<Args...>(!varies || !std::same_as<Op, Multiply> ? Scaling::Absent
+                                                         : lane_bits(likely) > 16               ? Scaling::OfWords
+                                                                                                : Scaling::OfBytes);
 
   static constexpr void note(PortUse* uses) { (Args::note(uses), ...); }
 
@@ -278,7 +289,7 @@ template <class Tag, class X, class Body>
 struct Sharing : Like<Body> {
   static constexpr bool guesses = X::guesses || Body::guesses;
   static constexpr bool checked = X::checked || Body::checked;
-  static constexpr bool scaled = X::scaled || Body::scaled;
+  static constexpr Scaling scaling = scaling_in<X, Body>();
 
   static constexpr void note(PortUse* uses) {
     X::note(uses);
@@ -301,7 +312,7 @@ struct Either : Plain {
   static constexpr bool guesses = Saturating::guesses || Wrapping::guesses;
   static constexpr bool checked = Saturating::checked || Wrapping::checked;
   static constexpr bool small = is_small(range) && Saturating::small && Wrapping::small;
-  static constexpr bool scaled = Saturating::scaled;
+  static constexpr Scaling scaling = Saturating::scaling;
 
   WEFT_FUSED static bool holds(const Param* params) { return Policy::value(params) == ConvertPolicy::Saturate; }
 

@@ -25,16 +25,17 @@ struct Tier {
 inline constexpr Tier widest_tier = {128, Guess::AnyOfCap};
 
 // Products of scalars are worth more tiers, since their ranges grow fastest. A cap of 0 is no tier.
-consteval Tier tier_at(int rung, bool scaled) {
+consteval Tier tier_at(int rung, Scaling scaling) {
   switch (rung) {
     case 0:
       return {16, Guess::SameLane};
     case 1:
       return {16, Guess::SameLane, true};
     case 2:
-      return scaled ? Tier{32, Guess::SignedLane} : Tier{16, Guess::AnyOfCap};
+      if (scaling == Scaling::Absent) return {16, Guess::AnyOfCap};
+      return {scaling == Scaling::OfBytes ? 32 : 0, Guess::SignedLane};
     case 3:
-      return {scaled ? 32 : 0, Guess::AnyOfCap};
+      return {scaling == Scaling::Absent ? 0 : 32, Guess::AnyOfCap};
     case 4:
       return {64, Guess::AnyOfCap};
     default:
