@@ -62,12 +62,19 @@ std::error_code replace_file(const fs::path& path, bool exists, FileParts parts)
   if (!error && exists && _commit(descriptor) != 0) error = last_errno();
   if (_close(descriptor) != 0 && !error) error = last_errno();
   // ReplaceFileW keeps the old file's ACL and attributes, but not every file system has it.
-  const auto replaced = [&] { return ReplaceFileW(path.c_str(), draft.c_str(), nullptr, 0, nullptr, nullptr) != 0; };
+  // Given no name for the old file, it picks one itself, and may leave that behind.
+  const std::wstring old = std::wstring(draft) + L".old";
+  const auto replaced = [&] {
+    return ReplaceFileW(path.c_str(), draft.c_str(), old.c_str(), 0, nullptr, nullptr) != 0;
+  };
   if (!error && !(exists && replaced()) && MoveFileExW(draft.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING) == 0) {
     error = {static_cast<int>(GetLastError()), std::system_category()};
   }
-  // A failed ReplaceFileW may have removed the old file, and the draft is then the only copy.
-  if (error && (!exists || GetFileAttributesW(path.c_str()) != INVALID_FILE_ATTRIBUTES)) DeleteFileW(draft.c_str());
+  // A failed ReplaceFileW may have moved the old file away, and then both copies stay.
+  if (!exists || GetFileAttributesW(path.c_str()) != INVALID_FILE_ATTRIBUTES) {
+    if (error) DeleteFileW(draft.c_str());
+    if (exists) DeleteFileW(old.c_str());
+  }
   return error;
 }
 
