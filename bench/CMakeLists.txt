@@ -68,3 +68,7 @@ find_path(LIQUID_INCLUDE_DIR liquid/liquid.h REQUIRED)
 find_library(LIQUID_LIBRARY liquid REQUIRED)
 weft_add_contender(weft_bench liquid SOURCES streams/liquid.cpp OPTIONS -O2 LIBRARIES ${LIQUID_LIBRARY})
 target_include_directories(weft_bench_liquid SYSTEM PRIVATE ${LIQUID_INCLUDE_DIR})
+
+add_custom_target(weft_compile_time USES_TERMINAL VERBATIM COMMAND_EXPAND_LISTS
+  COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/compile_time.py" "${CMAKE_CXX_COMPILER}"
+          "$<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>" "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")

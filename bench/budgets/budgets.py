@@ -12,6 +12,9 @@ from tracing import ELEMENTS, check_results, disassemble, modelled_cycles, trace
 
 BUDGETS = Path(__file__).with_name("budgets.tsv")
 GROUPS = ("core", "everyday")
+JOBS = "jobs/"
+# A job's count depends a little on where its buffers lie, and on all of the scheduler.
+JOB_TOLERANCE = 0.03
 CONTENDERS = ("weft", "weft_plain", "loop", "hand")
 
 
@@ -22,8 +25,14 @@ def counted_rows(probe: Path, names: list[str]) -> dict[str, tuple[int, int]]:
 
 def record(probe: Path, compiler: str, names: list[str]) -> None:
     rows = [f"{name}\t{loop}\t{setup}\n" for name, (loop, setup) in counted_rows(probe, names).items()]
-    BUDGETS.write_text("".join([f"kernel ({compiler})\tper {ELEMENTS} elements\tset-up\n", *rows]))
+    BUDGETS.write_text("".join([f"kernel ({compiler})\tper {ELEMENTS} elements, or 4096 of a job\tset-up\n", *rows]))
     print(f"Recorded {len(rows)} budgets in {BUDGETS}")
+
+
+def keeps_to(name: str, budget: tuple[int, int] | None, count: tuple[int, int] | None) -> bool:
+    if budget is None or count is None or not name.startswith(JOBS):
+        return budget == count
+    return all(abs(now - then) <= JOB_TOLERANCE * sum(budget) for now, then in zip(count, budget, strict=True))
 
 
 def check(probe: Path, compiler: str, names: list[str]) -> None:
@@ -31,11 +40,11 @@ def check(probe: Path, compiler: str, names: list[str]) -> None:
     header, *rows = (line.split("\t") for line in BUDGETS.read_text().splitlines())
     budgets = {name: (int(loop), int(setup)) for name, loop, setup in rows}
     counts = counted_rows(probe, names)
-    changed = [name for name in budgets | counts if budgets.get(name) != counts.get(name)]
+    changed = [name for name in budgets | counts if not keeps_to(name, budgets.get(name), counts.get(name))]
     if not changed:
-        print(f"All {len(counts)} kernels execute exactly their budgets.")
+        print(f"All {len(counts)} kernels keep to their budgets.")
         return
-    print(f"Instructions (per {ELEMENTS} elements, set-up) differ from {BUDGETS}:")
+    print(f"Instructions (in the loop, in the set-up) differ from {BUDGETS}:")
     for name in changed:
         print(f"  {name}: budget {budgets.get(name)}, now {counts.get(name)}")
     if f"({compiler})" not in header[0]:
@@ -99,7 +108,8 @@ def main() -> None:
 
     compiler, names = check_results(args.probe)
     pattern = getattr(args, "pattern", "")
-    names = [name for name in names if name.startswith(GROUPS) and re.search(pattern, name)]
+    groups = (*GROUPS, JOBS) if args.action in ("check", "record") else GROUPS
+    names = [name for name in names if name.startswith(groups) and re.search(pattern, name)]
     if not names:
         sys.exit(f"No kernel matches '{pattern}'.")
     if args.action == "check":

@@ -1,6 +1,6 @@
 // The AArch64 program that budgets.py runs under qemu.
 //   probe check          checks every kernel's result, and prints the compiler's version and then the kernels' names
-//   probe trace NAME...  runs each kernel on 1024 and on 2048 elements, between markers
+//   probe trace NAME...  runs each kernel at a size and at twice that, between markers
 #include <algorithm>
 #include <iostream>
 #include <span>
@@ -11,7 +11,19 @@
 namespace bench {
 namespace {
 
-constexpr std::array<Size, 2> sizes{{{"1024", 512, 2}, {"2048", 512, 4}}};
+constexpr Index most_elements = 1 << 14;
+
+// A single expression gets 1024 elements, and then 2048. A whole job gets 4096 and 8192, since its filters need rows.
+std::array<Size, 2> sizes_of(const Entry& entry) {
+  Size size = entry.group->name == "jobs" ? Size{"", 256, 16} : Size{"", 512, 2};
+  if (const std::optional<Size>& own = entry.workload->size) {
+    if (own->channels > 1) size = {"", 4096 / 4 / own->channels, 4, own->channels};
+    if (own->height == 1) return {Size{"", 4096, 1}, Size{"", 8192, 1}};
+  }
+  Size doubled = size;
+  doubled.height *= 2;
+  return {size, doubled};
+}
 
 // Each marker is a move to the zero register, which does nothing and which no compiler emits.
 [[gnu::noinline]] void run_between_markers(const Kernel& kernel, const Args& args) {
@@ -25,7 +37,7 @@ bool check(const Workbench& workbench) {
   bool right = true;
   for (const Entry& entry : entries()) {
     std::cout << entry.name() << '\n';
-    for (const Size& size : sizes) {
+    for (const Size& size : sizes_of(entry)) {
       const Verdict verdict = workbench.check(entry, size);
       if (!verdict.passed) std::cerr << entry.name() << " differs from the plain loop by " << verdict.error << '\n';
       right = right && verdict.passed;
@@ -44,7 +56,8 @@ bool trace(const Workbench& workbench, std::span<char*> names) {
       std::cerr << "there is no kernel " << name << '\n';
       return false;
     }
-    for (const Size& size : sizes) run_between_markers(all[found - known.begin()].kernel, workbench.args(size));
+    const Entry& entry = all[found - known.begin()];
+    for (const Size& size : sizes_of(entry)) run_between_markers(entry.kernel, workbench.args(size));
   }
   return true;
 }
@@ -54,7 +67,7 @@ bool trace(const Workbench& workbench, std::span<char*> names) {
 
 int main(int argc, char** argv) {
   const std::string_view mode = argc > 1 ? argv[1] : "";
-  const bench::Workbench workbench(bench::sizes.back().width * bench::sizes.back().height);
+  const bench::Workbench workbench(bench::most_elements);
   if (mode == "check") return bench::check(workbench) ? 0 : 1;
   if (mode == "trace") return bench::trace(workbench, {argv + 2, argv + argc}) ? 0 : 1;
   std::cerr << "usage: probe check | probe trace NAME...\n";
