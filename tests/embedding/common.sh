@@ -7,6 +7,8 @@ root=$(cd "$here/../.." && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 strict='-Wall -Wextra -Wconversion -Wshadow -Werror'
 scratch=$(mktemp -d)
+# So that ccache finds what an earlier run built in another folder.
+export CCACHE_BASEDIR=$scratch
 trap 'rm -rf "$scratch"' EXIT
 
 fail() {

@@ -28,7 +28,7 @@ class Generator {
 
   void run() {
     for (Index combination = 0; combination < combinations_; ++combination) try_values(combination);
-    const Index step = scenario_.brief ? 11 : 1;
+    const Index step = scenario_.brief ? 11 : count_in_environment("WEFT_LENGTH_STEP", 1);
     for (Index length = 0; length <= every_length_up_to; length += step) try_layouts(2, length);
     for (const Index length : {255, 257, 513, 1100}) try_layouts(2, length);
     for (Index rows = 0; rows <= every_length_up_to && rank_ > 1; rows += 7 * step) {

@@ -1,8 +1,8 @@
-weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
+weft_add_checks(weft_test_values OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 6 SOURCES
   casts.cpp complex.cpp functions.cpp quantization.cpp reference.cpp
-  integers.cpp masks.cpp elements.cpp generators.cpp shifts.cpp)
+  integers.cpp masks.cpp elements.cpp generators.cpp interpreter.cpp shifts.cpp)
 weft_add_checks(weft_test_idioms OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 5 SOURCES
-  idioms.cpp interpreter.cpp plain_scalars.cpp scalars.cpp wide.cpp)
+  idioms.cpp plain_scalars.cpp scalars.cpp wide.cpp)
 weft_add_checks(weft_test_shapes OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 8 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp
   overlap.cpp planes.cpp tensors.cpp windows.cpp)
@@ -13,7 +13,7 @@ weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SO
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 
 # These compile slowest, so `./dev test` leaves them to CI.
-set(extended weft_test_idioms weft_test_optimized)
+set(extended weft_test_values weft_test_idioms weft_test_optimized)
 set_target_properties(${extended} PROPERTIES EXCLUDE_FROM_ALL ON)
 set_property(TEST ${extended} APPEND PROPERTY LABELS extended)
 

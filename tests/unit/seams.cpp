@@ -116,7 +116,10 @@ namespace {
 // Element (i, j) is 512 i + j % 512, so that a row can be told from any other, and sums of them are exact.
 Tensor<float, 2> numbered_rows(Index rows, Index columns) {
   Tensor<float, 2> x(rows, columns);
-  for (Index i = 0; i < x.size(); ++i) x.data()[i] = static_cast<float>(i / columns * 512 + i % columns % 512);
+  for (Index i = 0; i < x.size(); ++i) {
+    const Index number = i / columns * 512 + i % columns % 512;
+    x.data()[i] = static_cast<float>(number);
+  }
   return x;
 }
 
