@@ -84,7 +84,6 @@ class Launch {
   }
 
  private:
-  // The one call of a kernel, beside the inlined dense path.
   void run_kernel(Extent size) const {
     const Index length = size.columns * layout_.inner;
     pass_.kernel == nullptr ? interpret(routines_, pass_, cursors_, length, size.rows)

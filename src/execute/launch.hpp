@@ -1,4 +1,4 @@
-// The one place that runs a kernel, beside the inlined dense path.
+// Runs a scheduled kernel over regions of any layout.
 #pragma once
 
 #include "../geometry/region.hpp"
