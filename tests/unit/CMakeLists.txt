@@ -13,7 +13,7 @@ weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SO
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
 
 # These compile slowest, so `./dev test` leaves them to CI.
-set(extended weft_test_values weft_test_idioms weft_test_optimized)
+set(extended weft_test_values weft_test_idioms weft_test_chains weft_test_optimized)
 set_target_properties(${extended} PROPERTIES EXCLUDE_FROM_ALL ON)
 set_property(TEST ${extended} APPEND PROPERTY LABELS extended)
 
