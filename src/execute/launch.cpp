@@ -87,7 +87,7 @@ class Launch {
   void run_kernel(Extent size) const {
     const Index length = size.columns * layout_.inner;
     pass_.kernel == nullptr ? interpret(routines_, pass_, cursors_, length, size.rows)
-                            : pass_.kernel(cursors_, pass_.params, length, size.rows);
+                            : pass_.kernel(cursors_, pass_.params, length, size.rows, nullptr);
   }
 
   [[nodiscard]] Cursor cursor_at(std::size_t i, std::byte* data) const {

@@ -103,7 +103,7 @@ bool run_one_row(const RowLoop& loop, Tensors tensors) {
     ++cursor;
   }
   if (loop.kernel == nullptr || length < loop.shortest_row || length * cursors[0].step >= streaming_bytes) return false;
-  loop.kernel(cursors, loop.params.data(), length, 1);
+  loop.kernel(cursors, loop.params.data(), length, 1, nullptr);
   return true;
 }
 

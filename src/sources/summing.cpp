@@ -70,7 +70,7 @@ bool sum_in_kernel(Worker& worker, const Source& reduction, const Box& results, 
   }
   nest.for_each_index(slot == 0 ? 1 : 0, [&] {
     for (std::size_t i = 0; i < count; ++i) cursors[i].data = regions[i].data;
-    kernel(cursors, pass.params, box[0].length, slot == 0 ? nest.length[0] : box[slot].length);
+    kernel(cursors, pass.params, box[0].length, slot == 0 ? nest.length[0] : box[slot].length, nullptr);
   });
   return true;
 }

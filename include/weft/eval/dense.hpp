@@ -233,7 +233,7 @@ WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count 
         visitor.length() < (simd::has_masked_moves && visitor.rows() == 1 ? 1 : variant.shortest_row);
     const bool streams = simd::on_x86 && visitor.bytes_written() >= streaming_bytes;
     if (__builtin_expect(too_short || streams, false)) return false;
-    variant.kernel(cursors, params, visitor.length(), visitor.rows());
+    variant.kernel(cursors, params, visitor.length(), visitor.rows(), nullptr);
     return true;
   }
 }

@@ -21,7 +21,10 @@ inline bool same_pixels(const Port& a, const Port& b) {
 // `uses` lines up with the pass's ports.
 [[gnu::noinline]] inline void adopt(Pass& pass, const Variant& variant) {
   pass.kernel = variant.kernel;
+  pass.rearranging = nullptr;
   pass.bytecode.code = nullptr;
+  pass.reads = {};
+  pass.takes_broadcasts = kernel_takes_broadcasts(pass.shape.rank > 1, pass.operand_count);
   pass.step = variant.shortest_row;
   pass.cost = variant.cost;
   pass.lane = variant.lane;
@@ -83,6 +86,9 @@ WEFT_FUSED Kernel summing_kernel() {
   return nullptr;
 }
 
+template <class Node>
+WEFT_LOCAL inline constinit char type_tag = 0;
+
 // Where the next port, param, source and pass go, and the first fault so far.
 struct Vacancies {
   Port* ports;
@@ -98,6 +104,7 @@ Pass& describe_pass(const Node& node, Vacancies& next) noexcept;
 inline void describe_source_port(Port& port, Source& source) {
   port.data = nullptr;
   port.source = &source;
+  port.loop = {};
   port.is_scattered = false;
   port.access = Access::Elements;
   port.channels = 1;
@@ -139,6 +146,7 @@ struct Describer : Walker {
                .channel = 0,
                .axis = static_cast<i8>(axis),
                .is_scattered = false,
+               .loop = {},
                .rigid_axes = 0,
                .counted_axes = in_linspace ? AxisBits{0} : highest<AxisBits>,
                .shape = {},
@@ -209,6 +217,9 @@ template <class Purpose, bool WithKernels, class Node>
   pass.param_count = Node::needs.params;
   pass.shape.rank = Node::needs.rank;
   pass.register_bytes = simd::register_bytes;
+  pass.type = &type_tag<Node>;
+  pass.views = {};
+  pass.group = pass.siblings = nullptr;
   if constexpr (WithKernels) pass.choose = choose_kernel<Purpose, Node>;
   if constexpr (unlisted > 0) {
     pass.ports[0].rank = 0;

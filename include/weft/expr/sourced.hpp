@@ -41,6 +41,7 @@ WEFT_FUSED void describe_port(Port& port, const Leaf<T, Rank, Count, K>& leaf) {
   port.lane = lane_type_of<T>();
   port.is_mask = std::same_as<T, bool>;
   port.is_scattered = false;
+  port.loop = {};
   port.access = Access::Elements;
   port.channels = leaf.adjacent ? Count : 1;
   port.channel = leaf.adjacent ? K : 0;

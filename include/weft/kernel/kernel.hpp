@@ -30,10 +30,10 @@ WEFT_FUSED Index unforeseen(Index position) {
 }
 
 template <class Sink, class Layout, Pace P, std::size_t... At>
-WEFT_LEVEL void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows,
+WEFT_LEVEL void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops,
                          std::index_sequence<At...> /*ports*/) {
-  Row<Layout> row = {{(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...},
-                     {moves_of<Layout, At>(cursors[At])...}};
+  Row<Layout> row = {
+      {(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...}, {moves_of<Layout, At>(cursors[At])...}, loops};
   [[maybe_unused]] Slots<Copies<Layout, At, larger(P.turn, P.step)>...> copies;
   const bool broadcasts = ((may_broadcast<Layout>(At) ? row.moves[At] : -1) & ...) == 0;
   for (Index y = 0;;) {
@@ -57,16 +57,17 @@ consteval Pace pace_of_side(Pace both) {
 }
 
 template <class Sink, class Layout, Pace P>
-[[gnu::noinline, gnu::flatten]] void kernel(const Cursor* cursors, const Param* params, Index length, Index rows) {
+[[gnu::noinline, gnu::flatten]] void kernel(const Cursor* cursors, const Param* params, Index length, Index rows,
+                                            const LoopSteps* loops) {
   if constexpr (requires { typename Sides<Sink>::Condition; } && P.turn > 0) {
     using Then = typename Sides<Sink>::Then;
     using Else = typename Sides<Sink>::Else;
     if (Sides<Sink>::Condition::holds(params))
-      return kernel<Then, Layout, pace_of_side<Then>(P)>(cursors, params, length, rows);
-    kernel<Else, Layout, pace_of_side<Else>(P)>(cursors, params, length, rows);
+      return kernel<Then, Layout, pace_of_side<Then>(P)>(cursors, params, length, rows, loops);
+    kernel<Else, Layout, pace_of_side<Else>(P)>(cursors, params, length, rows, loops);
   } else {
     Sink sink(params);
-    run_rows<Sink, Layout, P>(sink, cursors, length, rows, std::make_index_sequence<Layout::ports>());
+    run_rows<Sink, Layout, P>(sink, cursors, length, rows, loops, std::make_index_sequence<Layout::ports>());
   }
 }
 

@@ -29,13 +29,15 @@ template <class Layout>
 struct Row {
   std::byte* start[Layout::ports];
   // All bits, or none for an operand that is broadcast along the row. One loop then serves every combination.
-  // For a Position, its cursor's step.
+  // For a Position, and for what a loop reads, its cursor's step.
   Index moves[Layout::ports];
+  const LoopSteps* loops;
 };
 
 template <class Layout, int At>
 WEFT_INLINE Index moves_of(const Cursor& cursor) {
-  if constexpr (Layout::uses[At].access == Access::Position) return cursor.step;
+  if constexpr (Layout::uses[At].access == Access::Position || Layout::uses[At].access == Access::Looped)
+    return cursor.step;
   return may_broadcast<Layout>(At) && cursor.step == 0 ? 0 : -1;
 }
 
@@ -45,6 +47,9 @@ struct Place {
   const Row<Layout>& row;
   Index position;
   Index count = 0;
+
+  // The place beneath all that lets and loops add to it.
+  [[nodiscard]] WEFT_FUSED const Place& in_row() const { return *this; }
 
   template <std::same_as<Positions> T, int At, int Count>
   [[nodiscard]] WEFT_FUSED auto address() const {

@@ -188,6 +188,7 @@ struct PlaceWith {
   const Outer& outer;
   Value value;
 
+  [[nodiscard]] WEFT_FUSED const auto& in_row() const { return outer.in_row(); }
   template <class T, int At, int Count>
   [[nodiscard]] WEFT_FUSED auto address() const {
     return outer.template address<T, At, Count>();

@@ -11,7 +11,8 @@ namespace weft::detail::inline WEFT_ISA {
 struct Facts {
   const Param* params;
   const Port* ports;
-  const Extents* shape = nullptr;  // for positions
+  const Extents* shape = nullptr;    // for positions
+  const LoopSteps* loops = nullptr;  // on the dense path, which has no ports
 };
 
 // How a kernel reaches one port.

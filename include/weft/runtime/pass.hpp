@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <weft/core/interval.hpp>
 #include <weft/core/shape.hpp>
+#include <weft/runtime/reads.hpp>
 
 namespace weft::detail {
 
@@ -17,10 +18,15 @@ struct Cursor {
   Index row_bytes;  // from one row to the next
 };
 
-// The fused loop of one expression. Cursors are in the order of the ports. Their items are adjacent, or with a step of
-// 0 one stands for its whole row. It touches max(length, step) elements of each row, so a shorter row must be staged.
-// An input may be the very same elements as an output.
-using Kernel = void (*)(const Cursor* cursors, const Param* params, Index length, Index rows);
+// The fused loop of one expression. Cursors are in the order of the ports, then the reads. Their items are adjacent, or
+// with a step of 0 one stands for its whole row. It touches max(length, step) elements of each row, so a shorter row
+// must be staged. An input may be the very same elements as an output. `loops` has an entry for each cursor, if the
+// kernel has a loop.
+using Kernel = void (*)(const Cursor* cursors, const Param* params, Index length, Index rows, const LoopSteps* loops);
+
+// The same plan for cursors of any steps, whose elements it moves into place in registers. False, with nothing done, if
+// it does not know their pattern.
+using RearrangingKernel = bool (*)(const Cursor* cursors, const Param* params, Index length, Index rows);
 
 inline constexpr int max_step = 64;
 
@@ -30,7 +36,8 @@ WEFT_INLINE constexpr bool kernel_takes_broadcasts(bool has_rows, int inputs) { 
 enum class Access : u8 {
   Elements,  // the cursor points at this port's elements
   Pixels,    // ... at the whole pixels of which this port is one channel; they have adjacent channels
-  Shared,    // the kernel reaches this channel through another port's Pixels, and ignores the cursor
+  Shared,    // the kernel reaches these elements through another cursor, if at all, and ignores this one
+  Looped,    // ... at elements that a loop reads, which may be adjacent, every other one, or one for the whole row
   Table,     // read in any order, as a table or taps are; takes no part in broadcasting
   Position,  // index<k>. The cursor's address is never read: it counts up from position_zero
   Total      // one result for each row, or for all of them
@@ -55,6 +62,7 @@ struct Port {
   u8 channel;
   i8 axis;            // of a Position, as it was written
   bool is_scattered;  // rank 2, and `data` is an array of the rows' addresses
+  LoopShape loop;
   // Axes that do not broadcast even at length 1. A destination has some if it takes each result's shape.
   AxisBits rigid_axes;      // the frames of a stream
   AxisBits counted_axes;    // those along which an index beneath it has counted just one position
@@ -99,15 +107,24 @@ struct Pass : Source {
   const Param* params;
   int param_count;
   int register_bytes;  // of the caller's instruction set
+  const void* type;    // the same for passes of one type of expression
+  Reads views;         // every way in which it reads each operand that it reads at an offset or another rate
+
+  // Siblings are computed together, by one pass that has an output for each, and all their operands and params.
+  Pass* group;     // of a sibling, whose `choose` sets only its lane and range; else null
+  Pass* siblings;  // of such a group; else null
 
   // Once shapes and ranges are known, sets what follows, the lane and range, and each port's access and lane. False if
   // no variant holds the values.
   bool (*choose)(Pass& pass);
 
-  Kernel kernel;  // null if it has bytecode, or if the values are those of the only operand
+  Kernel kernel;                  // null if it has bytecode, or if the values are those of the only operand
+  RearrangingKernel rearranging;  // or null
   Interpreted bytecode;
-  int step;  // at most max_step
-  int cost;  // roughly the vector instructions for 64 elements
+  Reads reads;
+  bool takes_broadcasts;  // in cursors of Elements
+  int step;               // at most max_step
+  int cost;               // roughly the vector instructions for 64 elements
   int tier;
   bool interleaved;
 };
