@@ -12,6 +12,7 @@
 #include <weft/eval/reduce.hpp>
 #include <weft/expr/compound.hpp>
 #include <weft/expr/custom.hpp>
+#include <weft/expr/stencil.hpp>
 #include <weft/print.hpp>
 #include <weft/stream.hpp>
 #include <weft/tensor/flip.hpp>

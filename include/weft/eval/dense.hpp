@@ -1,7 +1,6 @@
 // The short way to a kernel, inlined at each assignment: rows of adjacent elements, apart or in place.
 #pragma once
 
-#include <weft/eval/medians.hpp>
 #include <weft/eval/walk.hpp>
 #include <weft/kernel/variants.hpp>
 #include <weft/runtime/request.hpp>
@@ -18,15 +17,32 @@ WEFT_FUSED bool are_apart(u64 offset, u64 first_bytes, u64 second_bytes) {
   return offset + first_bytes - 1 >= second_bytes + first_bytes - 1;
 }
 
+// An operand that the kernel reads through maps, as rows of adjacent pixels. Distances are in bytes.
+struct MappedMemory {
+  std::byte* data;
+  Index rows;
+  Index length;
+  Index row_bytes;
+  Index pixel_bytes;
+
+  WEFT_INLINE bool operator==(const MappedMemory&) const = default;
+};
+
+// The results that an axis gives through a map. It is negative if the axis is too short.
+WEFT_FUSED Index mapped_length(Index length, const AxisMap& map) {
+  return length < map.least ? -1 : larger<Index>(length - map.halo + map.step - 1, 0) / map.step * map.repeat;
+}
+
 // Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row.
 template <class Node, class Purpose>
 class DenseWalker : public Walker {
   static constexpr int rank = Node::needs.rank;
   static constexpr int outputs = Purpose::outputs - Purpose::unlisted_outputs;
-  static constexpr bool takes_broadcasts = kernel_takes_broadcasts(rank > 1, Node::needs.ports - outputs);
+  static constexpr int first = Purpose::unlisted_outputs;
+  using Viewed = ViewsOf<Node, outputs>;
 
  public:
-  static constexpr bool interleaved = shares_channels<Node, Purpose>();
+  static constexpr int guesses = guesses_for<Node, Purpose>();
 
   WEFT_INLINE DenseWalker(Param* params, Cursor* cursors) : Walker{params}, cursors_(cursors) {}
 
@@ -37,8 +53,16 @@ class DenseWalker : public Walker {
     const Index bytes = channels * Index{sizeof(T)};
     Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(node.data)) - (leader < 0 ? 0 : K * sizeof(T)), bytes,
                      0};
+    if constexpr (Viewed::count > 0) {
+      const Ways ways = reading.at[port_];
+      if (ways.is_mapped) take_mapped(node, cursor.data, leader, channels);
+      if (!ways.is_plain) {
+        ++port_;
+        return;
+      }
+    }
     if constexpr (Rank == rank) {
-      if (port_ == 0) begin(node.shape);
+      if (port_ == 0 && (Viewed::count == 0 || !reading.at[0].is_mapped)) begin(node.shape);
     }
     if constexpr (rank == 2) {
       fit_rows(node, channels, cursor);
@@ -47,6 +71,7 @@ class DenseWalker : public Walker {
     }
     if constexpr (Count > 1) require(node.adjacent);
     if (leader >= 0 && leader != port_) {
+      if constexpr (Viewed::count > 0) require(reading.at[leader].is_plain);
       require(cursors_[leader].data == cursor.data && (rank != 2 || cursors_[leader].row_bytes == cursor.row_bytes));
     } else {
       place(cursor, bytes, channels);
@@ -68,6 +93,50 @@ class DenseWalker : public Walker {
     cursors_[port_++] = {reinterpret_cast<std::byte*>(position_zero), along_row ? 1 : 0, along_row ? 0 : 1};
   }
 
+  // Whether the ports that a kernel of equal parts reads as one are so.
+  [[nodiscard]] WEFT_FUSED bool has_equal_ports() const {
+    const auto is_equal = [&](int port, int other) WEFT_FUSED_LAMBDA {
+      if (port == other) return true;
+      if constexpr (Viewed::count > 0) {
+        if (reading.at[port].is_mapped != reading.at[other].is_mapped || mapped_[port] != mapped_[other]) return false;
+      }
+      const Cursor& a = cursors_[port];
+      const Cursor& b = cursors_[other];
+      return a.data == b.data && (rank == 1 || (a.step == b.step && a.row_bytes == b.row_bytes));
+    };
+    return [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
+      return (is_equal(I, EqualParts<Node, Purpose>::numbers.port[first + I] - first) && ...);
+    }(simd::Upto<Node::needs.ports>());
+  }
+
+  // Sets a cursor for each Read. False if one would reach past its operand's rows.
+  template <class Mapped>
+  WEFT_FUSED bool aim(Mapped /*reads*/, Cursor* cursors) const {
+    const auto aim_one = [&](Cursor& cursor, const Read& read) WEFT_FUSED_LAMBDA {
+      const MappedMemory& memory = mapped_[outputs + read.operand];
+      const AxisMap across = read.on[1];
+      const AxisMap along = read.on[0];
+      cursor = {memory.data + across.offset * memory.row_bytes, 0, across.step * memory.row_bytes};
+      return (read.takes_pixels || leaders.at[outputs + read.operand] < 0) &&
+             (along.step == 1 ||
+              (length_ - 1) * along.step + larger<Index>(along.halo, along.step - 1) < memory.length);
+    };
+    return [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
+      return (aim_one(cursors[I], Mapped::list.at[I]) && ...);
+    }(simd::Upto<Mapped::count>());
+  }
+
+  // Whether each view gives the result's shape.
+  [[nodiscard]] WEFT_FUSED bool views_fit() const {
+    const auto fits_view = [&](const Read& view) WEFT_FUSED_LAMBDA {
+      const MappedMemory& memory = mapped_[outputs + view.operand];
+      return mapped_length(memory.length, view.on[0]) == length_ && mapped_length(memory.rows, view.on[1]) == rows_;
+    };
+    return [&]<int... I>(std::integer_sequence<int, I...>)
+               WEFT_FUSED_LAMBDA { return (fits_view(Viewed::list.at[I]) && ...); }(simd::Upto<Viewed::count>());
+  }
+
+  [[nodiscard]] WEFT_INLINE bool has_steps_of_zero() const { return broadcasts_[1] > 0; }
   [[nodiscard]] WEFT_INLINE Extents shape() const { return extents_of(shape_); }
   [[nodiscard]] WEFT_FUSED bool fits() const { return fits_ && fault == nullptr && keeps_its_shape(); }
   [[nodiscard]] WEFT_INLINE Index rows() const { return merges_ ? 1 : rows_; }
@@ -79,12 +148,61 @@ class DenseWalker : public Walker {
     int at[Node::needs.ports];
   };
   WEFT_LOCAL static constexpr Leaders leaders = [] {
-    using Groups = std::conditional_t<interleaved, SharedChannels<Node, Purpose>, SeparateChannels>;
+    using Groups = typename GroupingFor<Node, Purpose, guesses & shared_pixels>::type;
     Leaders table = {};
-    constexpr int first = Purpose::unlisted_outputs;
     for (int port = 0; port < Node::needs.ports; ++port) table.at[port] = Groups::leader(first + port) - first;
     return table;
   }();
+
+  struct Ways {
+    bool is_plain = true;
+    bool is_mapped = false;
+  };
+  struct WaysOfPorts {
+    Ways at[Node::needs.ports];
+  };
+  WEFT_LOCAL static constexpr WaysOfPorts reading = [] {
+    WaysOfPorts table = {};
+    if constexpr (Viewed::count > 0) {
+      const auto uses = uses_in<LikelyTerm<Node>, Node::needs.ports>();
+      for (const Read& view : Viewed::list.at)
+        table.at[outputs + view.operand] = {uses[outputs + view.operand].access != Access::Shared, true};
+    }
+    return table;
+  }();
+
+  template <class T, int Rank, int Count, int K>
+  WEFT_FUSED void take_mapped(const Leaf<T, Rank, Count, K>& node, std::byte* data, int leader, int channels) {
+    const Index rows = Rank == 2 ? node.shape[0] : 1;
+    const MappedMemory memory = {data, rows, node.shape[Rank - 1], rows > 1 ? node.strides[0] * Index{sizeof(T)} : 0,
+                                 channels * Index{sizeof(T)}};
+    mapped_[port_] = memory;
+    require(Rank == rank && node.strides[Rank - 1] == channels && memory.row_bytes >= 0 &&
+            (Count == 1 || node.adjacent));
+    require(leader < 0 || (reading.at[leader].is_mapped && mapped_[leader] == memory));
+    if constexpr (outputs == 0 && Rank == rank) {
+      // With no destination, the first operand gives the shape.
+      if (port_ == 0) {
+        constexpr Read view = first_view();
+        Shape<rank> shape;
+        WEFT_UNROLL
+        for (int k = 0; k < rank; ++k) shape[k] = larger<Index>(mapped_length(node.shape[k], view.on[rank - 1 - k]), 0);
+        begin(shape);
+      }
+    }
+    ++inputs_;
+    has_full_rank_ = true;
+    merges_ = rank == 1;
+    const u64 span = static_cast<u64>(rows - 1) * static_cast<u64>(memory.row_bytes) +
+                     static_cast<u64>(memory.length) * static_cast<u64>(memory.pixel_bytes);
+    keep_apart({data, 0, 0}, span, 0);
+  }
+  static consteval Read first_view() {
+    for (const Read& view : Viewed::list.at) {
+      if (view.operand == 0) return view;
+    }
+    return {};
+  }
 
   WEFT_INLINE void require(bool condition) { fits_ = fits_ && condition; }
 
@@ -126,8 +244,8 @@ class DenseWalker : public Walker {
       cursor.row_bytes = pitch * Index{sizeof(T)};
     }
     if (node.shape[Rank - 1] == length_ && node.strides[Rank - 1] == channels) return;
-    broadcast(1, takes_broadcasts && input && channels == 1 && node.shape[Rank - 1] == 1, node.rigid_axes);
-    if (takes_broadcasts) cursor.step = 0;
+    broadcast(1, input && channels == 1 && node.shape[Rank - 1] == 1, node.rigid_axes);
+    cursor.step = 0;
   }
 
   // No input broadcasts along a rigid axis.
@@ -187,6 +305,7 @@ class DenseWalker : public Walker {
   Index output_bytes_[outputs + 1] = {};
   u64 output_spans_[outputs + 1] = {};
   int output_channels_ = 1;
+  MappedMemory mapped_[Viewed::count > 0 ? Node::needs.ports : 1] = {};
 };
 
 // A plain copy. False, with nothing done, if it broadcasts along its rows or has many short ones.
@@ -200,41 +319,99 @@ WEFT_FUSED bool copy_rows(const Cursor* cursors, Index bytes, Index rows) {
   return true;
 }
 
+// How many rows of results in turn read the same rows of operands, or 0 if Reads differ in that.
+template <class Mapped>
+consteval int rows_in_a_group() {
+  int group = 1;
+  for (const Read& read : Mapped::list.at) {
+    const int repeat = read.on[1].repeat;
+    if (repeat > 1) group = group == 1 || group == repeat ? repeat : 0;
+  }
+  return group;
+}
+
+// A kernel's cursors move evenly, so where rows repeat it is called for each group of them.
+template <class Mapped, int Ports>
+WEFT_FUSED void run_in_groups(Kernel kernel, Cursor* cursors, const Param* params, Index length, Index rows) {
+  constexpr int group = rows_in_a_group<Mapped>();
+  Index advances[Ports + Mapped::count];
+  for (int i = 0; i < Ports + Mapped::count; ++i) {
+    const bool repeats = i >= Ports && Mapped::list.at[i - Ports].on[1].repeat > 1;
+    advances[i] = repeats ? std::exchange(cursors[i].row_bytes, 0) : group * cursors[i].row_bytes;
+  }
+  for (Index y = 0;;) {
+    kernel(cursors, params, length, group, nullptr);
+    if ((y += group) == rows) return;
+    for (int i = 0; i < Ports + Mapped::count; ++i) cursors[i].data += advances[i];
+  }
+}
+
+// Runs the kernel that makes some guesses, which hold, on what a DenseWalker has found.
+template <class Purpose, class Node, int Guesses>
+WEFT_FUSED bool launch_dense(const DenseWalker<Node, Purpose>& visitor, Cursor* cursors, const Param* params,
+                             Index* count) {
+  using Kernels = Variants<Node, Purpose, Guesses>;
+  constexpr int first = Purpose::unlisted_outputs;
+  const Extents shape = visitor.shape();
+  const int tier = Kernels::choose({params, nullptr, Node::needs.positions > 0 ? &shape : nullptr});
+  if (__builtin_expect(tier == Kernels::count, false)) return false;
+  const Variant& variant = Kernels::at(tier);
+  if (variant.kernel == nullptr) {
+    if constexpr (first > 0 || Node::needs.ports != 2) return false;
+    return copy_rows<Node::needs.rank>(cursors, visitor.length() * variant.uses[0].bytes, visitor.rows());
+  }
+  if constexpr (requires { Purpose::takes_one_row; }) {
+    if (visitor.rows() > 1 || visitor.length() < variant.step) return false;
+    *count = visitor.length();
+  }
+  const bool too_short = visitor.length() < (simd::has_masked_moves && visitor.rows() == 1 ? 1 : variant.shortest_row);
+  const bool streams = simd::on_x86 && visitor.bytes_written() >= streaming_bytes;
+  if (__builtin_expect(too_short || streams || (visitor.has_steps_of_zero() && !variant.takes_broadcasts), false))
+    return false;
+  if constexpr (Node::needs.maps > 0) {
+    bool done = false;
+    Kernels::with_reads(tier, [&]<class Mapped>(Mapped reads) WEFT_FUSED_LAMBDA {
+      constexpr int ports = first + Node::needs.ports;
+      done = rows_in_a_group<Mapped>() > 0 && visitor.aim(reads, cursors + ports);
+      if (!done) return;
+      if constexpr (rows_in_a_group<Mapped>() > 1) {
+        run_in_groups<Mapped, ports>(variant.kernel, cursors, params, visitor.length(), visitor.rows());
+      } else {
+        variant.kernel(cursors, params, visitor.length(), visitor.rows(), nullptr);
+      }
+    });
+    return done;
+  } else {
+    variant.kernel(cursors, params, visitor.length(), visitor.rows(), nullptr);
+    return true;
+  }
+}
+
 // False, with nothing done, if the job is not of that kind or has an error. `total` is the output of a purpose that
 // has no destination, and `count` gets the number of elements.
 template <class Purpose, class Node>
 WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count = nullptr) {
-  if constexpr (Node::needs.sources > 0 || (has_median<Node> && Purpose::unlisted_outputs == 0)) {
+  if constexpr (Node::needs.sources > 0 || (Node::needs.maps > 0 && Node::needs.rank > 2)) {
     return false;
   } else {
     using Visitor = DenseWalker<Node, Purpose>;
-    using Kernels = Variants<Node, Purpose, Visitor::interleaved>;
     constexpr int first = Purpose::unlisted_outputs;
-    Cursor cursors[first + Node::needs.ports];
+    Cursor cursors[first + Node::needs.ports + ViewsOf<Node, Purpose::outputs - first>::count];
     Param params[Node::needs.params + 1];
     if constexpr (Node::needs.params == 0) params[0] = 0;
+    if constexpr (Node::needs.maps > 0) __builtin_memset(cursors, 0, sizeof(Cursor) * (first + Node::needs.ports));
     if constexpr (first > 0) cursors[0] = {static_cast<std::byte*>(total), 0, 0};
     Visitor visitor(params, cursors + first);
     walk(root, visitor);
-    const Extents shape = visitor.shape();
-    const Facts facts = {params, nullptr, Node::needs.positions > 0 ? &shape : nullptr};
-    const int tier = visitor.fits() ? Kernels::choose(facts) : Kernels::count;
-    if (__builtin_expect(tier == Kernels::count, false)) return false;
-    const Variant& variant = Kernels::at(tier);
-    if (variant.kernel == nullptr) {
-      if constexpr (first > 0 || Node::needs.ports != 2) return false;
-      return copy_rows<Node::needs.rank>(cursors, visitor.length() * variant.uses[0].bytes, visitor.rows());
+    if (__builtin_expect(!visitor.fits(), false)) return false;
+    if constexpr (Node::needs.maps > 0) {
+      if (!visitor.views_fit()) return false;
     }
-    if constexpr (requires { Purpose::takes_one_row; }) {
-      if (visitor.rows() > 1 || visitor.length() < variant.step) return false;
-      *count = visitor.length();
+    if constexpr ((Visitor::guesses & equal_parts) != 0) {
+      if (!visitor.has_equal_ports() || !EqualParts<Node, Purpose>::have_equal_params(params))
+        return launch_dense<Purpose, Node, fewer_guesses(Visitor::guesses)>(visitor, cursors, params, count);
     }
-    const bool too_short =
-        visitor.length() < (simd::has_masked_moves && visitor.rows() == 1 ? 1 : variant.shortest_row);
-    const bool streams = simd::on_x86 && visitor.bytes_written() >= streaming_bytes;
-    if (__builtin_expect(too_short || streams, false)) return false;
-    variant.kernel(cursors, params, visitor.length(), visitor.rows(), nullptr);
-    return true;
+    return launch_dense<Purpose, Node, Visitor::guesses>(visitor, cursors, params, count);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <weft/eval/walk.hpp>
 #include <weft/expr/sourced.hpp>
-#include <weft/kernel/float_total.hpp>
 #include <weft/kernel/variants.hpp>
 #include <weft/runtime/request.hpp>
 
@@ -18,17 +17,25 @@ inline bool same_pixels(const Port& a, const Port& b) {
   return same;
 }
 
+// For ports of one type. Equal sources have been merged by now.
+inline bool same_operand(const Port& a, const Port& b) {
+  if (a.source != nullptr) return a.source == b.source;
+  bool same = a.data == b.data && a.is_scattered == b.is_scattered;
+  for (int k = 0; same && k < a.rank; ++k) same = a.shape[k] == b.shape[k] && a.strides[k] == b.strides[k];
+  return same;
+}
+
 // `uses` lines up with the pass's ports.
 [[gnu::noinline]] inline void adopt(Pass& pass, const Variant& variant) {
   pass.kernel = variant.kernel;
   pass.rearranging = nullptr;
   pass.bytecode.code = nullptr;
-  pass.reads = {};
-  pass.takes_broadcasts = kernel_takes_broadcasts(pass.shape.rank > 1, pass.operand_count);
+  pass.reads = variant.reads;
+  pass.takes_broadcasts = variant.takes_broadcasts;
   pass.step = variant.shortest_row;
   pass.cost = variant.cost;
   pass.lane = variant.lane;
-  for (int i = pass.has_destinations ? 0 : 1; i < pass.outputs + pass.operand_count; ++i) {
+  for (int i = pass.has_destinations ? 0 : pass.outputs; i < pass.outputs + pass.operand_count; ++i) {
     Port& port = pass.ports[i];
     port.access = variant.uses[i].access;
     if (port.source == nullptr) continue;
@@ -37,20 +44,39 @@ inline bool same_pixels(const Port& a, const Port& b) {
   }
 }
 
-template <class Purpose, class Node, bool Interleaved>
+template <class Purpose, class Node, int Guesses>
 WEFT_FUSED bool try_variants(Pass& pass) {
-  using Kernels = Variants<Node, Purpose, Interleaved>;
-  if constexpr (Interleaved) {
-    for (int i = Purpose::unlisted_outputs; i < Purpose::unlisted_outputs + Node::needs.ports; ++i) {
-      const int leader = SharedChannels<Node, Purpose>::leader(i);
+  using Kernels = Variants<Node, Purpose, Guesses>;
+  using Groups = typename GroupingFor<Node, Purpose, Guesses>::type;
+  constexpr int end = Purpose::unlisted_outputs + Node::needs.ports;
+  if constexpr (Guesses != no_guesses) {
+    for (int i = Purpose::unlisted_outputs; i < end; ++i) {
+      const int leader = Groups::leader(i);
       if (leader >= 0 && !same_pixels(pass.ports[i], pass.ports[leader])) return false;
+      if (Groups::port(i) != i && !same_operand(pass.ports[i], pass.ports[Groups::port(i)])) return false;
     }
   }
-  pass.interleaved = Interleaved;
+  if constexpr ((Guesses & equal_parts) != 0) {
+    if (!EqualParts<Node, Purpose>::have_equal_params(pass.params)) return false;
+  }
+  pass.interleaved = (Guesses & shared_pixels) != 0;
   pass.tier = Kernels::choose({pass.params, pass.ports, &pass.shape});
   if (pass.tier == Kernels::count) return false;
   adopt(pass, Kernels::at(pass.tier));
+  if constexpr ((Guesses & equal_parts) != 0) {
+    for (int i = Purpose::outputs; i < end; ++i) {
+      pass.ports[i].lane = pass.ports[Groups::port(i)].lane;
+      pass.ports[i].bytes = pass.ports[Groups::port(i)].bytes;
+    }
+  }
   return true;
+}
+
+template <class Purpose, class Node, int Guesses = guesses_for<Node, Purpose>()>
+WEFT_FUSED bool try_each_guess(Pass& pass) {
+  if (try_variants<Purpose, Node, Guesses>(pass)) return true;
+  if constexpr (Guesses != no_guesses) return try_each_guess<Purpose, Node, fewer_guesses(Guesses)>(pass);
+  return false;
 }
 
 template <class Purpose, class Node>
@@ -58,10 +84,7 @@ bool choose_kernel(Pass& pass) {
   if constexpr (std::same_as<Purpose, ToTile> && Exact<typename Node::Value>) {
     measure_term<WidestTerm<Node>>({pass.params, pass.operands, &pass.shape}, pass.range);
   }
-  if constexpr (shares_channels<Node, Purpose>()) {
-    if (try_variants<Purpose, Node, true>(pass)) return true;
-  }
-  if (try_variants<Purpose, Node, false>(pass)) return true;
+  if (try_each_guess<Purpose, Node>(pass)) return true;
   if constexpr (leaves_tiers_to_library<Node>()) return adopt_bytecode(pass, BytecodeOf<Node>::code.instructions);
   return false;
 }
@@ -74,17 +97,6 @@ template <class Settings, class V, class Operand>
 inline constexpr bool gets_a_pass<Sourced<Settings, V, Operand>> = false;
 template <class Node>
 inline constexpr bool gets_a_pass<With<Node, Buffer>> = gets_a_pass<Node>;
-
-// The kernel that adds up a floating operand as it computes it, or null. It must read its ports as the pass's own does.
-template <Summed How, class Node>
-WEFT_FUSED Kernel summing_kernel() {
-  if constexpr (How != Summed::Not && Real<typename Node::Value> && gets_a_pass<Node> && Node::needs.channels == 0 &&
-                Node::needs.positions == 0) {
-    using Purpose = std::conditional_t<How == Summed::Rows, ToFloatTotal<Reduction::Sum>, ToColumnTotals>;
-    if constexpr (length_of(LadderOf<Node, Purpose, false>{}) == 1) return Variants<Node, Purpose, false>::at(0).kernel;
-  }
-  return nullptr;
-}
 
 template <class Node>
 WEFT_LOCAL inline constinit char type_tag = 0;
@@ -157,7 +169,6 @@ struct Describer : Walker {
     describe_source_port(*port++, describe_source(node, next));
   }
 
- private:
   template <class Settings, class V, class Operand>
   [[gnu::noinline]] static Source& describe_source(const Sourced<Settings, V, Operand>& node,
                                                    Vacancies& next) noexcept {
@@ -168,11 +179,7 @@ struct Describer : Walker {
       source.operands = next.ports;
       source.operand_count = count_of_operands<Operand> + (requires { node.settings.table; } ? 1 : 0);
       next.ports += source.operand_count;
-      if constexpr (WithKernels && requires { typename Settings::Summing; }) {
-        node.settings.describe(source, summing_kernel<Settings::Summing::value, Operand>());
-      } else {
-        node.settings.describe(source);
-      }
+      node.settings.describe(source);
       Describer describer{{nullptr}, source.operands, next};
       describer.operand(node.operand);
       if constexpr (requires { node.settings.table; }) describer.table(node.settings.table);
@@ -190,7 +197,11 @@ struct Describer : Walker {
   }
   template <class Settings, class V, class Operand>
   WEFT_FUSED void operand(const Sourced<Settings, V, Operand>& node) {
-    source(node);
+    if constexpr (gets_a_pass<Sourced<Settings, V, Operand>>) {
+      describe_source_port(*port++, describe_pass<ToTile, WithKernels>(node, next));
+    } else {
+      walk(node, *this);
+    }
   }
   template <class Node>
   WEFT_FUSED void operand(const With<Node, Buffer>& node) {
@@ -218,7 +229,7 @@ template <class Purpose, bool WithKernels, class Node>
   pass.shape.rank = Node::needs.rank;
   pass.register_bytes = simd::register_bytes;
   pass.type = &type_tag<Node>;
-  pass.views = {};
+  pass.views = ViewsOf<Node, Purpose::outputs - unlisted>::all;
   pass.group = pass.siblings = nullptr;
   if constexpr (WithKernels) pass.choose = choose_kernel<Purpose, Node>;
   if constexpr (unlisted > 0) {

@@ -1,10 +1,10 @@
 // One assignment, from its root to its result.
 #pragma once
 
+#include <weft/eval/dense_loops.hpp>
 #include <weft/eval/describe.hpp>
 #include <weft/eval/destination.hpp>
 #include <weft/eval/shared_parts.hpp>
-#include <weft/eval/short_row.hpp>
 #include <weft/eval/target.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -22,13 +22,6 @@ WEFT_FUSED Result with_description(const Node& node, const auto& use) {
 
 template <int Outputs, class Root>
 [[gnu::noinline]] Result evaluate(const Root& root, const Request& request) {
-  if constexpr (has_median<Root>) {
-    bool proven = true;
-    auto shorter = WithMedians{proven}(root);
-    const bool at_once = request.writes && request.window == nullptr && request.executor == nullptr;
-    if (proven)
-      return at_once && run_dense<ToDestinations<Outputs>>(shorter) ? Result() : evaluate<Outputs>(shorter, request);
-  }
   return with_description<ToDestinations<Outputs>>(root,
                                                    [&](Pass& pass) WEFT_FUSED_LAMBDA { return run(pass, request); });
 }

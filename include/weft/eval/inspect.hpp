@@ -10,12 +10,16 @@ namespace detail::inline WEFT_ISA {
 inline std::string as_explanation(const Result& error) { return "error: " + error.message() + "\n"; }
 
 // Returns the step.
-template <class Purpose, class Node>
+template <class Purpose, class Node, int Guesses = guesses_for<Node, Purpose>()>
 int explain_kernel(const Pass& pass, Notes& notes) {
   if (pass.bytecode.code != nullptr) return notes.add_interpreter(pass.bytecode.lane);
-  using Interleaved = Variants<Node, Purpose, shares_channels<Node, Purpose>()>;
-  const auto explain = pass.interleaved ? Interleaved::explain : Variants<Node, Purpose, false>::explain;
-  return explain(pass.tier, pass.params, notes);
+  using Kernels = Variants<Node, Purpose, Guesses>;
+  if constexpr (Guesses != no_guesses) {
+    if (pass.tier >= Kernels::count || Kernels::at(pass.tier).kernel != pass.kernel)
+      return explain_kernel<Purpose, Node, fewer_guesses(Guesses)>(pass, notes);
+    if ((Guesses & equal_parts) != 0) notes.add_idiom("equal parts computed once");
+  }
+  return Kernels::explain(pass.tier, pass.params, notes);
 }
 
 // Notes the slow paths of each pass beneath a source that was described from a Node.
@@ -59,10 +63,6 @@ struct InnerPassNotes {
 template <int Outputs, class Root>
 std::string explanation(const Root& root, const Unsized* outputs) {
   using Purpose = ToDestinations<Outputs>;
-  if constexpr (has_median<Root>) {
-    bool proven = true;
-    if (auto shorter = WithMedians{proven}(root); proven) return explanation<Outputs>(shorter, outputs);
-  }
   if constexpr (HasSharedParts<Root>) {
     return explanation<Outputs>(with_shared_parts_staged(root), outputs);
   } else {
@@ -115,7 +115,7 @@ std::string explain(D&& destination, X&& values) {
   });
 }
 
-// The Scratch with which try_assign takes no longer than `=`. Throws the errors that `=` would.
+// The room that try_assign needs in its Scratch: with less, it returns BadArgument. Throws the errors that `=` would.
 template <detail::Destinations D, detail::Values X>
 std::size_t scratch_bytes(D&& destination, X&& values) {
   return detail::with_targets(destination, values, true, [&](auto&&... each) {

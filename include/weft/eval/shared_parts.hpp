@@ -49,7 +49,8 @@ struct Subtree<Let<Tag, X, Body>> : Subtrees<0, X, Body> {};
 template <class Settings, class V, class Operand>
 struct Subtree<Sourced<Settings, V, Operand>> {
   static constexpr int cost = 0;
-  static constexpr bool reduced = requires { typename Settings::Summing; };
+  static constexpr bool reduced =
+      requires { typename Settings::Summing; } || requires { requires Settings::keeps_axes; };
   template <class Part>
   static constexpr bool feeds_a_source = std::same_as<Part, Operand> || Subtree<Operand>::template feeds_a_source<Part>;
   template <class Root>

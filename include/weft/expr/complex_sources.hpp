@@ -12,10 +12,10 @@ template <int K, class Settings>
 WEFT_FUSED Settings settings_for_part(const Settings& settings) {
   return settings;
 }
-template <int K, ComplexNode Fill>
-WEFT_FUSED auto settings_for_part(const Padding<Fill>& settings) {
+template <int K, ComplexNode Fill, int Axis>
+WEFT_FUSED auto settings_for_part(const Padding<Fill, Axis>& settings) {
   auto fill = part_of<K>(settings.fill);
-  return Padding<decltype(fill)>{{}, settings.before, settings.after, fill, settings.axis};
+  return Padding<decltype(fill), Axis>{{}, settings.before, settings.after, fill};
 }
 
 // Positions serve both parts.

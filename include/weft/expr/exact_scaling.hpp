@@ -12,13 +12,13 @@ struct LetTag;
 
 // Whether a source hands on its operands' elements unchanged.
 template <class Settings>
-inline constexpr bool rearranges = OneOf<Settings, Taking, Joining, PaddingWithValue>;
+inline constexpr bool rearranges = OneOf<Settings, OwnStage, Taking, Joining, PaddingWithValue>;
 template <int Rank>
 inline constexpr bool rearranges<Remapping<Rank>> = true;
 template <const SourceKind& Kind>
 inline constexpr bool rearranges<Resampling<Kind>> = true;
-template <class Fill>
-inline constexpr bool rearranges<Padding<Fill>> = true;
+template <class Fill, int Axis>
+inline constexpr bool rearranges<Padding<Fill, Axis>> = true;
 
 // Whether a node is such a product, or hands on the elements of one.
 template <class Node>
@@ -31,6 +31,8 @@ template <class Settings, class V, class Operand>
 inline constexpr bool is_scaled<Sourced<Settings, V, Operand>> = rearranges<Settings> && is_scaled<Operand>;
 template <class... Each>
 inline constexpr bool is_scaled<Apply<Several, Several, Each...>> = (is_scaled<Each> || ...);
+template <Map M, class V, class X>
+inline constexpr bool is_scaled<Apply<Mapping<M>, V, X>> = is_scaled<X>;
 template <class Node, class Extra>
 inline constexpr bool is_scaled<With<Node, Extra>> = is_scaled<Node>;
 template <class Tag, class X, class Body>
@@ -42,10 +44,10 @@ template <class Settings>
 WEFT_FUSED Settings with_fill_cast(const Settings& settings, const auto& /*cast*/) {
   return settings;
 }
-template <Real F>
-WEFT_FUSED auto with_fill_cast(const Padding<Given<F>>& settings, const auto& cast) {
+template <Real F, int Axis>
+WEFT_FUSED auto with_fill_cast(const Padding<Given<F>, Axis>& settings, const auto& cast) {
   auto fill = cast.of_scalar(settings.fill.value);
-  return Padding<decltype(fill)>{{}, settings.before, settings.after, fill, settings.axis};
+  return Padding<decltype(fill), Axis>{{}, settings.before, settings.after, fill};
 }
 
 // The cast of a scaled node. A let has an overload of its own.
@@ -54,6 +56,10 @@ WEFT_FUSED auto cast_beneath(const auto& product, const auto& cast) { return cas
 template <class Settings, class V, class Operand>
 WEFT_FUSED auto cast_beneath(const Sourced<Settings, V, Operand>& node, const auto& cast) {
   return sourced<Whole>(with_fill_cast(node.settings, cast), cast(node.operand));
+}
+template <Map M, class V, class X>
+WEFT_FUSED auto cast_beneath(const Apply<Mapping<M>, V, X>& node, const auto& cast) {
+  return mapped<M>(cast(item<0>(node.args)));
 }
 // The positions of a take are integers already, and stay as they are.
 template <class... Each, class Cast>

@@ -66,6 +66,10 @@ consteval BitPattern pattern_of_parts(std::type_identity<Apply<Op, Whole, First,
     return pattern_of_result<Op>;
   }
 }
+template <Map M, class X>
+consteval BitPattern pattern_of_parts(std::type_identity<Apply<Mapping<M>, Whole, X>> /*node*/) {
+  return pattern_of<X>();
+}
 template <class Settings, class Operand>
 consteval BitPattern pattern_of_parts(std::type_identity<Sourced<Settings, Whole, Operand>> /*node*/) {
   if constexpr (rearranges<Settings> || within(Settings::widest(values_of<u8>), values_of<u8>)) {

@@ -30,10 +30,15 @@ struct Needs {
   int sources = 0;
   int positions = 0;
   int channels = 0;
+  int maps = 0;         // operations that read an operand at offsets, or at another rate
+  int repeatables = 0;  // those with a halo, and costly ones: they are worth sharing if they occur twice
+  int stages = 0;       // sources that are only a pass, here and beneath
   int rank = 0;
   int operand_rank = 0;            // the highest among those that have lengths, as an index has not
   bool counts_from_front = false;  // whether it holds an index<k> with k >= 0
   int index_rank = 0;              // the lowest rank at which such an index has met an operand, or 0
+  int looped_ports = 0;            // those of `ports` that stand for the operands of a loop's body
+  int loop_depth = 0;
 
   friend consteval Needs operator+(Needs a, Needs b) {
     return {a.ports + b.ports,
@@ -43,10 +48,15 @@ struct Needs {
             a.sources + b.sources,
             a.positions + b.positions,
             a.channels + b.channels,
+            a.maps + b.maps,
+            a.repeatables + b.repeatables,
+            a.stages + b.stages,
             larger(a.rank, b.rank),
             larger(a.operand_rank, b.operand_rank),
             a.counts_from_front || b.counts_from_front,
-            a.index_rank == 0 || (b.index_rank != 0 && b.index_rank < a.index_rank) ? b.index_rank : a.index_rank};
+            a.index_rank == 0 || (b.index_rank != 0 && b.index_rank < a.index_rank) ? b.index_rank : a.index_rank,
+            a.looped_ports + b.looped_ports,
+            larger(a.loop_depth, b.loop_depth)};
   }
 };
 
@@ -160,7 +170,17 @@ struct ArgsOf<Op, std::index_sequence<I...>, Args...> {
   Slots<Args...> args;
 };
 
-// An element-wise operation. Op is its descriptor.
+// Roughly the instructions for one register.
+template <class Op>
+inline constexpr int cost_of = 1;
+template <class Op>
+  requires requires { Op::cost; }
+inline constexpr int cost_of<Op> = Op::cost;
+
+template <class Op>
+inline constexpr Needs needs_of_op = {.repeatables = cost_of<Op> >= 20 ? 1 : 0};
+
+// An operation inside the kernel. Op is its descriptor.
 template <class Op, class V, class... Args>
 struct Apply : ArgsOf<Op, std::index_sequence_for<Args...>, Args...> {
   WEFT_INLINE Apply(Op /*op*/, const Args&... operands) : Apply::ArgsOf{{{operands}...}} {}
@@ -169,7 +189,7 @@ struct Apply : ArgsOf<Op, std::index_sequence_for<Args...>, Args...> {
   ~Apply() = default;
 
   using Value = V;
-  static constexpr Needs apart = (Args::needs + ...);
+  static constexpr Needs apart = (needs_of_op<Op> + ... + Args::needs);
   static_assert(std::is_same_v<V, Several> || !moves_an_index(apart),
                 "weft: index<k> counts axes from the front, so it would leave the axis of the operand beside it, "
                 "whose rank is lower; write index<-1> or another negative k, or give that operand a new_axis");
@@ -202,6 +222,8 @@ consteval int rank_of_source(int operand_rank) {
   return operand_rank;
 }
 
+struct OwnStage;
+
 // An operation that is not element-wise. Each operand is a pass of its own.
 template <class Settings, class V, class Operand>
 struct Sourced {
@@ -211,6 +233,7 @@ struct Sourced {
                                   .nested_ports = inner.ports + inner.nested_ports,
                                   .nested_params = inner.params + inner.nested_params,
                                   .sources = inner.sources + count_of_operands<Operand>,
+                                  .stages = inner.stages + (std::is_same_v<Settings, OwnStage> ? 1 : 0),
                                   .rank = rank_of_source<Settings>(inner.rank),
                                   .operand_rank = rank_of_source<Settings>(inner.rank)};
 

@@ -17,6 +17,9 @@ struct Pace {
 consteval Pace pace_for(Weight weight, bool unrolled, bool fallback) {
   if (weight.widest > 8) return {1, 0, false};
   const int per_register = simd::register_bytes / weight.widest;
+  // A loop is compiled once, so its step is as long as a turn.
+  if (weight.loop_registers > 0)
+    return {smaller(weight.loop_registers * per_register, max_step), 0, simd::has_masked_moves};
   const int step = smaller(simd::register_bytes / weight.narrowest, (fallback ? 2 : 4) * per_register);
   const int registers = weight.cost > (simd::on_neon ? 36 : 24) ? 1 : simd::on_neon && weight.cost <= 8 ? 8 : 4;
   const int turn = larger(step, smaller(registers * per_register, 4 * step));
@@ -31,7 +34,7 @@ WEFT_FUSED Index unforeseen(Index position) {
 
 template <class Sink, class Layout, Pace P, std::size_t... At>
 WEFT_LEVEL void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops,
-                         std::index_sequence<At...> /*ports*/) {
+                         std::index_sequence<At...> /*cursors*/) {
   Row<Layout> row = {
       {(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...}, {moves_of<Layout, At>(cursors[At])...}, loops};
   [[maybe_unused]] Slots<Copies<Layout, At, larger(P.turn, P.step)>...> copies;
@@ -67,7 +70,7 @@ template <class Sink, class Layout, Pace P>
     kernel<Else, Layout, pace_of_side<Else>(P)>(cursors, params, length, rows, loops);
   } else {
     Sink sink(params);
-    run_rows<Sink, Layout, P>(sink, cursors, length, rows, loops, std::make_index_sequence<Layout::ports>());
+    run_rows<Sink, Layout, P>(sink, cursors, length, rows, loops, std::make_index_sequence<Layout::cursors>());
   }
 }
 

@@ -5,15 +5,20 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-// A Layout has the number of `ports`, their `uses`, the number of `outputs`, and whether the kernel `has_rows` and
-// `takes_broadcasts`.
+// A Layout has the number of `ports`, their `uses`, the number of `outputs`, the Reads that are `Mapped`, the number of
+// `cursors` for all those, and whether the kernel `has_rows` and `takes_broadcasts`.
 template <class Layout>
-consteval bool has_cursor(int port) {
-  return port == 0 || (Layout::uses[port].access != Access::Shared && Layout::uses[port].access != Access::Table);
+consteval Access access_of(int cursor) {
+  return cursor < Layout::ports ? Layout::uses[cursor].access : Access::Shared;
+}
+template <class Layout>
+consteval bool has_cursor(int at) {
+  return at == 0 || at >= Layout::ports ||
+         (access_of<Layout>(at) != Access::Shared && access_of<Layout>(at) != Access::Table);
 }
 template <class Layout>
 consteval bool may_broadcast(int port) {
-  return Layout::takes_broadcasts && port >= Layout::outputs && Layout::uses[port].access == Access::Elements;
+  return Layout::takes_broadcasts && port >= Layout::outputs && access_of<Layout>(port) == Access::Elements;
 }
 
 // If all that is read and written is complex, no step can tell in which order a register holds its elements.
@@ -22,21 +27,22 @@ consteval bool is_all_complex() {
   for (int port = 0; port < Layout::ports; ++port) {
     if (Layout::uses[port].lane != LaneType::C32 || Layout::uses[port].access != Access::Elements) return false;
   }
-  return true;
+  return Layout::cursors == Layout::ports;
 }
 
 template <class Layout>
 struct Row {
-  std::byte* start[Layout::ports];
+  std::byte* start[Layout::cursors];
   // All bits, or none for an operand that is broadcast along the row. One loop then serves every combination.
-  // For a Position, and for what a loop reads, its cursor's step.
-  Index moves[Layout::ports];
+  // For a Position, a Read, and what a loop reads, its cursor's step.
+  Index moves[Layout::cursors];
   const LoopSteps* loops;
 };
 
 template <class Layout, int At>
 WEFT_INLINE Index moves_of(const Cursor& cursor) {
-  if constexpr (Layout::uses[At].access == Access::Position || Layout::uses[At].access == Access::Looped)
+  if constexpr (At >= Layout::ports || access_of<Layout>(At) == Access::Position ||
+                access_of<Layout>(At) == Access::Looped)
     return cursor.step;
   return may_broadcast<Layout>(At) && cursor.step == 0 ? 0 : -1;
 }
@@ -68,6 +74,23 @@ struct Place {
       return simd::InAnyOrder{first};
     } else if constexpr (Masked) {
       return simd::Bounded<T>{first, count * bytes};
+    } else {
+      return first;
+    }
+  }
+
+  // The pixels of a mapped Input, from `offset` past the one that this place reads. With repeats, that counts results.
+  template <class T, class Source>
+  [[nodiscard]] WEFT_FUSED auto mapped(int offset) const {
+    constexpr int at = Layout::ports + Layout::Mapped::place_of(Source::place.read(Source::channels > 1));
+    constexpr AxisMap map = along_row(Source::place);
+    constexpr Index bytes = Source::channels * sizeof(T);
+    constexpr int shift = __builtin_ctz(static_cast<unsigned>(map.repeat));
+    const Index pixel = shift > 0 ? (position + row.moves[at] + offset) >> shift : position * map.step + offset;
+    T* const first = reinterpret_cast<T*>(row.start[at] + pixel * bytes);
+    if constexpr (Masked) {
+      return simd::Bounded<T>{first,
+                              (shift > 0 ? (count - offset + map.repeat - 1) >> shift : count * map.step) * bytes};
     } else {
       return first;
     }

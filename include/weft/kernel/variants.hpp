@@ -1,6 +1,7 @@
 // The kernels that one expression compiles to, and the choice among them.
 #pragma once
 
+#include <weft/kernel/guesses.hpp>
 #include <weft/kernel/store.hpp>
 #include <weft/plan/bind.hpp>
 #include <weft/plan/bytecode.hpp>
@@ -11,52 +12,9 @@
 #include <weft/plan/noise.hpp>
 #include <weft/plan/quantized.hpp>
 #include <weft/plan/scalar_division.hpp>
+#include <weft/plan/weighted_sums.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
-
-template <int Ports>
-struct PortUses {
-  PortUse at[Ports + 1];
-
-  constexpr const PortUse& operator[](int port) const { return at[port]; }
-};
-
-template <class T, int Ports>
-consteval PortUses<Ports> uses_in() {
-  PortUses<Ports> uses;
-  T::note(uses.at);
-  return uses;
-}
-
-// Guesses that channels of one type and count belong to the same pixels, which are then loaded once. Destinations are
-// stored together if they are all the channels of a pixel.
-template <class Node, class Purpose>
-class SharedChannels {
-  struct EachAlone {
-    static constexpr int leader(int port) { return port; }
-  };
-  static constexpr int first = Purpose::unlisted_outputs;
-  WEFT_LOCAL static constexpr auto uses =
-      uses_in<Bound<Node, Context<widest_tier, EachAlone>, first>, first + Node::needs.ports>();
-
-  static constexpr bool alike(int a, int b) {
-    return uses[a].lane == uses[b].lane && uses[a].channels == uses[b].channels;
-  }
-
- public:
-  static constexpr int leader(int port) {
-    if (uses[port].channels == 1 || uses[port].lane == LaneType::C32) return -1;
-    if (port >= Purpose::outputs) {
-      int other = Purpose::outputs;
-      while (!alike(other, port)) ++other;
-      return other;
-    }
-    unsigned present = 0;
-    for (int other = 0; other < Purpose::outputs; ++other)
-      present |= alike(other, port) ? 1U << uses[other].channel : 1U << 4;
-    return uses[port].channels == Purpose::outputs && present + 1 == 1U << Purpose::outputs ? 0 : -1;
-  }
-};
 
 // A root's destinations are the interpreter's to store to, if they are plain integers.
 template <int... At, std::integral... T, class Values>
@@ -116,34 +74,49 @@ struct Variant {
   int cost;
   LaneType lane;
   const PortUse* uses;
+  Reads reads;
+  bool takes_broadcasts;
 };
 
-template <class T, int Ports>
-WEFT_LOCAL inline constexpr PortUses<Ports> uses_of = uses_in<T, Ports>();
+// Whether a kernel heeds a step of 0 in those of its ports that read plain elements.
+template <int Ports>
+consteval bool heeds_broadcasts(const PortUses<Ports>& uses, int outputs, bool has_rows) {
+  int inputs = 0;
+  for (int port = outputs; port < Ports; ++port) inputs += uses[port].access == Access::Elements ? 1 : 0;
+  return kernel_takes_broadcasts(has_rows, inputs);
+}
 
 // Only what the loop nest asks about, so that many kernels share one Layout and the code that depends on it.
 template <int Ports>
-consteval PortUses<Ports> as_the_loop_sees(PortUses<Ports> uses, bool takes_broadcasts) {
+consteval PortUses<Ports> as_the_loop_sees(PortUses<Ports> uses, int unlisted_outputs, bool takes_broadcasts) {
+  for (int port = 1; port < unlisted_outputs; ++port) uses.at[port].access = Access::Elements;
   for (PortUse& use : uses.at) {
     use = {use.access, use.lane == LaneType::C32 ? use.lane : LaneType::Other, takes_broadcasts ? use.bytes : u8{0}};
   }
   return uses;
 }
 
-template <int Ports, PortUses<Ports> Uses, int Outputs, bool Rows>
+template <int Ports, PortUses<Ports> Used, int Outputs, bool Rows, class Reading = NoReads>
 struct KernelLayout {
+  using Mapped = Reading;
   static constexpr int ports = Ports;
+  static constexpr int cursors = Ports + Mapped::count;
   static constexpr int outputs = Outputs;
   static constexpr bool has_rows = Rows;
-  static constexpr bool takes_broadcasts = kernel_takes_broadcasts(Rows, Ports - Outputs);
-  WEFT_LOCAL static constexpr PortUses<Ports> uses = Uses;
+  static constexpr bool takes_broadcasts = heeds_broadcasts(Used, Outputs, Rows);
+  WEFT_LOCAL static constexpr PortUses<Ports> uses = Used;
 };
 
-template <class Node, class Purpose, bool Interleaved, class Terms, class Indices>
+template <class Node, class Purpose, int Guesses, class Terms, class Indices>
 struct VariantsOf;
-template <class Node, class Purpose, bool Interleaved, class... T, int... Tiers>
-struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<int, Tiers...>> {
+template <class Node, class Purpose, int Guesses, class... T, int... Tiers>
+struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int, Tiers...>> {
   static constexpr int count = sizeof...(T);
+
+  // Calls visit(reads) with the type that lists a tier's Reads.
+  WEFT_FUSED static void with_reads(int tier, const auto& visit) {
+    static_cast<void>(((tier == Tiers && (visit(ReadsOf<Node, Purpose, T>{}), true)) || ...));
+  }
 
   // The first tier whose guesses hold, or `count`. For literal scalars the compiler works the first two out.
   WEFT_INLINE static int choose(const Facts& facts) {
@@ -154,7 +127,7 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
 
   template <class Term, int Tier>
   static consteval Pace pace() {
-    constexpr bool usual = Interleaved || Node::needs.channels == 0;
+    constexpr bool usual = (Guesses & shared_pixels) != 0 || Node::needs.channels == 0;
     constexpr bool fallback = Tier > 0 && !Term::guesses;
     using Sink = typename Purpose::template For<Term>::Sink;
     if constexpr (requires { Sink::pace; }) return Sink::pace;
@@ -166,18 +139,19 @@ struct VariantsOf<Node, Purpose, Interleaved, List<T...>, std::integer_sequence<
     constexpr int ports = Purpose::unlisted_outputs + Node::needs.ports;
     constexpr bool has_rows = Node::needs.rank > 1;
     constexpr auto& uses = uses_of<Term, ports>;
-    using Layout =
-        KernelLayout<ports, as_the_loop_sees(uses, kernel_takes_broadcasts(has_rows, ports - Purpose::outputs)),
-                     Purpose::outputs, has_rows>;
+    constexpr bool broadcasts = heeds_broadcasts(uses, Purpose::outputs, has_rows);
+    using Mapped = ReadsOf<Node, Purpose, Term>;
+    using Layout = KernelLayout<ports, as_the_loop_sees(uses, Purpose::unlisted_outputs, broadcasts), Purpose::outputs,
+                                has_rows, Mapped>;
     using Sink = typename Purpose::template For<Term>::Sink;
     constexpr LaneType lane = lane_type_of<typename Purpose::template For<Term>::Lane>();
     if constexpr (std::is_void_v<Sink>) {
-      return {nullptr, 0, 1, 1, lane, uses.at};
+      return {nullptr, 0, 1, 1, lane, uses.at, Mapped::all, broadcasts};
     } else {
       constexpr int cost = Sink::weight.cost * Sink::weight.widest * 64 / simd::register_bytes;
       constexpr Pace chosen = pace<Term, Tier>();
       constexpr int shortest_row = chosen.masked ? smaller(chosen.step, larger(chosen.step / 4, 8)) : chosen.step;
-      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, uses.at};
+      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, uses.at, Mapped::all, broadcasts};
     }
   }
 
@@ -216,11 +190,11 @@ consteval int length_of(List<T...> /*list*/) {
   return sizeof...(T);
 }
 
-// How many tiers are compiled at most. Interleaved variants exist for the usual ones only. A product with a scalar gets
+// How many tiers are compiled at most. Variants that guess exist for the usual ones only. A product with a scalar gets
 // one more, since a Q16 factor is common and is ten times slower when interpreted.
-template <class Node, bool Interleaved>
+template <class Node, int Guesses>
 consteval int compiled_tiers() {
-  if constexpr (Interleaved) {
+  if constexpr (Guesses != no_guesses) {
     return usual_tiers<Node>();
   } else if constexpr (leaves_tiers_to_library<Node>()) {
     return usual_tiers<Node>() + (LikelyTerm<Node>::scaling == Scaling::Absent ? 0 : 1);
@@ -229,22 +203,12 @@ consteval int compiled_tiers() {
   }
 }
 
-template <class Node, class Purpose, bool Interleaved>
-using LadderOf = decltype(ladder<Node, std::conditional_t<Interleaved, SharedChannels<Node, Purpose>, SeparateChannels>,
-                                 Purpose::unlisted_outputs, compiled_tiers<Node, Interleaved>()>());
+template <class Node, class Purpose, int Guesses>
+using LadderOf = decltype(ladder<Node, typename GroupingFor<Node, Purpose, Guesses>::type, Purpose::unlisted_outputs,
+                                 compiled_tiers<Node, Guesses>()>());
 
-template <class Node, class Purpose, bool Interleaved>
-using Variants = VariantsOf<Node, Purpose, Interleaved, LadderOf<Node, Purpose, Interleaved>,
-                            simd::Upto<length_of(LadderOf<Node, Purpose, Interleaved>{})>>;
-
-template <class Node, class Purpose>
-consteval bool shares_channels() {
-  if constexpr (Node::needs.channels > 0) {
-    for (int port = 0; port < Node::needs.ports; ++port) {
-      if (SharedChannels<Node, Purpose>::leader(Purpose::unlisted_outputs + port) >= 0) return true;
-    }
-  }
-  return false;
-}
+template <class Node, class Purpose, int Guesses>
+using Variants = VariantsOf<Node, Purpose, Guesses, LadderOf<Node, Purpose, Guesses>,
+                            simd::Upto<length_of(LadderOf<Node, Purpose, Guesses>{})>>;
 
 }  // namespace weft::detail::inline WEFT_ISA

@@ -67,9 +67,9 @@ struct MultiplyAddPairs {
 // An int16 in the low half of each 32-bit lane, and 0 in the high half.
 template <class T>
 struct PairedWithZero : std::type_identity<Call<i32, Convert<i32, u16, true>, Wrapped<i16, T>>> {};
-template <int At>
+template <auto At>
 struct PairedWithZero<Input<At, i16>> : std::type_identity<Load<i32, Input<At, i16>, u16>> {};
-template <int At>
+template <auto At>
 struct PairedWithZero<Input<At, u8>> : std::type_identity<Load<i32, Input<At, u8>>> {};
 
 // A product's factors, with any scalar second.

@@ -9,24 +9,63 @@ namespace weft::detail::inline WEFT_ISA {
 template <class... T>
 struct List {};
 
-// Says through which port's pixels a channel is reached, or -1 if it is an operand like any other.
+template <class T, class... Listed>
+consteval int place_in(List<Listed...> /*list*/) {
+  int place = 0;
+  return ((__is_same(T, Listed) || (++place, false)) || ...) ? place : -1;
+}
+
+// A grouping says through which port's pixels a channel is reached, or -1 if it is an operand like any other; and which
+// port or param is read in the place of each.
 struct SeparateChannels {
   static constexpr int leader(int /*port*/) { return -1; }
+  static constexpr int port(int own) { return own; }
+  static constexpr int param(int own) { return own; }
 };
 
-// Lifted is true beneath a wrapping cast, where only low bits count. Scope lists the enclosing shared values.
-template <Tier Rung, class Grouping, bool Lifted = false, class Scope = List<>>
+template <class Outer, class Inner>
+struct Composed : std::type_identity<Mapping<composed(Outer::map, Inner::map)>> {};
+template <class Inner>
+struct Composed<void, Inner> : std::type_identity<Inner> {};
+
+// Lifted is true beneath a wrapping cast, where only low bits count. Scope lists the enclosing shared values. Through
+// is the Mapping by which ports are read, or void.
+template <Tier Rung, class Grouping, bool Lifted = false, class Scope = List<>, class Through = void>
 struct Context {
   static constexpr Tier tier = Rung;
   static constexpr bool lifted = Lifted;
   using Groups = Grouping;
   using Variables = Scope;
+  using Mapped = Through;
 
   template <bool Lifts>
-  using Lifting = Context<Rung, Grouping, Lifts, Scope>;
+  using Lifting = Context<Rung, Grouping, Lifts, Scope, Through>;
   template <class Variable>
-  using Knowing = Context<Rung, Grouping, Lifted, List<Variable, Scope>>;
+  using Knowing = Context<Rung, Grouping, Lifted, List<Variable, Scope>, Through>;
+  template <class Inner>
+  using Reading = Context<Rung, Grouping, Lifted, Scope, typename Composed<Through, Inner>::type>;
 };
+
+template <class Through, int Port>
+struct Reached {
+  static constexpr MappedPort at = {Port, Through::map};
+
+  // Registers separate up to four channels, and repeat those of a pixel that is as wide as the repeats.
+  static constexpr bool takes_pixels(int channels, std::size_t bytes) {
+    const AxisMap map = along_row(at);
+    return map.repeat == 1 ? channels * map.step <= 4
+                           : channels == map.repeat && channels * static_cast<int>(bytes) <= 8;
+  }
+};
+template <int Port>
+struct Reached<void, Port> {
+  static constexpr int at = Port;
+
+  static constexpr bool takes_pixels(int /*channels*/, std::size_t /*bytes*/) { return true; }
+};
+
+template <class C, int Port>
+using PortIn = Reached<typename C::Mapped, C::Groups::port(Port)>;
 
 template <class Node, class C, int AtPort, int AtParam>
 struct Bind;
@@ -40,8 +79,11 @@ using WidestTerm = Bound<Node, Context<widest_tier, SeparateChannels>>;
 
 template <class T, int Rank, int Count, int K, class C, int AtPort, int AtParam>
 struct Bind<Leaf<T, Rank, Count, K>, C, AtPort, AtParam> {
-  static constexpr int leader = Count > 1 && !ComplexElement<T> ? C::Groups::leader(AtPort) : -1;
-  using type = std::conditional_t<(leader < 0), Input<AtPort, T>, Input<leader, T, Count, K>>;
+  static constexpr int leader = Count > 1 && !ComplexElement<T> && PortIn<C, AtPort>::takes_pixels(Count, sizeof(T))
+                                    ? C::Groups::leader(AtPort)
+                                    : -1;
+  using type = std::conditional_t<(leader < 0), Input<PortIn<C, AtPort>::at, T>,
+                                  Input<Reached<typename C::Mapped, leader>::at, T, Count, K>>;
 };
 
 template <class T, class C, int AtPort, int AtParam>
@@ -51,7 +93,7 @@ struct Bind<Table<T>, C, AtPort, AtParam> {
 
 template <class T, class C, int AtPort, int AtParam>
 struct Bind<Given<T>, C, AtPort, AtParam> {
-  using type = Parameter<AtParam, T>;
+  using type = Parameter<C::Groups::param(AtParam), T>;
 };
 
 template <auto V, class C, int AtPort, int AtParam>
@@ -69,50 +111,30 @@ struct BindSource {
   struct Assumed {
     static constexpr Interval range = source_guess(C::tier, Bounds::widest, Bounds::likely);
   };
-  using type = Tile<AtPort, LaneFor<Assumed>, Bounds>;
+  using type = Tile<PortIn<C, AtPort>::at, LaneFor<Assumed>, Bounds>;
 };
 
 template <class Settings, class Operand>
 struct SourceBounds {
   static constexpr Interval widest = Settings::widest(WidestTerm<Operand>::range);
   static constexpr Interval likely = clamped(Settings::likely(WidestTerm<Operand>::likely), widest);
+  static constexpr bool varies = !std::derived_from<Settings, KeepsRange> || WidestTerm<Operand>::varies ||
+                                 !within(widest, WidestTerm<Operand>::range) || !fits_bits(widest, 64);
 };
 template <class Settings, class... Each>
 struct SourceBounds<Settings, Apply<Several, Several, Each...>> {
   static constexpr Interval widest = Settings::widest(WidestTerm<Each>::range...);
   static constexpr Interval likely = clamped(Settings::likely(WidestTerm<Each>::likely...), widest);
+  static constexpr bool varies = true;
 };
 
 template <class Settings, class V, class Operand, class C, int AtPort, int AtParam>
 struct Bind<Sourced<Settings, V, Operand>, C, AtPort, AtParam> {
-  using type = Input<AtPort, V>;
+  using type = Input<PortIn<C, AtPort>::at, V>;
 };
 template <class Settings, class Operand, class C, int AtPort, int AtParam>
 struct Bind<Sourced<Settings, Whole, Operand>, C, AtPort, AtParam>
     : BindSource<SourceBounds<Settings, Operand>, C, AtPort> {};
-
-// Shared values
-
-template <class Tag, class Scope>
-struct FindShared {
-  static_assert(never<Tag>, "weft: a let variable has a value only inside the expression that its function returns");
-};
-template <class Tag, class Other, class Outer>
-struct FindShared<Tag, List<Other, Outer>> : FindShared<Tag, Outer> {};
-template <class Tag, class X, class Outer>
-struct FindShared<Tag, List<Shared<Tag, X>, Outer>> {
-  using type = Shared<Tag, X>;
-};
-
-template <class Tag, class V, int Rank, class C, int AtPort, int AtParam>
-struct Bind<Variable<Tag, V, Rank>, C, AtPort, AtParam> : FindShared<Tag, typename C::Variables> {};
-
-template <class Tag, class X, class Body, class C, int AtPort, int AtParam>
-struct Bind<Let<Tag, X, Body>, C, AtPort, AtParam> {
-  using Definition = Bound<X, typename C::template Lifting<false>, AtPort, AtParam>;
-  using Inner = typename C::template Knowing<Shared<Tag, Definition>>;
-  using type = Sharing<Tag, Definition, Bound<Body, Inner, AtPort + X::needs.ports, AtParam + X::needs.params>>;
-};
 
 // Operations
 
@@ -189,9 +211,13 @@ template <class Op, class V, class... Args, class C, int AtPort, int AtParam>
 struct Bind<Apply<Op, V, Args...>, C, AtPort, AtParam>
     : BindApply<Op, V, C, AtPort, AtParam, std::index_sequence_for<Args...>, Args...> {};
 
+template <Map M, class V, class X, class C, int AtPort, int AtParam>
+struct Bind<Apply<Mapping<M>, V, X>, C, AtPort, AtParam>
+    : Bind<X, typename C::template Reading<Mapping<M>>, AtPort, AtParam> {};
+
 template <class Saturating, class Wrapping, class X, class Rounds, class C, int AtPort, int AtParam>
 struct Bind<Apply<EitherCast<Saturating, Wrapping>, Whole, X, Rounds, Given<ConvertPolicy>>, C, AtPort, AtParam> {
-  using type = Either<Parameter<AtParam + X::needs.params + Rounds::needs.params, ConvertPolicy>,
+  using type = Either<Parameter<C::Groups::param(AtParam + X::needs.params + Rounds::needs.params), ConvertPolicy>,
                       Bound<Apply<Saturating, Whole, X, Rounds>, C, AtPort, AtParam>,
                       Bound<Apply<Wrapping, Whole, X, Rounds>, C, AtPort, AtParam>>;
 };

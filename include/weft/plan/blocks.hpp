@@ -52,7 +52,7 @@ struct Widen : OnPacks {
 
 // Signed elements widen faster as they load, and so do channels that fill the lane or can be permuted into it.
 template <int Base, class L, class Source, std::unsigned_integral Stored>
-  requires(sizeof(Stored) <= Base && (Source::channels == 1 || (Source::channels == 3 && !simd::permutes_bytes)))
+  requires(sizeof(Stored) <= Base && (Source::spacing == 1 || (Source::spacing == 3 && !simd::permutes_bytes)))
 struct Reorder<Base, Load<L, Source, Stored>>
     : std::type_identity<Call<L, Blocked<Base, Widen<L>>, Load<IntegerOf<8 * Base, false>, Source, Stored>>> {};
 
@@ -84,18 +84,18 @@ consteval auto reorder_call() {
 // A load of unsigned bytes, times a `weight` that is known at compile time.
 template <class Plan>
 struct WeightedBytes {};
-template <class L, int At>
+template <class L, auto At>
 struct WeightedBytes<Load<L, Input<At, u8>>> {
   using Bytes = Load<u8, Input<At, u8>>;
   static constexpr int weight = 1;
 };
-template <class L, int At, auto V, bool Hidden>
+template <class L, auto At, auto V, bool Hidden>
   requires(Big(V) >= -127 && Big(V) <= 127)
 struct WeightedBytes<Call<L, Multiply, Load<L, Input<At, u8>>, Splat<L, Known<V>, Hidden>>> {
   using Bytes = Load<u8, Input<At, u8>>;
   static constexpr int weight = V;
 };
-template <class L, int At, auto V, bool Hidden>
+template <class L, auto At, auto V, bool Hidden>
 struct WeightedBytes<Call<L, Multiply, Splat<L, Known<V>, Hidden>, Load<L, Input<At, u8>>>>
     : WeightedBytes<Call<L, Multiply, Load<L, Input<At, u8>>, Splat<L, Known<V>, Hidden>>> {};
 

@@ -11,12 +11,6 @@ using InterpretedOps =
     List<Add, Subtract, Multiply, Negate, And, Or, Xor, Not, Abs, Min, Max, Less, LessOrEqual, Equal, Select, ShiftLeft,
          ShiftRight, ShiftRightRounded, Remainder, Divide<Mode::ToZero>, Divide<Mode::Down>, Divide<Mode::AtRunTime>>;
 
-template <class Op, class... Listed>
-consteval int place_in(List<Listed...> /*list*/) {
-  int place = 0;
-  return ((__is_same(Op, Listed) || (++place, false)) || ...) ? place : -1;
-}
-
 // Counts the instructions, and writes them if it has somewhere to.
 struct Assembler {
   Instruction* code = nullptr;

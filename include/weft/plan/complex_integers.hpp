@@ -5,7 +5,7 @@
 #include <weft/expr/lookup.hpp>
 #include <weft/plan/casts.hpp>
 #include <weft/plan/comparisons.hpp>
-#include <weft/plan/short_lets.hpp>
+#include <weft/plan/variables.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -171,8 +171,10 @@ template <class T, class Other, int Ports>
 consteval bool covers_ports() {
   PortUse own[Ports + 1];
   PortUse others[Ports + 1];
-  T::note(own);
-  Other::note(others);
+  Uses own_uses = {own};
+  Uses other_uses = {others};
+  T::note(own_uses);
+  Other::note(other_uses);
   for (int port = 0; port < Ports; ++port) {
     if (own[port].bytes < others[port].bytes) return false;
   }

@@ -132,7 +132,7 @@ consteval auto lower_integer(Into<L> /*target*/, Term<Op, bool, Limit, Args...> 
     return finish<Into<L>, decltype(term), Call<typename Bits::Lane, Negate, Bits>>();
   }
 }
-template <class L, int At, class T, int Count, int K>
+template <class L, auto At, class T, int Count, int K>
 consteval auto lower_integer(Into<L> /*target*/, Input<At, T, Count, K> input) {
   return use<Load<L, decltype(input)>>;
 }
@@ -173,7 +173,7 @@ template <class Op, class V, int Limit, class... Args>
 consteval auto lower_floating(Term<Op, V, Limit, Args...> term) {
   return floating_rule(Op{}, term, Args{}...);
 }
-template <int At, class T, int Count, int K>
+template <auto At, class T, int Count, int K>
 consteval auto lower_floating(Input<At, T, Count, K> input) {
   return use<Load<LoadedAs<T>, decltype(input)>>;
 }

@@ -4,6 +4,7 @@
 #include <weft/core/notes.hpp>
 #include <weft/plan/term.hpp>
 #include <weft/simd/int24.hpp>
+#include <weft/simd/repeats.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -12,9 +13,11 @@ struct Weight {
   int narrowest = sizeof(Big);
   int widest = 1;
   int cost = 0;
+  int loop_registers = 0;  // that a step should fill, if it holds a loop
 
   friend consteval Weight operator+(Weight a, Weight b) {
-    return {smaller(a.narrowest, b.narrowest), larger(a.widest, b.widest), a.cost + b.cost};
+    return {smaller(a.narrowest, b.narrowest), larger(a.widest, b.widest), a.cost + b.cost,
+            larger(a.loop_registers, b.loop_registers)};
   }
 };
 
@@ -47,27 +50,67 @@ template <class L, class Source, class Stored = typename Source::Stored>
 struct Load {
   using Lane = L;
   static constexpr Weight weight =
-      weight_of<L>(1) + (Source::channels > 1 || sizeof(Stored) > sizeof(L) ? weight_of<Stored>(1) : Weight{});
+      weight_of<L>(1) + (Source::spacing > 1 || sizeof(Stored) > sizeof(L) ? weight_of<Stored>(1) : Weight{});
 
   WEFT_INLINE explicit Load(const Param* /*params*/) {}
 
   template <int N>
   WEFT_FUSED simd::Pack<L, N> eval(const auto& at) const {
-    auto from = at.template address<Stored, Source::port, Source::channels>();
-    if constexpr (ComplexElement<L>) {
-      return simd::load_complex<typename L::value_type, N>(from);
-    } else if constexpr (std::same_as<Stored, int24>) {
-      return simd::load_int24<N, Source::channels, Source::channel>(from);
-    } else if constexpr (Source::channels > 1) {
-      return simd::load_channel_as<L, N, Source::channels, Source::channel>(from);
+    if constexpr (Source::is_mapped) {
+      return eval_mapped<N>(at.in_row());
     } else {
-      return simd::load_as<L, N>(from);
+      return load<N, Source::channels, Source::channel>(at.template address<Stored, Source::port, Source::channels>());
     }
   }
 
   void explain(Notes& notes) const {
     note_lane<L>(notes);
     if (Source::channels > 1) notes.add_idiom("interleaved load");
+    if constexpr (Source::is_mapped) {
+      constexpr AxisMap map = along_row(Source::place);
+      if (Source::place.map.has_halo()) notes.add_idiom("neighbours in registers");
+      if (map.step > 1) notes.add_idiom("decimation in registers");
+      if (map.repeat > 1) notes.add_idiom("repeats in registers");
+    }
+  }
+
+ private:
+  template <int N, int Count, int K>
+  WEFT_FUSED static simd::Pack<L, N> load(auto from) {
+    if constexpr (requires { from.template load<L, N>(); }) {
+      return from.template load<L, N>();
+    } else if constexpr (ComplexElement<L>) {
+      return simd::load_complex<typename L::value_type, N>(from);
+    } else if constexpr (std::same_as<Stored, int24>) {
+      return simd::load_int24<N, Count, K>(from);
+    } else if constexpr (Count > 1) {
+      return simd::load_channel_as<L, N, Count, K>(from);
+    } else {
+      return simd::load_as<L, N>(from);
+    }
+  }
+
+  template <int N>
+  WEFT_FUSED static simd::Pack<L, N> eval_mapped(const auto& at) {
+    constexpr AxisMap map = along_row(Source::place);
+    constexpr int count = Source::channels;
+    const auto pixels = [&](int offset) WEFT_FUSED_LAMBDA { return at.template mapped<Stored, Source>(offset); };
+    if constexpr (N == 1 && count == 1) {
+      return load<N, 1, 0>(pixels(map.offset));
+    } else if constexpr (map.repeat == 1) {
+      // The elements of one step are the channels of a longer pixel, which starts where it stays within reach.
+      constexpr int start = smaller(map.offset / map.step * map.step, larger(map.halo - map.step + 1, 0));
+      return load<N, count * map.step, (map.offset - start) * count + Source::channel>(pixels(start));
+    } else if constexpr (N < map.repeat && count > 1) {
+      return simd::convert<L>(simd::generate<N>([&](int /*register*/) WEFT_FUSED_LAMBDA {
+        simd::Reg<Stored> values = {};
+        for (int i = 0; i < N; ++i) values[i] = simd::load_register<Stored, count>(pixels(i))[Source::channel];
+        return values;
+      }));
+    } else {
+      return simd::convert<L>(
+          simd::load_in_turns<Stored, N, smaller<int>(map.repeat, N), count, Source::channel>(pixels));
+    }
   }
 };
 
@@ -98,12 +141,6 @@ WEFT_INLINE Primitive primitive_from(const Param* params) {
     return Primitive(params);
   }
 }
-
-template <class Primitive>
-inline constexpr int cost_of = 1;
-template <class Primitive>
-  requires requires { Primitive::cost; }
-inline constexpr int cost_of<Primitive> = Primitive::cost;
 
 // Unlike a lambda, it is one type wherever the primitive is used, so all those places share the code.
 template <class Primitive>
@@ -155,7 +192,8 @@ WEFT_FUSED void only_if_reached() { asm volatile("" ::: "memory"); }
 template <class Condition, class Then, class Else>
 struct Branch {
   using Lane = typename Then::Lane;
-  static constexpr Weight weight = Then::weight + Weight{Else::weight.narrowest, Else::weight.widest, 0};
+  static constexpr Weight weight =
+      Then::weight + Weight{Else::weight.narrowest, Else::weight.widest, 0, Else::weight.loop_registers};
 
   WEFT_FUSED explicit Branch(const Param* params) : taken(Condition::holds(params)), then(params), otherwise(params) {}
 

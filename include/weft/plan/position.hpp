@@ -13,7 +13,7 @@ struct Counter : Plain {
   static constexpr Interval likely = {0, 1 << 20};
   static constexpr bool varies = true;
 
-  static constexpr void note(PortUse* uses) { uses[At] = {Access::Position, LaneType::S32, 1}; }
+  static constexpr void note(Uses& uses) { uses[At] = {Access::Position, LaneType::S32, 1}; }
 
   template <class B>
   WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {

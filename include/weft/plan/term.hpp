@@ -3,7 +3,7 @@
 // A range may rest on guesses about scalars and sources. verify() checks those against their values at assignment.
 #pragma once
 
-#include <weft/expr/arithmetic.hpp>
+#include <weft/expr/mapping.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -22,6 +22,39 @@ struct PortUse {
   u8 bytes = 0;
   u8 channels = 1;
   u8 channel = 0;
+};
+
+// What note() writes to: a use for each port, and the distinct Reads if it has room for them. Their operands are ports.
+struct Uses {
+  static constexpr int most_reads = 128;
+
+  PortUse* ports;
+  Read* reads = nullptr;
+  int read_count = 0;
+
+  constexpr PortUse& operator[](int port) const { return ports[port]; }
+  constexpr void add(const Read& read) {
+    if (reads == nullptr) return;
+    for (int i = 0; i < read_count; ++i) {
+      if (reads[i] == read) return;
+    }
+    if (read_count == most_reads) refuse("a kernel reads at most 128 rows at offsets; eval a part of the expression");
+    reads[read_count++] = read;
+  }
+};
+
+// A port, as a map reads it.
+struct MappedPort {
+  int port;
+  Map map;
+
+  // Loads that differ only in their offset along the row share a cursor.
+  [[nodiscard]] constexpr Read read(bool takes_pixels) const {
+    Read cursor = {port, takes_pixels};
+    for (int slot = 0; slot < max_rank; ++slot) cursor.on[slot] = map.on[slot];
+    cursor.on[0].offset = 0;
+    return cursor;
+  }
 };
 
 // The values of a step that fits 128 bits, signed or not.
@@ -50,7 +83,7 @@ struct Plain {
   static constexpr bool small = true;     // measuring it needs no more than i64
   static constexpr Scaling scaling = Scaling::Absent;  // of this or a term beneath
 
-  static constexpr void note(PortUse* /*uses*/) {}
+  static constexpr void note(Uses& /*uses*/) {}
   WEFT_FUSED static bool verify(const Facts& /*facts*/) { return true; }
 };
 
@@ -73,30 +106,46 @@ WEFT_FUSED bool verify_by_measuring(const Facts& facts) {
 
 consteval bool is_small(Interval range) { return within(range, Interval{-(i64{1} << 62) + 1, (i64{1} << 62) - 1}); }
 
-// Elements at a cursor. If Count is above 1, the cursor points at whole pixels and these are channel K.
-template <int At, class T, int Count = 1, int K = 0>
+constexpr int port_number(int port) { return port; }
+constexpr int port_number(const MappedPort& at) { return at.port; }
+constexpr AxisMap along_row(int /*port*/) { return {}; }
+constexpr AxisMap along_row(const MappedPort& at) { return at.map.on[0]; }
+
+// Elements at a cursor. At is a port or a MappedPort.
+// If Count is above 1, the cursor points at whole pixels and these are channel K.
+template <auto At, class T, int Count = 1, int K = 0>
 struct Input : Plain {
   using Value = ValueOf<T>;
   using Stored = std::conditional_t<std::same_as<T, bool>, u8, T>;
-  static constexpr int port = At;
+  static constexpr auto place = At;
+  static constexpr bool is_mapped = !std::is_same_v<decltype(At), int>;
+  static constexpr int port = port_number(At);
+  // In elements, from one that a register takes to the next.
+  static constexpr int spacing = !is_mapped ? Count : along_row(At).repeat > 1 ? 1 : Count* along_row(At).step;
   static constexpr int channels = Count;
   static constexpr int channel = K;
   WEFT_LOCAL static constexpr Interval range = range_of_type<T>;
   static constexpr Interval likely = range;
 
-  static constexpr void note(PortUse* uses) {
-    uses[At] = {Count > 1 ? Access::Pixels : Access::Elements, lane_type_of<T>(), sizeof(T), Count, K};
+  static constexpr void note(Uses& uses) {
+    if constexpr (is_mapped) {
+      if (uses[port].channels == 1) uses[port] = {uses[port].access, lane_type_of<T>(), sizeof(T), Count, K};
+      uses.add(At.read(Count > 1));
+    } else {
+      uses[At] = {Count > 1 ? Access::Pixels : Access::Elements, lane_type_of<T>(), sizeof(T), Count, K};
+    }
   }
 };
 
-// An integer source, assumed to fit the lane T. Bounds has its `widest` and `likely` ranges.
-template <int At, class T, class Bounds>
+// An integer source, assumed to fit the lane T. Bounds has its `widest` and `likely` ranges, and says whether the
+// true one `varies`.
+template <auto At, class T, class Bounds>
 struct Tile : Input<At, T> {
   using Value = Whole;
   WEFT_LOCAL static constexpr Interval range =
       clamped(Bounds::widest, std::same_as<T, Big> ? any_128_bits : values_of<T>);
   static constexpr Interval likely = Bounds::likely;
-  static constexpr bool varies = true;
+  static constexpr bool varies = Bounds::varies;
   static constexpr bool guesses = !std::same_as<T, Big> && !within(Bounds::widest, values_of<T>);
   static constexpr bool checked = guesses;
   static constexpr bool small = is_small(range);
@@ -104,12 +153,25 @@ struct Tile : Input<At, T> {
 
   template <class B>
   WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
-    const Interval found = facts.ports[At].source->range;
+    if (facts.ports == nullptr) {
+      // On the dense path it is a view of memory.
+      constexpr Between<B> all = bounds_as<B>(range);
+      actual = all;
+      return !guesses;
+    }
+    const Interval found = facts.ports[Tile::port].source->range;
     actual = {static_cast<B>(found.low), static_cast<B>(found.high)};
     return within(found, range);
   }
   WEFT_FUSED static bool verify(const Facts& facts) { return !checked || verify_by_measuring<Tile>(facts); }
 };
+
+template <class T>
+inline constexpr bool is_load = false;
+template <auto At, class T, int Count, int K>
+inline constexpr bool is_load<Input<At, T, Count, K>> = true;
+template <auto At, class T, class Bounds>
+inline constexpr bool is_load<Tile<At, T, Bounds>> = true;
 
 template <auto V>
 struct Known : Plain {
@@ -167,7 +229,7 @@ struct Entries : Plain {
   static constexpr Interval range = {0, 0};
   static constexpr Interval likely = range;
 
-  static constexpr void note(PortUse* uses) { uses[AtPort] = {Access::Table, lane_type_of<T>(), sizeof(T)}; }
+  static constexpr void note(Uses& uses) { uses[AtPort] = {Access::Table, lane_type_of<T>(), sizeof(T)}; }
   WEFT_FUSED static const void* data(const Param* params) { return from_param<const void*>(params[AtParam]); }
   WEFT_FUSED static u64 size(const Param* params) { return params[AtParam + 1]; }
   WEFT_FUSED static const u8* padded(const Param* params) { return reinterpret_cast<const u8*>(params + AtParam + 2); }
@@ -231,7 +293,7 @@ struct Term : Plain, FirstTwo<Args...> {
                                                          : lane_bits(likely) > 16               ? Scaling::OfWords
                                                                                                 : Scaling::OfBytes);
 
-  static constexpr void note(PortUse* uses) { (Args::note(uses), ...); }
+  static constexpr void note(Uses& uses) { (Args::note(uses), ...); }
 
   WEFT_FUSED static bool verify(const Facts& facts) {
     if constexpr (!checked) {
@@ -282,7 +344,7 @@ template <class Tag, class X>
 struct Shared : Like<X> {
   static constexpr bool checked = false;
 
-  static constexpr void note(PortUse* /*uses*/) {}
+  static constexpr void note(Uses& /*uses*/) {}
   WEFT_FUSED static bool verify(const Facts& /*facts*/) { return true; }
 };
 
@@ -292,7 +354,7 @@ struct Sharing : Like<Body> {
   static constexpr bool checked = X::checked || Body::checked;
   static constexpr Scaling scaling = scaling_in<X, Body>();
 
-  static constexpr void note(PortUse* uses) {
+  static constexpr void note(Uses& uses) {
     X::note(uses);
     Body::note(uses);
   }
@@ -317,7 +379,7 @@ struct Either : Plain {
 
   WEFT_FUSED static bool holds(const Param* params) { return Policy::value(params) == ConvertPolicy::Saturate; }
 
-  static constexpr void note(PortUse* uses) { Saturating::note(uses); }
+  static constexpr void note(Uses& uses) { Saturating::note(uses); }
   WEFT_FUSED static bool verify(const Facts& facts) {
     return holds(facts.params) ? Saturating::verify(facts) : Wrapping::verify(facts);
   }

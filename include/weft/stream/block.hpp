@@ -35,7 +35,7 @@ struct ShapeWalker : Walker {
 template <class X, int Rank>
 WEFT_FUSED Result shape_to_assign(const X& x, Shape<Rank>& shape) {
   using Node = NodeOf<const X&>;
-  if constexpr (Node::needs.sources > 0 || Node::needs.operand_rank < Node::needs.rank) {
+  if constexpr (Node::needs.sources + Node::needs.maps > 0 || Node::needs.operand_rank < Node::needs.rank) {
     return measure_shape(node_of(x), shape);
   } else {
     WEFT_UNROLL

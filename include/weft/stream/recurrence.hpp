@@ -114,7 +114,7 @@ WEFT_FUSED Strided strided(const T* data, const Shape<Rank>& shape, const Stride
 // A step's node, made ready to run. It refers to the node.
 template <class Node, class State, class Value, bool Rows>
 class Recurrence {
-  static_assert(Node::needs.sources + Node::needs.positions == 0,
+  static_assert(Node::needs.sources + Node::needs.maps + Node::needs.positions == 0,
                 "weft: a scan's function is element-wise; put filters, index and reductions in the scanned operand");
   static constexpr int ports = Node::needs.ports;
 

@@ -14,11 +14,10 @@ inline constexpr std::integral_constant<detail::Border, detail::Border::Periodic
 namespace detail::inline WEFT_ISA {
 
 // Fill is a scalar's node, or the Fixed kind of border.
-template <class Fill>
+template <class Fill, int Axis>
 struct Padding : KeepsRange {
   Index before, after;
   Fill fill;
-  int axis;
 
   static constexpr Interval widest(Interval operand) {
     if constexpr (!Exact<typename Fill::Value>) {
@@ -44,7 +43,7 @@ struct Padding : KeepsRange {
       settings.fill[0] = __builtin_bit_cast(u64, static_cast<double>(parts.real));
       settings.fill[1] = __builtin_bit_cast(u64, static_cast<double>(parts.imaginary));
     }
-    set_kind(source, pad_kind, axis, settings);
+    set_kind(source, pad_kind, Axis, settings);
   }
 
   // A border that is narrower than its operand turns back only once.
@@ -82,6 +81,24 @@ struct PaddingWithValue : MixesOperands {
 template <class T>
 concept NamedBorder = std::convertible_to<T, Border>;
 
+// filter(node), for a filter along the axes whose bits are set. Named borders on other axes only copy values, so they
+// move outside it: it then reads its operand where that lies.
+template <unsigned Axes>
+WEFT_FUSED auto filtered_within_borders(const auto& node, const auto& filter) {
+  return filter(node);
+}
+template <unsigned Axes, Border B, int Axis, class V, class Operand>
+WEFT_FUSED auto filtered_within_borders(const Sourced<Padding<Fixed<B>, Axis>, V, Operand>& node, const auto& filter) {
+  const auto padded = [&]<class X>(const X& x)
+                          WEFT_FUSED_LAMBDA { return sourced<typename X::Value>(node.settings, x); };
+  if constexpr ((Axes >> Axis & 1U) == 0) {
+    return padded(filtered_within_borders<Axes>(node.operand, filter));
+  } else {
+    return filtered_within_borders<Axes>(node.operand,
+                                         [&](const auto& x) WEFT_FUSED_LAMBDA { return filter(padded(x)); });
+  }
+}
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
@@ -92,8 +109,8 @@ WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, 
                     detail::Axis<K> /*axis*/ = {}) {
   using namespace detail;
   const auto padded = [&]<class V, class Node>(std::type_identity<V>, const Node& fill) WEFT_FUSED_LAMBDA {
-    Padding<Node> settings{
-        {}, static_cast<Index>(before), static_cast<Index>(after), fill, axis_from_front<K, rank_v<X>>()};
+    Padding<Node, axis_from_front<K, rank_v<X>>()> settings{
+        {}, static_cast<Index>(before), static_cast<Index>(after), fill};
     return expression(sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x)))));
   };
   if constexpr (NamedBorder<Fill>) {
@@ -130,7 +147,14 @@ template <Expression X, class Fill, int K, int... Rest>
 WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, Fill&& border,
                     detail::AxisSet<K, Rest...> /*axes*/) {
   static_assert(detail::axis_bits<rank_v<X>>(axes<K, Rest...>) != 0);
-  if constexpr (sizeof...(Rest) == 0) {
+  using Plain = std::remove_cvref_t<Fill>;
+  constexpr bool is_last =
+      ((detail::axis_from_front<K, rank_v<X>>() > detail::axis_from_front<Rest, rank_v<X>>()) && ...);
+  if constexpr (!is_last && (detail::Scalar<Plain> || detail::NamedBorder<Plain>)) {
+    // The order changes no value. With the last axis first, the borders of the others are whole rows.
+    return weft::pad(weft::pad(static_cast<X&&>(x), before, after, border, axes<Rest...>), before, after, border,
+                     axis<K>);
+  } else if constexpr (sizeof...(Rest) == 0) {
     return weft::pad(static_cast<X&&>(x), before, after, static_cast<Fill&&>(border), axis<K>);
   } else {
     // A temporary Tensor is only borrowed here, and the last step owns it.

@@ -1,7 +1,10 @@
 // Changes of rate by a whole factor.
 #pragma once
 
-#include <weft/expr/sourced.hpp>
+#include <weft/expr/axes.hpp>
+#include <weft/expr/mapping.hpp>
+#include <weft/expr/rebuild.hpp>
+#include <weft/expr/sources/pad.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -14,24 +17,90 @@ struct Resampling : KeepsRange {
   WEFT_FUSED void describe(Source& source) const { set_kind(source, Kind, axis, factor); }
 };
 
-template <const SourceKind& Kind, int K, class X>
-WEFT_FUSED auto resampled(X&& x, Index factor) {
-  return expression(sourced<ValueOfOperand<X>>(Resampling<Kind>{{}, factor, axis_from_front<K, rank_v<X>>()},
-                                               node_of(static_cast<X&&>(x))));
+template <class T>
+concept WholeFactor = std::integral<T> || is_constant<T>;
+
+enum class RateChange : bool { Lower, Higher };
+
+template <RateChange R, int Axis, class Node>
+WEFT_FUSED auto resampled(const Node& node, std::integral auto factor) {
+  using Settings = std::conditional_t<R == RateChange::Lower, Resampling<decimate_kind>, Resampling<repeat_kind>>;
+  return sourced<typename Node::Value>(Settings{{}, static_cast<Index>(factor), Axis}, node);
+}
+
+consteval Map map_of_rate(RateChange rate, int slot, int factor) {
+  Map map;
+  (rate == RateChange::Lower ? map.on[slot].step : map.on[slot].repeat) = static_cast<i16>(factor);
+  return map;
+}
+
+// Whether a chain leaves an axis alone, down to a stage whose kernel could skip positions along it.
+template <class Node, int Axis>
+inline constexpr bool passes_on_axis = false;
+
+template <class Node>
+concept SkipsInKernel = chain_of<Node>.holds && Node::needs.maps > 0;
+
+template <class V, class Operand, int Axis>
+inline constexpr bool passes_on_axis<Sourced<OwnStage, V, Operand>, Axis> = SkipsInKernel<Operand>;
+template <Border B, int Padded, class V, class Operand, int Axis>
+inline constexpr bool passes_on_axis<Sourced<Padding<Fixed<B>, Padded>, V, Operand>, Axis> =
+    Padded != Axis && (passes_on_axis<Operand, Axis> || SkipsInKernel<Operand>);
+template <class Op, class V, class... Args, int Axis>
+inline constexpr bool passes_on_axis<Apply<Op, V, Args...>, Axis> =
+    chain_of<Apply<Op, V, Args...>>.holds &&
+    chain_of<Apply<Op, V, Args...>>.from_memory.on[Apply<Op, V, Args...>::needs.rank - 1 - Axis] == AxisMap{} &&
+    (passes_on_axis<Args, Axis> || ...);
+
+template <RateChange R, int Axis, class Node, auto Factor>
+WEFT_FUSED auto resampled(const Node& node, Constant<Factor> factor);
+
+template <int Axis, auto Factor>
+struct DecimateStage {
+  WEFT_FUSED auto operator()(const auto& node) const { return rebuilt(node, *this); }
+  WEFT_FUSED auto operand(const auto& node) const { return resampled<RateChange::Lower, Axis>(node, constant<Factor>); }
+};
+
+template <RateChange R, int Axis, class Node, auto Factor>
+WEFT_FUSED auto resampled(const Node& node, Constant<Factor> /*factor*/) {
+  static_assert(Factor >= 1, "weft: a factor is at least 1");
+  constexpr bool fits = Factor >= 1 && Big(+Factor) < most_reach;
+  constexpr Map map = map_of_rate(R, Node::needs.rank - 1 - Axis, fits ? static_cast<int>(Factor) : 1);
+  constexpr Chain of_a_stage = {!OneOf<typename Node::Value, WholeComplex, ComplexDouble>, 1, !ComplexNode<Node>};
+  if constexpr (R == RateChange::Lower && passes_on_axis<Node, Axis>) {
+    return DecimateStage<Axis, Factor>()(node);
+  } else if constexpr (fits && takes_map(chain_of<Node>, map, 1)) {
+    return mapped<map>(node);
+  } else if constexpr (fits && R == RateChange::Higher && takes_map(of_a_stage, map, 1) && chain_of<Node>.cost != 1) {
+    return mapped<map>(staged(node));
+  } else {
+    return resampled<R, Axis>(node, Factor);
+  }
+}
+
+template <RateChange R, unsigned Axes, class Node>
+WEFT_FUSED auto resampled_along(const Node& node, auto factor) {
+  if constexpr (Axes == 0) {
+    return expression(node);
+  } else {
+    return resampled_along<R, Axes&(Axes - 1)>(resampled<R, __builtin_ctz(Axes)>(node, factor), factor);
+  }
 }
 
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
 
-template <Expression X, int K = -1>
-WEFT_FUSED auto repeat(X&& x, std::integral auto factor, detail::Axis<K> /*axis*/ = {}) {
-  return detail::resampled<detail::repeat_kind, K>(static_cast<X&&>(x), static_cast<std::ptrdiff_t>(factor));
+template <Expression X, detail::OneOrMoreAxes Along = detail::Axis<-1>>
+WEFT_FUSED auto repeat(X&& x, detail::WholeFactor auto factor, Along /*along*/ = {}) {
+  using namespace detail;
+  return resampled_along<RateChange::Higher, axis_bits<rank_v<X>>(Along{})>(node_of(static_cast<X&&>(x)), factor);
 }
 
-template <Expression X, int K = -1>
-WEFT_FUSED auto decimate(X&& x, std::integral auto factor, detail::Axis<K> /*axis*/ = {}) {
-  return detail::resampled<detail::decimate_kind, K>(static_cast<X&&>(x), static_cast<std::ptrdiff_t>(factor));
+template <Expression X, detail::OneOrMoreAxes Along = detail::Axis<-1>>
+WEFT_FUSED auto decimate(X&& x, detail::WholeFactor auto factor, Along /*along*/ = {}) {
+  using namespace detail;
+  return resampled_along<RateChange::Lower, axis_bits<rank_v<X>>(Along{})>(node_of(static_cast<X&&>(x)), factor);
 }
 
 }  // namespace WEFT_ISA
