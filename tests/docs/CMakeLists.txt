@@ -12,8 +12,8 @@ add_custom_command(OUTPUT snippets.cpp
   VERBATIM)
 add_executable(weft_docs_snippets ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 target_include_directories(weft_docs_snippets PRIVATE .)
-target_compile_options(weft_docs_snippets PRIVATE -O0 -UNDEBUG -Wno-unused-variable -Wno-unused-but-set-variable)
-target_link_libraries(weft_docs_snippets PRIVATE weft_test_main)
+target_compile_options(weft_docs_snippets PRIVATE -Wno-unused-variable -Wno-unused-but-set-variable)
+weft_compile_as_bulk(weft_docs_snippets)
 
 add_test(NAME docs_snippets COMMAND weft_docs_snippets)
 add_test(NAME docs_quotations COMMAND Python3::Interpreter ${script} check-quotations ${pages})

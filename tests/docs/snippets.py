@@ -23,7 +23,7 @@ HEADERS = "weft/weft.hpp doctest/doctest.h cassert cstdint iomanip iostream tupl
 
 
 def generate(pages):
-    includes, tests = [f"#include <{header}>" for header in HEADERS], []
+    includes, tests = ["#undef NDEBUG", *(f"#include <{header}>" for header in HEADERS)], []
     for page in pages:
         text = page.read_text()
         for match in SNIPPET.finditer(text):

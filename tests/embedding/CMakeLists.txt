@@ -1,5 +1,5 @@
 # The checks that need no build of their own. The check-* scripts here do the rest, and .ci/run calls them.
-add_library(weft_embedding_main OBJECT main.cpp)
+add_library(weft_embedding_main OBJECT EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(weft_embedding_main PUBLIC doctest::doctest)
 target_compile_options(weft_embedding_main PRIVATE -O0)
 
@@ -8,12 +8,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
   find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
 
-  add_executable(weft_interop_tests interop/eigen.cpp interop/opencv.cpp interop/assertions.cpp)
+  add_executable(weft_interop_tests EXCLUDE_FROM_ALL interop/eigen.cpp interop/opencv.cpp interop/assertions.cpp)
   target_include_directories(weft_interop_tests SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
   target_link_libraries(weft_interop_tests PRIVATE weft::weft weft_embedding_main Eigen3::Eigen "${OPENCV_CORE_LIBRARY}")
   target_compile_options(weft_interop_tests PRIVATE -O0 -UNDEBUG)
   add_test(NAME interop COMMAND weft_interop_tests)
-  set_tests_properties(interop PROPERTIES LABELS interop)
+  set_tests_properties(interop PROPERTIES LABELS "interop;extended")
+  add_dependencies(weft_extended weft_interop_tests)
   add_subdirectory(migrating)
 endif()
 

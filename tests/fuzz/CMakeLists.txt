@@ -13,4 +13,4 @@ foreach(first RANGE ${WEFT_FUZZ_FIRST} ${last} ${per_file})
   list(APPEND sources "${source}")
 endforeach()
 
-weft_add_checks(weft_fuzz OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} SOURCES ${sources})
+weft_add_checks(weft_fuzz SOURCES ${sources})

@@ -2,9 +2,9 @@
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(accuracy accuracy.cpp)
 endif()
-weft_add_checks(weft_test_maths OPTIONS ${WEFT_TEST_BULK_OPTIMIZATION} BATCH 4
-  SOURCES ${accuracy} functions.cpp same_bits.cpp scalar_fma.cpp inlined.cpp)
-set_source_files_properties(inlined.cpp PROPERTIES COMPILE_OPTIONS "${WEFT_TEST_OPTIMIZATION};-ffp-contract=fast")
+weft_add_checks(weft_test_maths BATCH 4 SOURCES ${accuracy} functions.cpp same_bits.cpp scalar_fma.cpp inlined.cpp)
+set_source_files_properties(inlined.cpp PROPERTIES COMPILE_OPTIONS "${WEFT_TEST_OPTIMIZATION};-ffp-contract=fast"
+  SKIP_PRECOMPILE_HEADERS ON)
 add_compile_definitions(ACCURACY_PAGE="${PROJECT_SOURCE_DIR}/docs/accuracy.md")
 
 add_executable(weft_test_every_float EXCLUDE_FROM_ALL every_float.cpp functions.cpp)

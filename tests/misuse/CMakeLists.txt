@@ -1,7 +1,4 @@
 # These only run the compiler, so once is enough: they are labelled `extended` and have nothing to build.
-add_custom_target(weft_extended)
-add_dependencies(weft_extended weft_test_values weft_test_idioms weft_test_chains weft_test_optimized)
-
 set(includes "$<TARGET_PROPERTY:weft,INTERFACE_INCLUDE_DIRECTORIES>")
 foreach(script IN ITEMS messages compile_growth)
   add_test(NAME weft_${script} COMMAND_EXPAND_LISTS

@@ -1,6 +1,6 @@
 add_executable(weft_ops_tests buffer.cpp cast.cpp faults.cpp multiply.cpp print.cpp reference_cases.cpp validation.cpp)
 target_compile_definitions(weft_ops_tests PRIVATE REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-target_compile_options(weft_ops_tests PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
+weft_compile_as_bulk(weft_ops_tests)
 target_link_libraries(weft_ops_tests PRIVATE weft_test_support)
 set_target_properties(weft_ops_tests PROPERTIES UNITY_BUILD ${WEFT_TEST_UNITY})
 weft_add_to_suite(weft_ops_tests)

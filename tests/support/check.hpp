@@ -87,6 +87,13 @@ struct WithoutThrowing : AtOnce {
   }
 };
 
+// A window leaves out the short way that an assignment inlines, which takes a third of the time to compile.
+struct AsOneWindow : AtOnce {
+  static void write(const auto& destination, const auto& source) {
+    assign(destination, source, weft::Window(destination.shape()));
+  }
+};
+
 struct InWindows : AtOnce {
   static void write(const auto& destination, const auto& source) {
     for (const int part : {2, 0, 4, 1, 3})
@@ -145,6 +152,13 @@ void check(const Given<Parameters...>& given, Formula /*formula*/,
   using Both = Compiled<Out, How, Formula, std::index_sequence_for<Parameters...>, Parameters...>;
   verify(given.scenario, {exact::type_of<Out>, Both::rank, Both::assign, Both::reference, where.file_name(),
                           static_cast<int>(where.line())});
+}
+
+// For a formula whose point is its arithmetic: the kernels are the same whichever way leads to them.
+template <class Out, class... Parameters, class Formula>
+void check_values(const Given<Parameters...>& given, Formula formula,
+                  std::source_location where = std::source_location::current()) {
+  check<Out, AsOneWindow>(given, formula, where);
 }
 
 }  // namespace harness

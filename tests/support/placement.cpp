@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace harness {
@@ -21,6 +22,10 @@ std::vector<std::size_t> axis_order(std::size_t rank, Layout layout, Random& ran
 
 Index lowest_of(const Dims& offsets) { return offsets.empty() ? 0 : std::ranges::min(offsets); }
 Index span_of(const Dims& offsets) { return offsets.empty() ? 0 : std::ranges::max(offsets) - lowest_of(offsets) + 1; }
+
+bool differ(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return std::memcmp(a.data(), b.data(), a.size()) != 0;
+}
 
 bool same_real(double a, double b, bool zero_has_sign) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b);
@@ -74,7 +79,7 @@ exact::Array Placement::read() const {
   return values;
 }
 
-bool Placement::changed() const { return !std::ranges::equal(memory_.with_margin(), snapshot_); }
+bool Placement::changed() const { return differ(memory_.with_margin(), snapshot_); }
 
 bool Placement::changed_outside_its_elements() const {
   std::vector<std::byte> expected = snapshot_;
@@ -82,7 +87,7 @@ bool Placement::changed_outside_its_elements() const {
   for (const Index offset : offsets_) {
     std::copy_n(data() + offset * type_.bytes, type_.bytes, expected.begin() + (origin + offset * type_.bytes));
   }
-  return !std::ranges::equal(memory_.with_margin(), expected);
+  return differ(memory_.with_margin(), expected);
 }
 
 Index first_difference(const exact::Array& found, const exact::Stored& expected) {

@@ -6,21 +6,21 @@
 
 TEST_CASE("complex arithmetic rounds each operation once") {
   const auto pairs = given(any<c64>(), any<c64>());
-  check<c64>(pairs, [](auto x, auto y) { return -x + conj(y) - y; });
-  check<c64>(pairs, [](auto x, auto y) { return x * y; });
-  check<c64>(pairs, [](auto x, auto y) { return x / y; });
-  check<float>(pairs, [](auto x, auto y) { return abs(x) + real(y) * imag(x) - norm(y); });
-  check<u8>(pairs, [](auto x, auto y) { return (x == y) + 2_c * (x != conj(x)); });
+  check_values<c64>(pairs, [](auto x, auto y) { return -x + conj(y) - y; });
+  check_values<c64>(pairs, [](auto x, auto y) { return x * y; });
+  check_values<c64>(pairs, [](auto x, auto y) { return x / y; });
+  check_values<float>(pairs, [](auto x, auto y) { return abs(x) + real(y) * imag(x) - norm(y); });
+  check_values<u8>(pairs, [](auto x, auto y) { return (x == y) + 2_c * (x != conj(x)); });
 }
 
 TEST_CASE("complex and real operands mix") {
   const auto ordinary = between<c64>(-4, 4);
-  check<c64>(given(ordinary, between<i16>(1, 99), between<float>(1, 2)),
-             [](auto z, auto n, auto x) { return (n * z + x) / x - n / z; });
-  check<c64>(given(ordinary, each({c64(0.5F, -2)})), [](auto z, auto k) { return z * k + 0.1; });
-  check<c64>(given(any<c64>(), any<i8>()), [](auto z, auto n) { return select(n > 0, z, n); });
-  check<c64>(given(any<float>()), [](auto x) { return x; });
-  check<c64>(given(pixels<u8, 1>(2)), [](auto iq) {
+  check_values<c64>(given(ordinary, between<i16>(1, 99), between<float>(1, 2)),
+                    [](auto z, auto n, auto x) { return (n * z + x) / x - n / z; });
+  check_values<c64>(given(ordinary, each({c64(0.5F, -2)})), [](auto z, auto k) { return z * k + 0.1; });
+  check_values<c64>(given(any<c64>(), any<i8>()), [](auto z, auto n) { return select(n > 0, z, n); });
+  check_values<c64>(given(any<float>()), [](auto x) { return x; });
+  check_values<c64>(given(pixels<u8, 1>(2)), [](auto iq) {
     auto [i, q] = channels<2>(iq);
     return complex(i - 127.5F, q);
   });
@@ -46,7 +46,7 @@ TEST_CASE("abs and quotients do not overflow or underflow on the way") {
   const Tensor<c128> z = {{0x3p1000, 0x4p1000}, {0x3p-1074, 0x4p-1074}};
   expect(Tensor<double>(abs(z)), {0x5p1000, 0x5p-1074});
   CHECK(Tensor<c128>(z / conj(z))(1) == c128(-0.28, 0.96));
-  check<c64>(given(any<float>(), any<c64>()).briefly(), [](auto x, auto y) { return x / y; });
+  check_values<c64>(given(any<float>(), any<c64>()).briefly(), [](auto x, auto y) { return x / y; });
 }
 
 TEST_CASE("an extreme neighbour changes no bit of abs or of a quotient") {
@@ -96,6 +96,7 @@ TEST_CASE("two integers make a complex integer") {
   expect(eval(abs(complex(Tensor<i64>{3}, Tensor<i64>{-4}))), {5});
   CHECK(eval(complex(big > 0, 0_c))(0) == ci64(1, 0));
   CHECK(sum(complex(Tensor<i8, 2>(3, 2), Tensor<i8>{1, 2})) == ci64(0, 9));
-  check<ci32>(given(any<ci16>(), any<i16>(), any<i16>()), [](auto iq, auto c, auto s) { return iq * complex(c, s); });
-  check<c64>(given(any<u8>(), any<i32>()).briefly(), [](auto i, auto q) { return complex(i, q) / 128.F; });
+  check_values<ci32>(given(any<ci16>(), any<i16>(), any<i16>()),
+                     [](auto iq, auto c, auto s) { return iq * complex(c, s); });
+  check_values<c64>(given(any<u8>(), any<i32>()).briefly(), [](auto i, auto q) { return complex(i, q) / 128.F; });
 }

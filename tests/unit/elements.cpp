@@ -25,13 +25,14 @@ TEST_CASE("int24 is three little-endian bytes") {
 }
 
 TEST_CASE("int24 is an integer like any other") {
-  check<int24>(given(any<int24>()), [](auto x) { return x; });
-  check<int24>(given(any<int24>(), any<i8>()), [](auto x, auto y) { return x + y; });
-  check<int24>(given(any<float>()), [](auto x) { return x; });
-  check<i32>(given(any<i64>(), each_overflow()).briefly(), [](auto x, auto policy) { return cast<int24>(x, policy); });
-  check<i64>(given(any<int24>()).briefly(), [](auto x) { return pad(x, 1, 2, reflect) * 3_c; });
-  check<int24>(given(each_table<int24>({drawn<int24>({17})}), any<i8>()).briefly(),
-               [](auto table, auto i) { return lookup(table, i); });
+  check_values<int24>(given(any<int24>()), [](auto x) { return x; });
+  check_values<int24>(given(any<int24>(), any<i8>()), [](auto x, auto y) { return x + y; });
+  check_values<int24>(given(any<float>()), [](auto x) { return x; });
+  check_values<i32>(given(any<i64>(), each_overflow()).briefly(),
+                    [](auto x, auto policy) { return cast<int24>(x, policy); });
+  check_values<i64>(given(any<int24>()).briefly(), [](auto x) { return pad(x, 1, 2, reflect) * 3_c; });
+  check_values<int24>(given(each_table<int24>({drawn<int24>({17})}), any<i8>()).briefly(),
+                      [](auto table, auto i) { return lookup(table, i); });
 }
 
 TEST_CASE("int24 channels are separated and interleaved") {
@@ -59,28 +60,28 @@ TEST_CASE("int24 channels are separated and interleaved") {
 
 TEST_CASE("complex integers are exact, and each part saturates") {
   const auto pairs = given(any<ci16>(), any<ci16>());
-  check<ci16>(pairs, [](auto x, auto y) { return divide(x * y, 32768_c, nearest_up); });
-  check<ci16>(given(any<ci16>(), any<ci16>(), each({1, 2, 65536, 131072, 3})).briefly(),
-              [](auto x, auto y, auto d) { return divide(x * y, d, down); });
-  check<ci64>(pairs, [](auto x, auto y) { return x * conj(y) - (-x << 2_c) + norm(y); });
-  check<ci32>(given(any<ci32>(), any<i8>(), each({ci16(3, -4)})).briefly(),
-              [](auto z, auto n, auto k) { return select(z == conj(z), n, cast<ci16>(z, wrap)) + k; });
-  check<i32>(given(any<ci16>(), any<u8>()).briefly(), [](auto z, auto n) { return imag(z + n) - real(z); });
-  check<ci16>(pairs.briefly(), [](auto x, auto y) { return let(x + y, [&](auto v) { return v * y / v; }); });
-  check<ci16>(given(each_table<ci16>({drawn<ci16>({9})}), any<i8>()).briefly(),
-              [](auto table, auto i) { return lookup(table, i); });
+  check_values<ci16>(pairs, [](auto x, auto y) { return divide(x * y, 32768_c, nearest_up); });
+  check_values<ci16>(given(any<ci16>(), any<ci16>(), each({1, 2, 65536, 131072, 3})).briefly(),
+                     [](auto x, auto y, auto d) { return divide(x * y, d, down); });
+  check_values<ci64>(pairs, [](auto x, auto y) { return x * conj(y) - (-x << 2_c) + norm(y); });
+  check_values<ci32>(given(any<ci32>(), any<i8>(), each({ci16(3, -4)})).briefly(),
+                     [](auto z, auto n, auto k) { return select(z == conj(z), n, cast<ci16>(z, wrap)) + k; });
+  check_values<i32>(given(any<ci16>(), any<u8>()).briefly(), [](auto z, auto n) { return imag(z + n) - real(z); });
+  check_values<ci16>(pairs.briefly(), [](auto x, auto y) { return let(x + y, [&](auto v) { return v * y / v; }); });
+  check_values<ci16>(given(each_table<ci16>({drawn<ci16>({9})}), any<i8>()).briefly(),
+                     [](auto table, auto i) { return lookup(table, i); });
 }
 
 TEST_CASE("complex integers meet floats") {
-  check<c64>(given(any<ci16>(), any<float>()).briefly(), [](auto z, auto x) { return z * x * abs(z); });
-  check<ci16>(given(any<c64>()).briefly(), [](auto z) { return z * 100.F; });
+  check_values<c64>(given(any<ci16>(), any<float>()).briefly(), [](auto z, auto x) { return z * x * abs(z); });
+  check_values<ci16>(given(any<c64>()).briefly(), [](auto z) { return z * 100.F; });
   const Tensor<i32> big = {16777217, -5};
   CHECK(printed(Tensor<ci32>(complex(big, 1))) == "[16777217+1i       -5+1i]");
 }
 
 TEST_CASE("filters, borders and sums of complex integers are exact") {
-  check<ci32>(given(any<ci16>(), each_array<i16>({drawn<i16>({3})})).briefly(),
-              [](auto z, auto taps) { return correlate(pad(z, 1, 1, ci16(1, -2)), taps); });
+  check_values<ci32>(given(any<ci16>(), each_array<i16>({drawn<i16>({3})})).briefly(),
+                     [](auto z, auto taps) { return correlate(pad(z, 1, 1, ci16(1, -2)), taps); });
   const Tensor<ci16> z = {{32767, -32768}, {32767, -32767}};
   CHECK(sum(z) == ci64(65534, -65535));
   CHECK(mean(z) == c128(32767, -32767.5));
@@ -91,10 +92,10 @@ TEST_CASE("filters, borders and sums of complex integers are exact") {
 
 TEST_CASE("complex<double> computes in double") {
   const auto pairs = given(any<c128>(), any<c128>());
-  check<c128>(pairs, [](auto x, auto y) { return x * conj(y) - x / y; });
-  check<double>(pairs.briefly(), [](auto x, auto y) { return select(x == y, norm(x), abs(y)); });
-  check<c64>(given(any<c128>(), any<c64>(), each({c128(0.1, 0.7)})).briefly(),
-             [](auto x, auto y, auto k) { return x * k * y; });
-  check<c128>(given(any<c128>()).briefly(), [](auto z) { return z; });
-  check<c128>(given(between<c128>(-4, 4)).briefly(), [](auto z) { return sum(pad(z, 1, 0, 0.1), axis<1>); });
+  check_values<c128>(pairs, [](auto x, auto y) { return x * conj(y) - x / y; });
+  check_values<double>(pairs.briefly(), [](auto x, auto y) { return select(x == y, norm(x), abs(y)); });
+  check_values<c64>(given(any<c128>(), any<c64>(), each({c128(0.1, 0.7)})).briefly(),
+                    [](auto x, auto y, auto k) { return x * k * y; });
+  check_values<c128>(given(any<c128>()).briefly(), [](auto z) { return z; });
+  check_values<c128>(given(between<c128>(-4, 4)).briefly(), [](auto z) { return sum(pad(z, 1, 0, 0.1), axis<1>); });
 }

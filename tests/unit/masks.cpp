@@ -7,46 +7,49 @@ constexpr auto six_comparisons = [](auto a, auto b) {
   return (a < b) | ((a <= b) << 1_c) | ((a == b) << 2_c) | ((a != b) << 3_c) | ((a >= b) << 4_c) | ((a > b) << 5_c);
 };
 
+// The other three comparisons are these with their operands swapped, or negated.
+constexpr auto three_comparisons = [](auto a, auto b) { return (a < b) + 2_c * (a <= b) + 4_c * (a == b); };
+
 }  // namespace
 
 TEST_CASE("signed and unsigned compare by value") {
-  check<u8>(given(any<u8>(), any<u8>()).exhaustively(), six_comparisons);
-  check<u8>(given(any<i8>(), any<u8>()).exhaustively(), six_comparisons);
-  check<u8>(given(any<u16>(), any<u16>()), six_comparisons);
-  check<u8>(given(any<u32>(), any<u32>()), six_comparisons);
-  check<u8>(given(any<i64>(), any<i64>()), six_comparisons);
-  check<u8>(given(any<u64>(), any<u64>()), six_comparisons);
-  check<u8>(given(any<i64>(), any<u64>()), six_comparisons);
+  check_values<u8>(given(any<u8>(), any<u8>()).exhaustively(), six_comparisons);
+  check_values<u8>(given(any<i8>(), any<u8>()).exhaustively(), six_comparisons);
+  check_values<u8>(given(any<u16>(), any<u16>()), three_comparisons);
+  check_values<u8>(given(any<u32>(), any<u32>()), three_comparisons);
+  check_values<u8>(given(any<i64>(), any<i64>()), three_comparisons);
+  check_values<u8>(given(any<u64>(), any<u64>()), three_comparisons);
+  check_values<u8>(given(any<i64>(), any<u64>()), six_comparisons);
 }
 
 TEST_CASE("NaN is unequal to everything") {
-  check<u8>(given(any<float>(), any<float>()), six_comparisons);
-  check<u8>(given(any<double>(), any<i64>()), six_comparisons);
-  check<bool>(given(any<half>(), any<i32>()), [](auto a, auto b) { return !(a < b); });
+  check_values<u8>(given(any<float>(), any<float>()), six_comparisons);
+  check_values<u8>(given(any<double>(), any<i64>()), three_comparisons);
+  check_values<bool>(given(any<half>(), any<i32>()), [](auto a, auto b) { return !(a < b); });
 }
 
 TEST_CASE("masks of different widths combine") {
   const auto three = given(any<u8>(), any<double>(), any<bool>());
-  check<bool>(three, [](auto a, auto b, auto c) { return (a > 100 && b < 0.5) || !c; });
-  check<bool>(three, [](auto a, auto b, auto c) { return ((a > 100) & c) ^ ((b > 0) | c); });
-  check<i8>(three, [](auto a, auto b, auto c) { return (a && b) - c + 2_c * ~c; });
+  check_values<bool>(three, [](auto a, auto b, auto c) { return (a > 100 && b < 0.5) || !c; });
+  check_values<bool>(three, [](auto a, auto b, auto c) { return ((a > 100) & c) ^ ((b > 0) | c); });
+  check_values<i8>(three, [](auto a, auto b, auto c) { return (a && b) - c + 2_c * ~c; });
 }
 
 TEST_CASE("select takes the common type of its branches") {
   const auto choice = [](auto mask, auto a, auto b) { return select(mask > 0_c, a, b); };
-  check<i16>(given(any<i64>(), any<u8>(), any<i8>()), choice);
-  check<i64>(given(any<i8>(), any<u32>(), any<i32>()), choice);
-  check<double>(given(any<float>(), any<i32>(), any<float>()), choice);
-  check<u8>(given(any<bool>(), any<u8>()), [](auto mask, auto a) { return select(mask, a, 300); });
-  check<double>(given(any<float>()), [](auto x) { return select(x == x, x, 0.1); });
+  check_values<i16>(given(any<i64>(), any<u8>(), any<i8>()), choice);
+  check_values<i64>(given(any<i8>(), any<u32>(), any<i32>()), choice);
+  check_values<double>(given(any<float>(), any<i32>(), any<float>()), choice);
+  check_values<u8>(given(any<bool>(), any<u8>()), [](auto mask, auto a) { return select(mask, a, 300); });
+  check_values<double>(given(any<float>()), [](auto x) { return select(x == x, x, 0.1); });
 }
 
 TEST_CASE("min and max of wide integers") {
   const auto spread = [](auto a, auto b) { return max(a, b) - min(a, b) / 2_c; };
-  check<u16>(given(any<u16>(), any<u16>()), spread);
-  check<i64>(given(any<i32>(), any<i32>()), spread);
-  check<u32>(given(any<u32>(), any<u32>()), spread);
-  check<u64>(given(any<u64>(), any<u64>()), spread);
+  check_values<u16>(given(any<u16>(), any<u16>()), spread);
+  check_values<i64>(given(any<i32>(), any<i32>()), spread);
+  check_values<u32>(given(any<u32>(), any<u32>()), spread);
+  check_values<u64>(given(any<u64>(), any<u64>()), spread);
 }
 
 TEST_CASE("min, max and clamp of const tensors are weft's, even beside std's") {
@@ -75,22 +78,24 @@ TEST_CASE("an integer and a float compare by value") {
   expect(eval(Tensor<c64>{{2e7F, 0}} == 20000001), {0});
 
   // Beside its own nearest float, an integer is most often misjudged.
-  const auto beside_float = [](auto n) { return six_comparisons(n, cast<float>(n)); };
-  const auto beside_double = [](auto n) { return six_comparisons(cast<double>(n), n); };
-  check<u8>(given(any<i32>(), any<float>()), six_comparisons);
-  check<u8>(given(any<i32, 1>()).exhaustively(), beside_float);
-  check<u8>(given(any<u32, 1>()).exhaustively(), beside_float);
-  check<u8>(given(any<i64, 1>()).exhaustively(), beside_double);
-  check<u8>(given(any<u64, 1>()).exhaustively(), beside_float);
-  check<u8>(given(any<i64>(), any<u64>()).briefly(), [](auto a, auto b) {
+  const auto beside_float = [](auto n) { return three_comparisons(n, cast<float>(n)); };
+  const auto beside_double = [](auto n) { return three_comparisons(cast<double>(n), n); };
+  check_values<u8>(given(any<i32>(), any<float>()), six_comparisons);
+  check_values<u8>(given(any<i32, 1>()).exhaustively(), beside_float);
+  check_values<u8>(given(any<u32, 1>()).exhaustively(), beside_float);
+  check_values<u8>(given(any<i64, 1>()).exhaustively(), beside_double);
+  check_values<u8>(given(any<u64, 1>()).exhaustively(), beside_float);
+  check_values<u8>(given(any<i64>(), any<u64>()).briefly(), [](auto a, auto b) {
     return let(a * b, [](auto n) { return (n < cast<double>(n)) + 2_c * (n == cast<float>(n)); });
   });
-  check<u8>(given(any<i32>(), each({0x1p24F, -0x1p31F, 0x1p31F, 0.5F})).briefly(), six_comparisons);
-  check<i16>(given(any<i16>(), each({3, 30001})).briefly(),
-             [](auto n, auto k) { return select(n * k > cast<float>(n * k), n, 7_c); });
-  check<u8>(given(any<float, 1>(), each<i64>({16777217, -16777217, 16777219, -16777219, INT64_MAX, 3})).exhaustively(),
-            six_comparisons);
-  check<u8>(given(each<u64>({(u64{1} << 53) + 1, ~u64{0}, 0}), any<double, 1>()).exhaustively(), six_comparisons);
+  check_values<u8>(given(any<i32>(), each({0x1p24F, -0x1p31F, 0x1p31F, 0.5F})).briefly(), six_comparisons);
+  check_values<i16>(given(any<i16>(), each({3, 30001})).briefly(),
+                    [](auto n, auto k) { return select(n * k > cast<float>(n * k), n, 7_c); });
+  check_values<u8>(
+      given(any<float, 1>(), each<i64>({16777217, -16777217, 16777219, -16777219, INT64_MAX, 3})).exhaustively(),
+      six_comparisons);
+  check_values<u8>(given(each<u64>({(u64{1} << 53) + 1, ~u64{0}, 0}), any<double, 1>()).exhaustively(),
+                   six_comparisons);
 }
 
 TEST_CASE("a comparison cuts up only integers that the float would round") {

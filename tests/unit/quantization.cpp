@@ -7,24 +7,24 @@ TEST_CASE("every code is read as its real value") {
   const auto as_is = [](auto q) { return q; };
   for (const Quantization& each :
        {Quantization{}, Quantization{0.02F, 127}, Quantization{3e-41F, 1}, Quantization{3e37F, 0}}) {
-    check<float>(given(any<qasymm8>(each)).briefly(), as_is);
-    check<double>(given(any<qasymm8_signed>({each.scale, -each.zero_point - 1})).briefly(), as_is);
-    check<float>(given(any<qsymm16>({each.scale, 0})).exhaustively().briefly(), as_is);
+    check_values<float>(given(any<qasymm8>(each)).briefly(), as_is);
+    check_values<double>(given(any<qasymm8_signed>({each.scale, -each.zero_point - 1})).briefly(), as_is);
+    check_values<float>(given(any<qsymm16>({each.scale, 0})).exhaustively().briefly(), as_is);
   }
-  check<i16>(given(any<qasymm8>({0.5F, 255}), each_rounding()),
-             [](auto q, auto rounding) { return cast<i16>(q, rounding); });
+  check_values<i16>(given(any<qasymm8>({0.5F, 255}), each_rounding()),
+                    [](auto q, auto rounding) { return cast<i16>(q, rounding); });
 }
 
 TEST_CASE("assignment quantizes once, and NaN gives the zero point") {
   const auto as_is = [](auto x) { return x; };
   const auto floats = given(any<float>()).exhaustively().briefly();
   for (const float scale : {1.F, 0.5F, 0.0123F, 1e-30F, 1e-42F, 3e38F}) {
-    check<qasymm8>(floats.into({scale, 3}), as_is);
-    check<qasymm8_signed>(floats.into({scale, -128}), as_is);
-    check<qsymm16>(floats.into({scale, 0}), as_is);
+    check_values<qasymm8>(floats.into({scale, 3}), as_is);
+    check_values<qasymm8_signed>(floats.into({scale, -128}), as_is);
+    check_values<qsymm16>(floats.into({scale, 0}), as_is);
   }
-  check<qasymm8>(given(any<i32>()).into({300.F, 255}), as_is);
-  check<qsymm16>(given(any<double>()).into({0.1F, 0}), as_is);
+  check_values<qasymm8>(given(any<i32>()).into({300.F, 255}), as_is);
+  check_values<qsymm16>(given(any<double>()).into({0.1F, 0}), as_is);
 }
 
 TEST_CASE("an exact tie goes to the even step, before the zero point is added") {
@@ -36,27 +36,29 @@ TEST_CASE("an exact tie goes to the even step, before the zero point is added") 
 TEST_CASE("arithmetic on every pair of codes") {
   const auto product = [](auto a, auto b) { return a * b; };
   const auto unsigned_pair = given(any<qasymm8>({0.02F, 128}), any<qasymm8>({0.031F, 3})).exhaustively();
-  check<qasymm8>(unsigned_pair.into({0.04F, 121}), [](auto a, auto b) { return a + b; });
-  check<qasymm8>(unsigned_pair.into({0.0235F, 0}), [](auto a, auto b) { return clamp(a * b, 0.F, 6.F); });
-  check<float>(unsigned_pair, product);
+  check_values<qasymm8>(unsigned_pair.into({0.04F, 121}), [](auto a, auto b) { return a + b; });
+  check_values<qasymm8>(unsigned_pair.into({0.0235F, 0}), [](auto a, auto b) { return clamp(a * b, 0.F, 6.F); });
+  check_values<float>(unsigned_pair, product);
   const auto mixed_pair = given(any<qasymm8_signed>({0.1F, -128}), any<qasymm8>({0.007F, 255})).exhaustively();
-  check<qasymm8_signed>(mixed_pair.into({0.3F, 127}), product);
-  check<qsymm16>(mixed_pair.into({0.001F, 0}), [](auto a, auto b) { return b - a; });
+  check_values<qasymm8_signed>(mixed_pair.into({0.3F, 127}), product);
+  check_values<qsymm16>(mixed_pair.into({0.001F, 0}), [](auto a, auto b) { return b - a; });
 }
 
 TEST_CASE("folded scales that overflow or vanish as floats") {
   const auto product = [](auto a, auto b) { return a * b; };
-  check<qasymm8>(given(any<qasymm8>({1e10F, 128}), any<qasymm8>({1e10F, 3})).into({1e-30F, 9}).briefly(), product);
-  check<qasymm8>(given(any<qasymm8>({1e-15F, 128}), any<qasymm8>({1e-15F, 3})).into({1e-28F, 9}).briefly(), product);
+  check_values<qasymm8>(given(any<qasymm8>({1e10F, 128}), any<qasymm8>({1e10F, 3})).into({1e-30F, 9}).briefly(),
+                        product);
+  check_values<qasymm8>(given(any<qasymm8>({1e-15F, 128}), any<qasymm8>({1e-15F, 3})).into({1e-28F, 9}).briefly(),
+                        product);
 }
 
 TEST_CASE("quantized and plain operands mix") {
-  check<qsymm16>(given(any<qsymm16>({0.001F, 0}), any<qsymm16>({0.002F, 0})).into({0.05F, 0}),
-                 [](auto a, auto b) { return a * b; });
-  check<qasymm8>(given(any<qasymm8>({0.1F, 9}), any<i8>(), each({0.3F, -0.25F, 0.F})).into({0.7F, 128}),
-                 [](auto q, auto a, auto k) { return q * a * k; });
-  check<qasymm8_signed>(given(any<qasymm8>({0.1F, 9})).into({0.13F, -20}), [](auto q) { return q; });
-  check<qasymm8>(given(any<qasymm8>({0.1F, 9})).into({0.13F, 20}), [](auto q) { return q; });
+  check_values<qsymm16>(given(any<qsymm16>({0.001F, 0}), any<qsymm16>({0.002F, 0})).into({0.05F, 0}),
+                        [](auto a, auto b) { return a * b; });
+  check_values<qasymm8>(given(any<qasymm8>({0.1F, 9}), any<i8>(), each({0.3F, -0.25F, 0.F})).into({0.7F, 128}),
+                        [](auto q, auto a, auto k) { return q * a * k; });
+  check_values<qasymm8_signed>(given(any<qasymm8>({0.1F, 9})).into({0.13F, -20}), [](auto q) { return q; });
+  check_values<qasymm8>(given(any<qasymm8>({0.1F, 9})).into({0.13F, 20}), [](auto q) { return q; });
   check<qasymm8, IntoRank<2>>(given(any<u8>(), each({1.F, -9.F})).into({0.1F, 50}),
                               [](auto /*shape*/, auto k) { return k; });
 }
@@ -105,8 +107,8 @@ TEST_CASE("per-channel quantization, along rows and across them") {
 }
 
 TEST_CASE("qasymm16 has 16-bit codes and a zero point") {
-  check<qasymm16>(given(any<qasymm16>({0.25F, 65535}), between<float>(-2e4, 2e4)).into({0.3F, 40000}).briefly(),
-                  [](auto q, auto x) { return q + x; });
+  check_values<qasymm16>(given(any<qasymm16>({0.25F, 65535}), between<float>(-2e4, 2e4)).into({0.3F, 40000}).briefly(),
+                         [](auto q, auto x) { return q + x; });
   Tensor<qasymm16> bad(Shape{1}, {1, 65536});
   expect_failure(try_assign(bad, 0), ErrorCode::BadQuantization);
 }

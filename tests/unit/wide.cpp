@@ -4,33 +4,35 @@
 #include "support/check.hpp"
 
 TEST_CASE("32-bit products are exact") {
-  check<i64>(given(any<i32>(), any<i32>()), [](auto a, auto b) { return a * b; });
-  check<u64>(given(any<u32>(), any<u32>()), [](auto a, auto b) { return a * b + a + b; });
-  check<i64>(given(any<i32>(), any<u32>()), [](auto a, auto b) { return a * b; });
-  check<i64>(given(any<i32>(), any<i32>()), [](auto a, auto b) { return a * a + b * b; });
+  check_values<i64>(given(any<i32>(), any<i32>()), [](auto a, auto b) { return a * b; });
+  check_values<u64>(given(any<u32>(), any<u32>()), [](auto a, auto b) { return a * b + a + b; });
+  check_values<i64>(given(any<i32>(), any<u32>()), [](auto a, auto b) { return a * b; });
+  check_values<i64>(given(any<i32>(), any<i32>()), [](auto a, auto b) { return a * a + b * b; });
 }
 
 TEST_CASE("64-bit sums and products are exact") {
   const auto signed_pair = given(any<i64>(), any<i64>());
   const auto unsigned_pair = given(any<u64>(), any<u64>());
   const auto mixed_pair = given(any<i64>(), any<u64>());
-  check<i64>(signed_pair, [](auto a, auto b) { return (a + b) >> 1_c; });
-  check<i64>(signed_pair, [](auto a, auto b) { return a * b; });
-  check<u64>(unsigned_pair, [](auto a, auto b) { return (a * b) >> 64; });
-  check<float>(unsigned_pair, [](auto a, auto b) { return a * b; });
-  check<double>(mixed_pair, [](auto a, auto b) { return a * b; });
-  check<bfloat16>(signed_pair, [](auto a, auto b) { return a * b; });
-  check<i64>(mixed_pair, [](auto a, auto b) { return min(a, b) - (b ^ a) % 1000; });
-  check<i64>(given(any<i64>(), any<i64>(), any<i64>(), each_rounding()),
-             [](auto a, auto b, auto c, auto rounding) { return divide(a * b, c, rounding); });
-  check<i64>(given(any<i64>(), any<i64>(), each({0x1p-63, 0x1p-126, 0x1p-127, 0x1p-128, 0x1p-200}), each_rounding()),
-             [](auto a, auto b, auto scale, auto rounding) { return cast<i64>(a * b * scale, rounding); });
+  check_values<i64>(signed_pair, [](auto a, auto b) { return (a + b) >> 1_c; });
+  check_values<i64>(signed_pair, [](auto a, auto b) { return a * b; });
+  check_values<u64>(unsigned_pair, [](auto a, auto b) { return (a * b) >> 64; });
+  check_values<float>(unsigned_pair, [](auto a, auto b) { return a * b; });
+  check_values<double>(mixed_pair, [](auto a, auto b) { return a * b; });
+  check_values<bfloat16>(signed_pair, [](auto a, auto b) { return a * b; });
+  check_values<i64>(mixed_pair, [](auto a, auto b) { return min(a, b) - (b ^ a) % 1000; });
+  check_values<i64>(given(any<i64>(), any<i64>(), any<i64>(), each_rounding()),
+                    [](auto a, auto b, auto c, auto rounding) { return divide(a * b, c, rounding); });
+  check_values<i64>(
+      given(any<i64>(), any<i64>(), each({0x1p-63, 0x1p-126, 0x1p-127, 0x1p-128, 0x1p-200}), each_rounding()),
+      [](auto a, auto b, auto scale, auto rounding) { return cast<i64>(a * b * scale, rounding); });
 }
 
 TEST_CASE("a wrap cast lifts the limit") {
-  check<u64>(given(any<u64>(), any<i64>()), [](auto a, auto b) { return cast<u64>(a * b * a * b - (a << 100), wrap); });
-  check<i32>(given(any<u64>(), any<i64>()),
-             [](auto a, auto b) { return cast<i32>(((a * a * a) ^ b) | ((b * b * b) & a), wrap); });
+  check_values<u64>(given(any<u64>(), any<i64>()),
+                    [](auto a, auto b) { return cast<u64>(a * b * a * b - (a << 100), wrap); });
+  check_values<i32>(given(any<u64>(), any<i64>()),
+                    [](auto a, auto b) { return cast<i32>(((a * a * a) ^ b) | ((b * b * b) & a), wrap); });
 }
 
 TEST_CASE("the limit is 128 bits, by the types of elements and the values of scalars") {

@@ -62,7 +62,9 @@ class Integer {
  private:
   constexpr Integer(Bits low, bool negative) : low_(low), negative_(negative) {}
 
-  Bits low_ = 0;
+  using PackedBits [[gnu::aligned(8)]] = Bits;  // the tests spend much of their time copying these
+
+  PackedBits low_ = 0;
   bool negative_ = false;  // weighs -2^128
 };
 
