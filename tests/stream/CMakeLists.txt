@@ -7,3 +7,4 @@ set_target_properties(weft_stream_tests PROPERTIES UNITY_BUILD ${WEFT_TEST_UNITY
 weft_add_to_suite(weft_stream_tests)
 
 weft_add_checks(weft_test_scan SOURCES scan.cpp)
+weft_leave_to_ci(weft_test_scan)
