@@ -10,7 +10,7 @@
 #include <utility>
 #include <weft/weft.hpp>
 
-#include "support/exact/along_axis.hpp"
+#include "support/exact/stencil.hpp"
 #include "support/expect.hpp"
 #include "support/given.hpp"
 

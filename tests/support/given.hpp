@@ -78,6 +78,14 @@ Viewed<T, Rank + 1> pixels(Index channels) {
   return {{elements_input(exact::type_of<T>, values_of(exact::type_of<T>), Rank, channels)}};
 }
 
+// An operand whose shape follows from a trial's rows and columns. With a margin of 1, its lengths are {1, 0, 2} and
+// {0, 1, 2}; {0, 0, 5} is an axis of 5. Any channels come after these.
+template <class T, int Rank, std::size_t Count>
+Viewed<T, Rank - 2 + int{Count}> shaped(Viewed<T, Rank> operand, const Length (&lengths)[Count]) {
+  operand.input.lengths.assign(lengths, lengths + Count);
+  return {{operand.input}};
+}
+
 // index<K>(), in a shape of this rank.
 template <int K>
 Position<K> position(int rank = 2) {

@@ -7,6 +7,13 @@
 
 namespace harness {
 
+// The length of an operand's axis: a trial's rows and columns, each times a factor, plus a constant.
+struct Length {
+  Index per_row = 0;
+  Index per_column = 0;
+  Index plus = 0;
+};
+
 struct Input {
   enum class Role { Elements, Choice, Position };
 
@@ -17,6 +24,8 @@ struct Input {
   Pool pool = nullptr;
   int rank = 0;
   Index channels = 0;
+  // If there are any, they stand for the trial's two axes.
+  std::vector<Length> lengths = {};
   // A Choice is a scalar, a policy, taps or a table. Every combination of choices is tried.
   std::vector<exact::Array> choices = {};
   bool contiguous = false;

@@ -103,10 +103,11 @@ class Generator {
   void add_operand(Trial& trial, const Input& input, bool broadcasts, bool keep_whole) {
     Dims shape = operand_shape(input, trial.shape);
     Dims distinct = shape;
-    for (std::size_t axis = 0; broadcasts && axis < static_cast<std::size_t>(input.rank); ++axis) {
+    const std::size_t rank = shape.size() - (input.channels > 0 ? 1 : 0);
+    for (std::size_t axis = 0; broadcasts && axis < rank; ++axis) {
       if (!random_.one_in(4)) continue;
       distinct[axis] = 1;
-      if (!keep_whole && !random_.one_in(3)) shape[axis] = 1;
+      if (!keep_whole && input.lengths.empty() && !random_.one_in(3)) shape[axis] = 1;
     }
     Array values(input.type->kind, distinct);
     for (exact::Number& value : values.values) value = draw(input.pool, random_);
@@ -142,7 +143,10 @@ class Generator {
   }
 
   static Dims operand_shape(const Input& input, const Dims& shape) {
-    Dims own(shape.end() - input.rank, shape.end());
+    Dims own(shape.end() - (input.lengths.empty() ? input.rank : 0), shape.end());
+    for (const Length& length : input.lengths)
+      own.push_back(
+          std::max<Index>(length.per_row * shape.end()[-2] + length.per_column * shape.back() + length.plus, 0));
     if (input.channels > 0) own.push_back(input.channels);
     return own;
   }

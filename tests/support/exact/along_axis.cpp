@@ -126,6 +126,39 @@ Array as_mean(const Array& x, const Number& total) {
   return promote(total.real / static_cast<double>(x.size()), x.kind);
 }
 
+Array filtered(const Array& x, const Array& taps, Axis axis, bool with_zeros) {
+  require(taps.size() > 0);
+  const std::vector<Array> each = neighbours(x, taps.shape, axis);
+  std::optional<Array> total;
+  Array tap(taps.kind, Dims{1});  // an element, so that a double tap is not narrowed as a scalar is
+  for (Index k = 0; k < taps.size(); ++k) {
+    tap[0] = taps[k];
+    if (!with_zeros && tap[0].whole == 0 && tap[0].real == 0) continue;
+    const Array term = each[static_cast<std::size_t>(k)] * tap;
+    total = total ? *total + term : term;
+  }
+  return total ? *total : Array(common_kind({&x, &tap}), each.front().shape);
+}
+
+// Counted from the front, so that they stay right while axes are added at the end.
+std::vector<Axis> resolve(const Axes& axes, const Dims& shape) {
+  std::vector<Axis> each;
+  each.reserve(axes.numbers.size());
+  for (const int number : axes.numbers) each.emplace_back(static_cast<int>(resolve(Axis(number), shape)));
+  return each;
+}
+
+std::vector<Axis> from_the_first(const Axes& axes, const Dims& shape) {
+  std::vector<Axis> each = resolve(axes, shape);
+  std::ranges::sort(each, {}, &Axis::number);
+  return each;
+}
+
+Array in_turn(Array x, const std::vector<Axis>& axes, const std::function<Array(const Array&, Axis)>& step) {
+  for (const Axis axis : axes) x = step(x, axis);
+  return x;
+}
+
 }  // namespace
 
 Array slice(const Array& x, Axis axis, Index begin, Index end, Index step) {
@@ -147,28 +180,26 @@ Array positions(const Dims& shape, Axis axis) {
   return broadcast(result, shape);
 }
 
+std::vector<Array> neighbours(const Array& x, const Dims& box, Axis axis) {
+  const Index length = length_of(x, axis) - box.front() + 1;
+  require(length >= 0, ErrorCode::ShapeMismatch);
+  std::vector<Array> each;
+  for (Index k = 0; k < box.front(); ++k) {
+    const Array shifted = slice(x, axis, k, k + length);
+    const std::vector<Array> row =
+        box.size() == 1 ? std::vector{shifted} : neighbours(shifted, {box.back()}, Axis(axis.number + 1));
+    each.insert(each.end(), row.begin(), row.end());
+  }
+  return each;
+}
+
 Array correlate(const Array& x, const Array& taps) {
   return correlate(x, taps, Axis(-static_cast<int>(taps.shape.size())));
 }
 
-Array correlate(const Array& x, const Array& taps, Axis axis) {
-  require(taps.size() > 0);
-  const bool planar = taps.shape.size() == 2;
-  const Axis across = planar ? Axis(axis.number + 1) : axis;
-  const Index columns = taps.shape.back();
-  const Index width = length_of(x, across) - columns + 1;
-  const Index height = planar ? length_of(x, axis) - taps.shape[0] + 1 : 1;
-  require(width >= 0 && height >= 0, ErrorCode::ShapeMismatch);
-  const auto term = [&](Index k) {
-    Array tap(taps.kind, Dims{1});  // an element, so that a double tap is not narrowed as a scalar is
-    tap[0] = taps[k];
-    const Array shifted = slice(x, across, k % columns, k % columns + width);
-    return (planar ? slice(shifted, axis, k / columns, k / columns + height) : shifted) * tap;
-  };
-  Array total = term(0);
-  for (Index k = 1; k < taps.size(); ++k) total = total + term(k);
-  return total;
-}
+Array correlate(const Array& x, const Array& taps, Axis axis) { return filtered(x, taps, axis, true); }
+
+Array correlate_without_zeros(const Array& x, const Array& taps, Axis axis) { return filtered(x, taps, axis, false); }
 
 Array pad(const Array& x, Index before, Index after, const Array& border, Axis axis) {
   const Array inside = padded(x, before, after, axis, [](Index i, Index n) { return i < n ? i : -1; });
@@ -212,7 +243,14 @@ Array windows(const Array& x, Index size, Index step, Axis axis) {
   require(size >= 1 && step >= 1 && size <= n);
   std::vector<Array> elements;
   for (Index k = 0; k < size; ++k) elements.push_back(slice(x, axis, k, n - size + k + 1, step));
-  return interleave(elements);
+  Array result = interleave(elements);
+  result.form = x.form;
+  if (x.unscaled) result.unscaled = std::make_shared<Array>(windows(*x.unscaled, size, step, axis));
+  return result;
+}
+
+Array windows(const Array& x, Index size, Index step, const Axes& axes) {
+  return in_turn(x, resolve(axes, x.shape), [=](const Array& y, Axis axis) { return windows(y, size, step, axis); });
 }
 
 Array take(const Array& x, const Array& positions, Axis axis) {
@@ -264,6 +302,14 @@ Array decimate(const Array& x, Index factor, Axis axis) {
 Array repeat(const Array& x, Index factor, Axis axis) {
   require(factor >= 1);
   return chosen(x, axis, length_of(x, axis) * factor, [&](Index i) { return i / factor; });
+}
+
+Array decimate(const Array& x, Index factor, const Axes& axes) {
+  return in_turn(x, resolve(axes, x.shape), [=](const Array& y, Axis axis) { return decimate(y, factor, axis); });
+}
+
+Array repeat(const Array& x, Index factor, const Axes& axes) {
+  return in_turn(x, resolve(axes, x.shape), [=](const Array& y, Axis axis) { return repeat(y, factor, axis); });
 }
 
 Array lookup(const Array& table, const Array& i) {
@@ -368,18 +414,41 @@ Array variance(const Array& given, Axis axis) {
   return promote(mean(distance * distance, axis), kind_of_mean(given));
 }
 
-Array sum(const Array& x, FirstTwoAxes /*axes*/) {
-  return promote(sum(sum(x.kind == Kind::Float ? promote(x, Kind::Double) : x, Axis(0)), Axis(1)), x.kind);
+Array sum(const Array& x, const Axes& axes) {
+  if (is_complex(x.kind)) return from_parts(sum(real(x), axes), sum(imag(x), axes));
+  const Array total = in_turn(x.kind == Kind::Float ? promote(x, Kind::Double) : x, from_the_first(axes, x.shape),
+                              [](const Array& y, Axis axis) { return sum(y, axis); });
+  return promote(total, x.kind);
 }
 
-Array mean(const Array& x, FirstTwoAxes axes) {
-  const Index count = x.shape[0] * x.shape[1];
+Array mean(const Array& x, const Axes& axes) {
+  Index count = 1;
+  for (const Axis axis : resolve(axes, x.shape)) count *= length_of(x, axis);
   require(count > 0);
   if (x.kind != Kind::Whole) return promote(sum(promote(x, Kind::Double), axes) / static_cast<double>(count), x.kind);
   const Array totals = sum(x, axes);
   Array means(Kind::Double, totals.shape);
   for (Index i = 0; i < means.size(); ++i) means[i].real = nearest_quotient(totals[i].whole, count);
   return means;
+}
+
+Array reduce_min(const Array& x, const Axes& axes) {
+  return in_turn(x, resolve(axes, x.shape), [](const Array& y, Axis axis) { return reduce_min(y, axis); });
+}
+
+Array reduce_max(const Array& x, const Axes& axes) {
+  return in_turn(x, resolve(axes, x.shape), [](const Array& y, Axis axis) { return reduce_max(y, axis); });
+}
+
+Array any_of(const Array& x, const Axes& axes) { return sum(x != 0, axes) > 0; }
+Array all_of(const Array& x, const Axes& axes) { return sum(x == 0, axes) == 0; }
+
+Array dropped(const Array& x, Axis axis) { return pick(x, axis, 0); }
+
+Array dropped(const Array& x, const Axes& axes) {
+  std::vector<Axis> each = from_the_first(axes, x.shape);
+  std::ranges::reverse(each);
+  return in_turn(x, each, [](const Array& y, Axis axis) { return dropped(y, axis); });
 }
 
 }  // namespace exact

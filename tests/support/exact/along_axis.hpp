@@ -18,6 +18,16 @@ struct Axis {
   Axis(weft::detail::Axis<K> /*axis*/) : number(K) {}
 };
 
+// The same for weft::axes<...>.
+struct Axes {
+  std::vector<int> numbers;
+
+  template <int... K>
+  Axes(weft::detail::AxisSet<K...> /*axes*/) : numbers{K...} {}
+};
+
+using Drop = weft::detail::DropAxes;
+
 // Elements begin, begin + step, ... below end.
 Array slice(const Array& x, Axis axis, Index begin, Index end, Index step = 1);
 // One index of an axis, which is dropped.
@@ -25,8 +35,12 @@ Array pick(const Array& x, Axis axis, Index at);
 // What index<k>() is in a destination of this shape.
 Array positions(const Dims& shape, Axis axis);
 
+// x as seen from each place of a box of one or two lengths, in row-major order. The box's first axis is `axis`.
+std::vector<Array> neighbours(const Array& x, const Dims& box, Axis axis);
+
 Array correlate(const Array& x, const Array& taps);
 Array correlate(const Array& x, const Array& taps, Axis axis);
+Array correlate_without_zeros(const Array& x, const Array& taps, Axis axis);
 Array pad(const Array& x, Index before, Index after, const Array& border, Axis axis = {});
 Array pad_replicating(const Array& x, Index before, Index after, Axis axis);
 Array pad_reflecting(const Array& x, Index before, Index after, Axis axis);
@@ -34,10 +48,13 @@ Array pad_symmetric(const Array& x, Index before, Index after, Axis axis);
 Array pad_periodic(const Array& x, Index before, Index after, Axis axis);
 Array decimate(const Array& x, Index factor, Axis axis = {});
 Array repeat(const Array& x, Index factor, Axis axis = {});
+Array decimate(const Array& x, Index factor, const Axes& axes);
+Array repeat(const Array& x, Index factor, const Axes& axes);
 Array lookup(const Array& table, const Array& i);
 
 Array flip(const Array& x, Axis axis);
 Array windows(const Array& x, Index size, Index step = 1, Axis axis = {});
+Array windows(const Array& x, Index size, Index step, const Axes& axes);
 Array take(const Array& x, const Array& positions, Axis axis = {});
 Array joined(Axis axis, const std::vector<Array>& parts);
 Array cumsum(const Array& x, Axis axis = {});
@@ -78,9 +95,25 @@ Array all_of(const Array& x, Axis axis);
 Array argmin(const Array& x, Axis axis);
 Array variance(const Array& x, Axis axis);
 
-// Over the first two axes, as axes<0, 1> asks.
-using FirstTwoAxes = decltype(weft::axes<0, 1>);
-Array sum(const Array& x, FirstTwoAxes axes);
-Array mean(const Array& x, FirstTwoAxes axes);
+Array sum(const Array& x, const Axes& axes);
+Array mean(const Array& x, const Axes& axes);
+Array reduce_min(const Array& x, const Axes& axes);
+Array reduce_max(const Array& x, const Axes& axes);
+Array any_of(const Array& x, const Axes& axes);
+Array all_of(const Array& x, const Axes& axes);
+
+// Without these axes, each of length 1.
+Array dropped(const Array& x, Axis axis);
+Array dropped(const Array& x, const Axes& axes);
+
+Array sum(const Array& x, auto along, Drop /*drop*/) { return dropped(sum(x, along), along); }
+Array mean(const Array& x, auto along, Drop /*drop*/) { return dropped(mean(x, along), along); }
+Array variance(const Array& x, auto along, Drop /*drop*/) { return dropped(variance(x, along), along); }
+Array reduce_min(const Array& x, auto along, Drop /*drop*/) { return dropped(reduce_min(x, along), along); }
+Array reduce_max(const Array& x, auto along, Drop /*drop*/) { return dropped(reduce_max(x, along), along); }
+Array argmin(const Array& x, auto along, Drop /*drop*/) { return dropped(argmin(x, along), along); }
+Array argmax(const Array& x, auto along, Drop /*drop*/) { return dropped(argmax(x, along), along); }
+Array any_of(const Array& x, auto along, Drop /*drop*/) { return dropped(any_of(x, along), along); }
+Array all_of(const Array& x, auto along, Drop /*drop*/) { return dropped(all_of(x, along), along); }
 
 }  // namespace exact

@@ -4,6 +4,8 @@
 
 #include <initializer_list>
 #include <optional>
+#include <tuple>
+#include <utility>
 #include <weft/core/policy.hpp>
 
 #include "support/exact/array.hpp"
@@ -84,9 +86,13 @@ Array cast(const Array& x, RoundingPolicy rounding) {
   return convert(x, type_of<T>, ConvertPolicy::Saturate, rounding);
 }
 
-template <class Body>
-Array let(const Array& x, Body body) {
-  return body(x);
+// The values, and then the function that takes them.
+template <class... Rest>
+auto let(const Array& first, const Rest&... rest) {
+  const std::tuple<const Rest&...> others(rest...);
+  return [&]<std::size_t... K>(std::index_sequence<K...>) {
+    return std::get<sizeof...(K)>(others)(first, Array(std::get<K>(others))...);
+  }(std::make_index_sequence<sizeof...(Rest) - 1>());
 }
 
 // What a destination holds after `= x`. A quantized value near a tie may be either of two codes.
