@@ -53,6 +53,30 @@ TEST_CASE("planes are read and written, apart and in place") {
   }
 }
 
+TEST_CASE("a few planes are interleaved and separated in registers") {
+  for (const Index channels : {2, 3, 4}) {
+    for (const Index frames : {15, 16, 63, 64, 65, 127, 300}) {
+      INFO(channels, " x ", frames);
+      const Host in(channels, frames);
+      const Host out(channels, frames);
+      Tensor<int24, 2> packed(frames, channels);
+      packed.permute(1, 0) = in.all() * -3.F;
+      out.all() = packed.permute(1, 0) * 2.F;
+      CHECK(out.wrong([](Index r, Index i) { return -6 * (1000 * r + i); }) == 0);
+      out.all() = out.all() + in.all();
+      CHECK(out.wrong([](Index r, Index i) { return -5 * (1000 * r + i); }) == 0);
+
+      Tensor<float, 2> mixed(frames, channels);
+      const auto by_channel = mixed.permute(1, 0);
+      by_channel = in.all();
+      by_channel = by_channel + out.all();
+      out.all() = by_channel;
+      CHECK(out.wrong([](Index r, Index i) { return -4 * (1000 * r + i); }) == 0);
+      CHECK(mixed(frames - 1, channels - 1) == static_cast<float>(-4 * (1000 * (channels - 1) + frames - 1)));
+    }
+  }
+}
+
 TEST_CASE("planes under sources") {
   const Host host(5, 3000);
   const Tensor<float> taps = {1, 2};

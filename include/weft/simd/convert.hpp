@@ -116,6 +116,17 @@ WEFT_FUSED Pack<To, N> round_saturated(const Pack<From, N>& a) {
   }
 }
 
+// The same for int24, which is left in lanes of int32.
+template <Mode M>
+WEFT_FUSED Reg<i32> round_to_int24(Reg<float> a) {
+  const Reg<i32> lowest_value = splat(i32{-0x800000});
+  if constexpr (on_x86) {
+    return maximum(to_int32(ModeTag<M>{}, number_at_most(a, splat(float{0x7fffff}))), lowest_value);
+  } else {
+    return minimum(maximum(to_integer(As<i32>{}, ModeTag<M>{}, a), lowest_value), splat(i32{0x7fffff}));
+  }
+}
+
 // Rounds, then wraps. Infinity and NaN give 0.
 template <class To, Mode M, Real From, int N>
 WEFT_FUSED Pack<To, N> round_wrapped(const Pack<From, N>& a) {

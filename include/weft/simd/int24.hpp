@@ -68,25 +68,44 @@ WEFT_FUSED Reg<i32> unpack_int24(Address from) {
   }
 }
 
-// The reverse. It may write into the next register's elements, so registers are stored in order.
+// The four elements of each block, side by side at its start.
+WEFT_FUSED Reg<u8> closed_up_in_blocks(auto values) {
+  return shuffle(as<u8>(values), as<u8>(values), [](int i) { return i / 16 * 16 + i % 16 % 12 * 4 / 3; });
+}
+
+// The reverse, for register I of the bytes that are stored. They come from two registers of values.
 template <int Count, int I, class Address>
-WEFT_FUSED void pack_int24(Address to, Reg<i32> values) {
+  requires has_masked_moves
+WEFT_FUSED void pack_int24(Address to, const Reg<u32>* values) {
+  constexpr int first = 4 * I / 3;
+  const Reg<u32> low = values[first];
+  const Reg<u32> high = values[(first + 1) * width<u32> < Count ? first + 1 : first];
+  Reg<u8> bytes;
+  if constexpr (permutes_bytes) {
+    bytes = shuffle(as<u8>(low), as<u8>(high), [](int i) { return (I % 3 * 16 + i) * 4 / 3; });
+  } else {
+    bytes = as<u8>(shuffle(as<u32>(closed_up_in_blocks(low)), as<u32>(closed_up_in_blocks(high)),
+                           [](int i) { return (I % 3 * 4 + i) * 4 / 3; }));
+  }
+  if constexpr ((I + 1) * register_bytes <= 3 * Count) {
+    store_register<u8>(recast<u8>(to) + I * register_bytes, bytes);
+  } else {
+    store_register<u8>(at_most_bytes(recast<u8>(to), 3 * Count) + I * register_bytes, bytes);
+  }
+}
+
+// The reverse, for register I of the values. It may write into the next one's elements, so they are stored in order.
+template <int Count, int I, class Address>
+WEFT_FUSED void pack_int24(Address to, const Reg<u32>* values) {
   constexpr int start = 3 * I * width<i32>;
   constexpr int total = 3 * Count;
   if constexpr (int24_in_blocks) {
-    const auto blocks =
-        shuffle(as<u8>(values), as<u8>(values), [](int i) { return i / 16 * 16 + i % 16 % 12 * 4 / 3; });
-    if constexpr (has_masked_moves) {
-      store_register<u32>(at_most_bytes(at_most_bytes(to, total) + I * width<i32>, 3 * width<i32>),
-                          shuffle(as<u32>(blocks), as<u32>(blocks), [](int i) { return i % 12 * 4 / 3; }));
-    } else {
-      [&]<int... K>(std::integer_sequence<int, K...>) WEFT_FUSED_LAMBDA {
-        const auto halves = as<u64>(blocks);
-        (store_piece<start + 12 * K, total>(to, __builtin_shufflevector(halves, halves, 2 * K, 2 * K + 1)), ...);
-      }(Upto<register_bytes / 16>());
-    }
+    [&]<int... K>(std::integer_sequence<int, K...>) WEFT_FUSED_LAMBDA {
+      const auto halves = as<u64>(closed_up_in_blocks(values[I]));
+      (store_piece<start + 12 * K, total>(to, __builtin_shufflevector(halves, halves, 2 * K, 2 * K + 1)), ...);
+    }(Upto<register_bytes / 16>());
   } else {
-    const auto pairs = (as<u64>(values) & 0xffffffU) | (as<u64>(values) >> 8 & 0xffffff000000U);
+    const auto pairs = (as<u64>(values[I]) & 0xffffffU) | (as<u64>(values[I]) >> 8 & 0xffffff000000U);
     [&]<int... K>(std::integer_sequence<int, K...>)
         WEFT_FUSED_LAMBDA { (store_piece<start + 6 * K, total>(to, u64{pairs[K]}), ...); }(Upto<width<u64>>());
   }
@@ -129,9 +148,10 @@ WEFT_FUSED void store_pixels(Address to, const Pack<T, N>& first, const Others&.
       store_channels(recast<u32>(mixed + count * i), planes);
     }
   }
+  constexpr int bytes = has_masked_moves ? 3 * N * count : 4 * N * count;
   [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
-    (pack_int24<N * count, I>(to, as<i32>(mixed[I])), ...);
-  }(Upto<(N * count + width<T> - 1) / width<T>>());
+    (pack_int24<N * count, I>(to, mixed), ...);
+  }(Upto<(bytes + register_bytes - 1) / register_bytes>());
 }
 
 template <int N>

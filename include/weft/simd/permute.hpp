@@ -1,0 +1,170 @@
+// Loads of elements that are not adjacent, by permutes whose indices are known only at run time.
+#pragma once
+
+#include <weft/runtime/rearrange.hpp>
+#include <weft/simd/int24.hpp>
+
+namespace weft::detail::inline WEFT_ISA::simd {
+
+inline constexpr bool has_permutes = on_neon || (on_x86 && shuffles_bytes);
+
+consteval Permute permute_for(std::size_t element_bytes) {
+  if (register_bytes == 64 && (element_bytes > 1 || permutes_bytes)) return Permute::Pairs;
+  return register_bytes == 32 && element_bytes > 2 ? Permute::Words : Permute::Bytes;
+}
+
+// The lane in which an element is moved, and the element that stands for all of its size, so that they share code.
+template <class T>
+using MovedLane = IntegerOf<sizeof(T) == 3 ? 32 : 8 * sizeof(T), false>;
+template <class T>
+using Moved = std::conditional_t<sizeof(T) == 3, int24, MovedLane<T>>;
+
+template <Permute How>
+struct PermuteTag {};
+
+// permuted() moves the lanes of a block's first load, and merged() adds those of a later one. T is a lane.
+#if defined(WEFT_NEON)
+WEFT_FUSED Reg<u8> permuted(PermuteTag<Permute::Bytes> /*how*/, Reg<u8> loaded, Reg<u8> indices) {
+  return vqtbl1q_u8(loaded, indices);
+}
+#elif defined(WEFT_X86) && defined(__SSSE3__)
+WEFT_FUSED Reg<u8> permuted(PermuteTag<Permute::Bytes> /*how*/, Reg<u8> loaded, Reg<u8> indices) {
+  return as<u8>(WEFT_MM(shuffle_epi8)(raw(loaded), raw(indices)));
+}
+#endif
+
+template <class T, class V>
+WEFT_FUSED V merged(PermuteTag<Permute::Bytes> how, V earlier, V loaded, V indices) {
+  return earlier | permuted(how, loaded, indices);
+}
+
+#if defined(WEFT_X86) && WEFT_REGISTER_BYTES == 32
+WEFT_FUSED Reg<u8> permuted(PermuteTag<Permute::Words> /*how*/, Reg<u8> loaded, Reg<u8> indices) {
+  return as<u8>(_mm256_permutevar8x32_epi32(raw(loaded), raw(indices)));
+}
+template <class T>
+WEFT_FUSED Reg<u8> merged(PermuteTag<Permute::Words> how, Reg<u8> earlier, Reg<u8> loaded, Reg<u8> indices) {
+  return as<u8>(_mm256_blendv_ps(as<float>(permuted(how, loaded, indices)), as<float>(earlier), as<float>(indices)));
+}
+#elif defined(WEFT_X86) && WEFT_REGISTER_BYTES == 64
+// The first merge moves the lanes of both its loads.
+WEFT_FUSED Reg<u8> permuted(PermuteTag<Permute::Pairs> /*how*/, Reg<u8> loaded, Reg<u8> /*indices*/) { return loaded; }
+template <class T, class V>
+WEFT_FUSED V merged(PermuteTag<Permute::Pairs> /*how*/, V earlier, V loaded, V indices) {
+  if constexpr (sizeof(T) == 1) {
+    return as<u8>(_mm512_permutex2var_epi8(raw(earlier), raw(indices), raw(loaded)));
+  } else if constexpr (sizeof(T) == 2) {
+    return as<u8>(_mm512_permutex2var_epi16(raw(earlier), raw(indices), raw(loaded)));
+  } else {
+    return as<u8>(_mm512_permutex2var_epi32(raw(earlier), raw(indices), raw(loaded)));
+  }
+}
+#endif
+
+// A register whose blocks start so many elements after `from`.
+template <int Blocks, class T>
+WEFT_FUSED Reg<u8> load_blocks(const T* from, const i16* starts) {
+  if constexpr (std::same_as<T, int24>) {
+    return as<u8>(unpack_int24<width<i32>, 0>(from + starts[0]));
+  } else if constexpr (Blocks == 1) {
+    return load_register<u8>(from + starts[0]);
+  } else {
+    const auto block = [&](int i) WEFT_FUSED_LAMBDA {
+      Block bytes;
+      __builtin_memcpy(&bytes, from + starts[i], sizeof bytes);
+      return bytes;
+    };
+    const auto low = __builtin_shufflevector(block(0), block(1), 0, 1, 2, 3);
+    if constexpr (Blocks == 2) {
+      return as<u8>(low);
+    } else {
+      const auto high = __builtin_shufflevector(block(2), block(3), 0, 1, 2, 3);
+      return as<u8>(__builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7));
+    }
+  }
+}
+
+// T is a Moved type.
+template <class T, int N, int... I>
+WEFT_LEVEL auto load_permuted(const Feed& feed, const Phase& phase, const std::byte* first,
+                              std::integer_sequence<int, I...> /*registers*/) {
+  using L = MovedLane<T>;
+  constexpr Permute permute = permute_for(sizeof(T));
+  constexpr PermuteTag<permute> how;
+  constexpr int blocks = register_bytes / bytes_in_block(permute);
+  Reg<u8> found[] = {permuted(how, load_blocks<blocks>(recast<const T>(first), phase.blocks + I * blocks),
+                              load_register<u8>(phase.indices + I * register_bytes))...};
+  const auto merge = [&](int k) WEFT_FUSED_LAMBDA {
+    const T* const from = recast<const T>(first + feed.apart[k]);
+    const u8* const indices = phase.indices + k * bytes_of_indices(permute, sizeof(L));
+    ((found[I] = merged<L>(how, found[I], load_blocks<blocks>(from, phase.blocks + I * blocks),
+                           load_register<u8>(indices + I * register_bytes))),
+     ...);
+  };
+  if constexpr (sizeof...(I) == 1) {
+    // The loop would cost as much as its body.
+    WEFT_UNROLL
+    for (int k = 1; k < longest_period; ++k) {
+      if (k >= feed.loads) break;
+      merge(k);
+    }
+  } else {
+    for (int k = 1; k < feed.loads; ++k) merge(k);
+  }
+  return Pack<L, N>{{as<L>(found[I])...}};
+}
+
+template <class To, int N, class T>
+WEFT_FUSED Pack<To, N> load_adjacent(const T* from) {
+  if constexpr (std::same_as<T, int24>) {
+    return load_int24<N>(from);
+  } else {
+    return load_as<To, N>(from);
+  }
+}
+
+// The address of one phase of a feed that may have loads, or else may be uniform.
+template <class T, bool MayPermute>
+struct Fed {
+  const Feed& feed;
+  const Phase& phase;
+  Index position;
+
+  [[nodiscard]] WEFT_FUSED T* first() const { return recast<T>(phase.first + position * feed.step); }
+  template <class To, int N>
+  [[nodiscard]] WEFT_FUSED Pack<To, N> load() const {
+    return load_fed<To, N>(*this);
+  }
+};
+
+// N is whole registers of T, here and below.
+template <class To, int N, class T>
+WEFT_LEVEL Pack<To, N> load_fed(Fed<T, false> from) {
+  const T* const uniform = recast<T>(from.phase.first);
+  if constexpr (sizeof(To) < sizeof(T)) {
+    if (from.feed.is_uniform) return convert<To>(repeated<N>(load_register<T>(uniform)));
+  } else if constexpr (N > width<To>) {
+    if (__builtin_expect(from.feed.is_uniform, true)) return repeated<N>(load_adjacent<To, width<To>, T>(uniform)[0]);
+  }
+  return load_adjacent<To, N, T>(from.first());
+}
+
+template <class To, int N, class T>
+WEFT_LEVEL Pack<To, N> load_fed(Fed<T, true> from) {
+  const T* const first = from.first();
+  if (from.feed.loads == 0) return load_adjacent<To, N>(first);
+  auto lanes = load_permuted<Moved<T>, N>(from.feed, from.phase, recast<const std::byte>(first),
+                                          Upto<N / width<MovedLane<T>>>());
+  if constexpr (std::same_as<T, int24>) {
+    return as<To>(lanes);
+  } else if constexpr (ShortFloat<T>) {
+    return decode<T>(lanes);
+  } else if constexpr (on_x86 && permutes_bytes && std::same_as<T, u8> && sizeof(To) == 4) {
+    return {{as<To>(spread_bytes<u32, 0, 1>(lanes[0])), as<To>(spread_bytes<u32, 16, 1>(lanes[0])),
+             as<To>(spread_bytes<u32, 32, 1>(lanes[0])), as<To>(spread_bytes<u32, 48, 1>(lanes[0]))}};
+  } else {
+    return convert<To>(as<T>(lanes));
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_ISA::simd
