@@ -5,17 +5,24 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
-// The instructions give their second operand if either is NaN. All bits set is a NaN too.
-#define WEFT_EXTREMES(F, p)                                                                         \
-  WEFT_FUSED Reg<F> at_most(Reg<F> a, Reg<F> limit) { return WEFT_MM(min_##p)(limit, a); }          \
-  WEFT_FUSED Reg<F> at_least(Reg<F> a, Reg<F> limit) { return WEFT_MM(max_##p)(limit, a); }         \
-  WEFT_FUSED Reg<F> minimum(Reg<F> a, Reg<F> b) { return as<F>(raw(at_most(a, b)) | raw(b != b)); } \
-  WEFT_FUSED Reg<F> maximum(Reg<F> a, Reg<F> b) { return as<F>(raw(at_least(a, b)) | raw(b != b)); }
+// The instructions give their second operand if either is NaN.
+#if WEFT_REGISTER_BYTES == 64
+#define WEFT_PASSING_NAN(F, extreme, p) _mm512_mask_##extreme##_##p(b, _mm512_cmp_##p##_mask(b, b, _CMP_ORD_Q), b, a)
+#else
+// All bits set is a NaN too.
+#define WEFT_PASSING_NAN(F, extreme, p) as<F>(raw(WEFT_MM(extreme##_##p)(b, a)) | raw(b != b))
+#endif
+#define WEFT_EXTREMES(F, p)                                                                 \
+  WEFT_FUSED Reg<F> at_most(Reg<F> a, Reg<F> limit) { return WEFT_MM(min_##p)(limit, a); }  \
+  WEFT_FUSED Reg<F> at_least(Reg<F> a, Reg<F> limit) { return WEFT_MM(max_##p)(limit, a); } \
+  WEFT_FUSED Reg<F> minimum(Reg<F> a, Reg<F> b) { return WEFT_PASSING_NAN(F, min, p); }     \
+  WEFT_FUSED Reg<F> maximum(Reg<F> a, Reg<F> b) { return WEFT_PASSING_NAN(F, max, p); }
 
 WEFT_EXTREMES(float, ps)
 WEFT_EXTREMES(double, pd)
 
 #undef WEFT_EXTREMES
+#undef WEFT_PASSING_NAN
 
 #if WEFT_REGISTER_BYTES == 64
 // These keep their masks out of the vector registers.
