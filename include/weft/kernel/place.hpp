@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/plan/position.hpp>
+#include <weft/simd/leading.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -19,6 +20,14 @@ consteval bool has_cursor(int at) {
 template <class Layout>
 consteval bool may_broadcast(int port) {
   return Layout::takes_broadcasts && port >= Layout::outputs && access_of<Layout>(port) == Access::Elements;
+}
+
+template <class Layout>
+consteval bool has_loops() {
+  for (int port = 0; port < Layout::ports; ++port) {
+    if (Layout::uses[port].access == Access::Looped) return true;
+  }
+  return false;
 }
 
 // If all that is read and written is complex, no step can tell in which order a register holds its elements.
@@ -72,6 +81,9 @@ struct Place {
     T* const first = reinterpret_cast<T*>(row.start[At] + offset);
     if constexpr (simd::has_blocks && !Masked && std::same_as<T, c32> && is_all_complex<Layout>()) {
       return simd::InAnyOrder{first};
+    } else if constexpr (Masked && Count == 1 && std::is_arithmetic_v<T> && has_loops<Layout>()) {
+      // GCC would thread the branches of a Bounded address into a maze, since every step of a loop is masked.
+      return simd::leading<u64>(first, count);
     } else if constexpr (Masked) {
       return simd::Bounded<T>{first, count * bytes};
     } else {

@@ -154,6 +154,23 @@ consteval auto integer_rule(RoundTo<To, Overflows> /*op*/, Into<L> /*target*/, T
   }
 }
 
+template <Mode M>
+struct RoundToInt24 {
+  static constexpr const char* idiom = "rounding conversion";
+  static constexpr int cost = 4;
+
+  WEFT_FUSED static auto apply(auto x) { return simd::round_to_int24<M>(x); }
+};
+
+// Floats need not saturate to int32 first.
+template <class L, class T, class X>
+  requires(Is<X, RoundTo<i32, ConvertPolicy::Saturate>> && std::same_as<typename X::First::Value, float> &&
+           X::Second::known)
+consteval auto integer_rule(FitInt24 /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/,
+                            Known<ConvertPolicy::Saturate> /*policy*/) {
+  return finish<Into<L>, T, Call<i32, RoundToInt24<mode_in<typename X::Second>>, Floating<typename X::First>>>();
+}
+
 // The two-byte floats
 
 template <class H>
