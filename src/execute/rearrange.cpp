@@ -96,7 +96,7 @@ class Job {
       feed_lines(port, cursor.row_bytes, kernel_.interleaving_step,
                  [&](Index k) { return address_of(cursor, cursor.step, k); });
     }
-    kernel_.interleaving(feeds_, Phases, rows, params_);
+    if (params_ != nullptr) kernel_.interleaving(feeds_, Phases, rows, params_);
     return true;
   }
 
@@ -208,6 +208,7 @@ class Job {
   }
 
   void permute(Index length) {
+    if (params_ == nullptr) return;
     if ((length & (kernel_.permuting_step - 1)) != 0 && is_in_place()) return permute_in_place(length);
     kernel_.permuting(feeds_, Phases, length, params_);
   }

@@ -64,7 +64,7 @@ struct Rearranger {
 // `data` is an array of their addresses.
 inline constexpr Index scattered_planes = lowest<Index>;
 
-// The body of every RearrangingKernel.
+// The body of every RearrangingKernel. With null params it writes nothing, and only says whether it would.
 bool rearrange(const Cursor* cursors, const Param* params, Index length, Index rows,
                const Rearranger& rearranger) noexcept;
 
