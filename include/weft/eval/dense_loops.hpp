@@ -1,104 +1,349 @@
-// The short way for filters and borders on one row of floats, whose schedule would take longer than their arithmetic.
-// Each source is computed whole on the stack, and the dense path then reads it as memory.
+// The dense path for reductions and filters of memory. It takes only small jobs, whose schedule would take longer than
+// their arithmetic.
 #pragma once
 
 #include <weft/eval/dense.hpp>
+#include <weft/eval/describe_reduction.hpp>
 #include <weft/eval/destination.hpp>
+#include <weft/eval/loop_operands.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
-// A row of V in memory, or a chain of sources above one whose settings all have `short_length` and `fill_short`.
-template <class Node, class V>
-inline constexpr bool is_short_chain = std::same_as<Node, Leaf<V, 1>>;
-template <class Node, class V>
-inline constexpr bool is_short_chain<With<Node, Buffer>, V> = is_short_chain<Node, V>;
-template <class Settings, Real V, class Operand>
-  requires requires(const Settings& settings, V* row) { settings.fill_short(row, row, Index{}); }
-inline constexpr bool is_short_chain<Sourced<Settings, V, Operand>, V> = is_short_chain<Operand, V>;
+// In elements taken. On x86 the library has the running CPU's registers, so it repays its set-up sooner the narrower
+// these are. It sets a filter up more slowly than a reduction.
+inline constexpr Index most_dense_reduced =
+    simd::on_x86 ? 4 * simd::register_bytes * simd::register_bytes : most_looped_elements;
+inline constexpr Index most_dense_filtered = simd::on_x86 ? 256 * simd::register_bytes : most_looped_elements;
 
-template <class Node>
-inline constexpr bool has_only_short_chains = Node::needs.sources == 0 || is_short_chain<Node, typename Node::Value>;
-template <class Op, class V, class... Args>
-inline constexpr bool has_only_short_chains<Apply<Op, V, Args...>> = (has_only_short_chains<Args> && ...);
+// The ways in which a kernel moves: along its row, down its rows, and with the index at each depth.
+inline constexpr int way_along = 0;
+inline constexpr int way_down = 1;
+inline constexpr int way_of_first_depth = 2;
 
-// The result has the node's values only if `fits` stays true.
-class WithSourcesComputed {
- public:
-  static constexpr Index bytes = 8 << 10;
+// The way that each slot of a body goes.
+struct SlotWays {
+  int of_slot[max_rank] = {way_along, way_down};
+  int depth = 0;
+  ReducedAxes axes = {};
 
-  template <class T>
-  WEFT_FUSED WithSourcesComputed(const Leaf<T, 1>& destination, std::byte*& next, bool& fits)
-      : written_(destination.data),
-        written_bytes_(static_cast<u64>(destination.shape[0]) * sizeof(T)),
-        next_(next),
-        end_(next + bytes),
-        fits_(fits) {}
-
-  template <class Node>
-  WEFT_FUSED auto operator()(const Node& node) const {
-    if constexpr (Node::needs.sources == 0) {
-      return node;
-    } else if constexpr (is_short_chain<Node, typename Node::Value>) {
-      return row_of(node);
-    } else {
-      return rebuilt(node, *this);
+  [[nodiscard]] consteval SlotWays beneath(ReducedAxes reduced) const {
+    SlotWays inner = {{}, depth + reduced.count(), reduced};
+    for (int slot = 0, result_slot = 0, next = inner.depth; slot < reduced.rank; ++slot) {
+      inner.of_slot[slot] = reduced.has_slot(slot) ? way_of_first_depth + --next : of_slot[result_slot];
+      if (!reduced.has_slot(slot) || !reduced.drops) ++result_slot;
     }
+    return inner;
+  }
+};
+
+// What is found out about one outermost reduction, and the cursors of its Ports.
+template <int Ports>
+struct LoopSurvey {
+  Cursor* cursors;
+  LoopSteps* steps;
+  int port = 0;
+  Index lengths[way_of_first_depth + most_loop_depth] = {1, 1, 1, 1, 1, 1};
+  const void* first_byte[static_cast<std::size_t>(Ports)] = {};
+  u64 span[static_cast<std::size_t>(Ports)] = {};
+  bool is_reduction[static_cast<std::size_t>(Ports)] = {};
+  bool is_valid = true;
+  bool can_loop = true;
+  bool is_adjacent_in_first_loop = true;
+};
+
+// Visits a body.
+template <SlotWays Way, class Survey>
+struct Surveyor : Walker {
+  Survey& survey;
+  Index inner_turns = 0;    // of the loops within the body
+  Index hoisted_turns = 0;  // ... that run before it
+
+  WEFT_FUSED void leaf(const auto& node) { memory(as_leaf(node)); }
+  WEFT_FUSED void source(const auto& node) { memory(as_leaf(node)); }
+  template <class T>
+  WEFT_FUSED void table(const Leaf<T, 1>& entries) {
+    survey.first_byte[survey.port] = entries.data;
+    survey.span[survey.port++] = static_cast<u64>(entries.shape[0]) * sizeof(T);
+  }
+
+  // Returns the turns that one result takes.
+  template <Reduction R, ReducedAxes Axes, Spelling S, class V, class X>
+  WEFT_FUSED Index reduction(const Sourced<Reducing<R, Axes, S>, V, X>& node) {
+    using Node = Sourced<Reducing<R, Axes, S>, V, X>;
+    const int own = survey.port++;
+    survey.is_reduction[own] = true;
+    // Never read, and so no broadcast.
+    survey.cursors[own] = {nullptr, 1, 0};
+    survey.steps[own] = {};
+    Surveyor<Way.beneath(Axes), Survey> body{*this, survey};
+    walk(node.operand, body);
+    static_cast<Walker&>(*this) = body;
+    Index count = 1;
+    Index turns = 1;
+    constexpr int end = Way.depth + Axes.count();
+    WEFT_UNROLL
+    for (int depth = Way.depth; depth < end; ++depth) {
+      survey.steps[own].at[depth] = count =
+          smaller(survey.lengths[way_of_first_depth + depth], most_looped_elements + 1);
+      survey.lengths[way_of_first_depth + depth] = 1;
+      turns *= count;
+    }
+    if (Node::has_partial_sums_when_long && !Node::loops_over_partial_sums && count > partial_sums)
+      survey.can_loop = false;
+    turns = turns * larger<Index>(body.inner_turns, 1) + body.hoisted_turns;
+    (Axes.is_constant_along(Way.axes) ? hoisted_turns : inner_turns) += turns;
+    return turns;
   }
 
  private:
-  // An overlap is left to the schedule, which refuses it whatever the length.
-  template <class V>
-  WEFT_FUSED Leaf<V, 1> row_of(const Leaf<V, 1>& row) const {
-    const u64 span = static_cast<u64>(row.shape[0]) * sizeof(V);
-    fits_ = fits_ && row.strides[0] == 1 && are_apart(bytes_after(row.data, written_), span, written_bytes_);
-    return row;
+  template <class T, int Rank>
+  WEFT_FUSED void memory(const Leaf<T, Rank>& leaf) {
+    Index bytes[way_of_first_depth + most_loop_depth] = {};
+    u64 span = sizeof(T);
+    bool valid = leaf.rigid_axes == 0;
+    const auto follow = [&](int axis, int way) WEFT_FUSED_LAMBDA {
+      const Index length = leaf.shape[axis];
+      if (length == 1) return;
+      valid =
+          valid && length > 0 && leaf.strides[axis] >= 0 && (survey.lengths[way] == 1 || survey.lengths[way] == length);
+      survey.lengths[way] = larger<Index>(length, 1);
+      bytes[way] = leaf.strides[axis] * Index{sizeof(T)};
+      span += static_cast<u64>(length - 1) * static_cast<u64>(bytes[way]);
+    };
+    [&]<int... K>(std::integer_sequence<int, K...>)
+        WEFT_FUSED_LAMBDA { (follow(K, Way.of_slot[Rank - 1 - K]), ...); }(simd::Upto<Rank>());
+    survey.is_valid = survey.is_valid && valid;
+    survey.can_loop = survey.can_loop && bytes[way_along] <= 2 * Index{sizeof(T)};
+    survey.is_adjacent_in_first_loop = survey.is_adjacent_in_first_loop && bytes[way_of_first_depth] == sizeof(T);
+    const int port = survey.port++;
+    survey.cursors[port] = {reinterpret_cast<std::byte*>(const_cast<T*>(leaf.data)), bytes[way_along], bytes[way_down]};
+    WEFT_UNROLL
+    for (int depth = 0; depth < Way.depth; ++depth) survey.steps[port].at[depth] = bytes[way_of_first_depth + depth];
+    survey.first_byte[port] = leaf.data;
+    survey.span[port] = span;
   }
-  template <class Node>
-  WEFT_FUSED auto row_of(const With<Node, Buffer>& owner) const {
-    return row_of(owner.node);
-  }
-  template <class Settings, class V, class Operand>
-  WEFT_FUSED Leaf<V, 1> row_of(const Sourced<Settings, V, Operand>& source) const {
-    auto operand = row_of(source.operand);
-    if constexpr (requires { source.settings.table; }) row_of(source.settings.table);
-    constexpr Index most = bytes / sizeof(V);
-    const Index length = fits_ && operand.shape[0] <= most ? source.settings.short_length(operand.shape[0]) : 0;
-    V* const row = reinterpret_cast<V*>(next_);
-    fits_ = length >= simd::width<V> && length <= (end_ - next_) / Index{sizeof(V)};
-    if (fits_) {
-      source.settings.fill_short(row, operand.data, length);
-      next_ += (length * Index{sizeof(V)} + simd::register_bytes - 1) & -simd::register_bytes;
-    }
-    return {row, Shape{length}, Strides{1}};
-  }
-
-  const void* written_;
-  u64 written_bytes_;
-  std::byte*& next_;
-  std::byte* end_;
-  bool& fits_;
 };
 
-// Never inlined, so that its buffer is not on the stack beneath a schedule's.
-template <class Root>
-[[gnu::noinline]] bool run_short_row(const Root& root) {
-  const auto& destination = item<0>(item<0>(root.args).args);
-  alignas(simd::register_bytes) std::byte buffer[WithSourcesComputed::bytes];
-  std::byte* next = buffer;
-  bool fits = destination.strides[0] == 1 && destination.shape[0] > 0;
-  auto computed = WithSourcesComputed(destination, next, fits)(root);
-  return fits && run_dense<ToDestinations<1>>(computed);
+template <Reduction R, ReducedAxes Axes, Spelling S, class V, class X, SlotWays Way, class Survey>
+WEFT_FUSED void walk(const Sourced<Reducing<R, Axes, S>, V, X>& node, Surveyor<Way, Survey>& surveyor) {
+  surveyor.reduction(node);
 }
+
+// Room for the results of reductions along rows, which a kernel of their own computes beforehand.
+struct RowResults {
+  static constexpr Index most = 128;
+
+  double values[most];
+};
+
+// Leaves V's in the place of the totals.
+template <class V>
+[[gnu::noinline]] void finish_rows(double* totals, Index rows, Index divisor) {
+  for (Index y = 0; y < rows; ++y) {
+    const auto value = static_cast<V>(totals[y] / static_cast<double>(divisor));
+    __builtin_memcpy(reinterpret_cast<std::byte*>(totals) + y * Index{sizeof(V)}, &value, sizeof value);
+  }
+}
+
+// To its base, a reduction is a leaf of the result's shape, and its body's operands are tables, which must lie apart
+// from the destinations.
+template <class Root, class Purpose>
+class DenseLoopWalker : public DenseWalker<Root, Purpose> {
+  using Base = DenseWalker<Root, Purpose>;
+
+ public:
+  WEFT_FUSED DenseLoopWalker(Param* params, Cursor* cursors, LoopSteps* steps, RowResults& results)
+      : Base(params, cursors), cursors_(cursors), steps_(steps), results_(results) {}
+
+  WEFT_FUSED void leaf(const auto& node) { ++port_, Base::leaf(node); }
+  WEFT_FUSED void table(const auto& entries) { ++port_, Base::table(entries); }
+  WEFT_FUSED void position(int axis) { ++port_, Base::position(axis); }
+
+  template <Reduction R, ReducedAxes Axes, Spelling S, class V, class X>
+  WEFT_FUSED void reduction(const Sourced<Reducing<R, Axes, S>, V, X>& node) {
+    constexpr int ports = 1 + X::needs.ports;
+    const int own = port_;
+    const Param* const params = this->param;
+    LoopSurvey<ports> survey = {cursors_ + own, steps_ + own};
+    Surveyor<SlotWays{}, LoopSurvey<ports>> surveyor{*this, survey};
+    const Index turns = surveyor.reduction(node);
+    static_cast<Walker&>(*this) = surveyor;
+
+    if constexpr (Reducing<R, Axes, S>::rank == 2) {
+      leaf(Leaf<u8, 2>(nullptr, {survey.lengths[way_down], survey.lengths[way_along]}, {0, 1}));
+    } else {
+      leaf(Leaf<u8, 1>(nullptr, Shape{survey.lengths[way_along]}, Strides{1}));
+    }
+    cursors_[own] = {nullptr, 1, 0};
+    WEFT_UNROLL
+    for (int i = 1; i < ports; ++i) {
+      table(Leaf<u8, 1>(static_cast<const u8*>(survey.first_byte[i]), Shape{static_cast<Index>(survey.span[i])}, {}));
+    }
+    loops_fit_ = loops_fit_ && survey.is_valid && turns <= most_looped_elements;
+
+    if constexpr (S == Spelling::Correlate) {
+      check_filter(own, item<1>(node.operand.args));
+      filter_turns_ += turns;
+    } else if (reduces_rows<R, Axes, V, X>(survey, own, params)) {
+      return;
+    } else {
+      reduction_turns_ += turns;
+    }
+    loops_fit_ = loops_fit_ && survey.can_loop;
+    WEFT_UNROLL
+    for (int i = 0; i < ports; ++i) must_loop_[own + i] = survey.is_reduction[i];
+  }
+
+  [[nodiscard]] WEFT_FUSED bool fits() const { return loops_fit_ && Base::fits(); }
+  [[nodiscard]] WEFT_FUSED bool runs_loops() const { return reduction_turns_ + filter_turns_ > 0; }
+
+  // Whether the variant has the loops, and they are short enough for so many results.
+  [[nodiscard]] WEFT_FUSED bool suits(const Variant& variant, Index results) const {
+    bool has_loops = true;
+    WEFT_UNROLL
+    for (int port = 0; port + 1 < Root::needs.ports; ++port)
+      has_loops = has_loops && (!must_loop_[port] || variant.uses[port + 1].access != Access::Shared);
+    return has_loops && (variant.takes_broadcasts || !Base::has_steps_of_zero()) &&
+           results * reduction_turns_ <= most_dense_reduced && results * filter_turns_ <= most_dense_filtered;
+  }
+
+ private:
+  template <class T>
+  WEFT_FUSED void check_filter(int own, const Leaf<T, 1>& taps) {
+    loops_fit_ = loops_fit_ && cursors_[own + 1].step == sizeof(T);
+    if constexpr (Integer<T>) {
+      loops_fit_ = loops_fit_ && (taps.strides[0] == 1 || taps.shape[0] == 1);
+      i32 gain = 0;
+      for (Index k = 0; k < (loops_fit_ ? taps.shape[0] : 0); ++k) gain += __builtin_abs(taps.data[k]);
+      const Index largest_sum = gain * -Index{lowest<T>};
+      loops_fit_ = loops_fit_ && largest_sum <= highest<i32>;
+      steps_[own].at[1] = largest_sum;
+    }
+  }
+
+  // Long rows of floats are better taken with the lanes along them. False, with nothing done, for anything else.
+  template <Reduction R, ReducedAxes Axes, class V, class X>
+  WEFT_FUSED bool reduces_rows(const auto& survey, int own, const Param* params) {
+    if constexpr (Axes.is_last_alone() && Axes.rank <= 2 && X::needs.loop_depth == 0 && Real<V>) {
+      const Kernel kernel = row_reducing_kernel<R, X>();
+      const Index count = steps_[own].at[0];
+      const Index rows = survey.lengths[Axes.drops ? way_along : way_down];
+      if (kernel == nullptr || !fits() || !survey.is_adjacent_in_first_loop || count <= partial_sums ||
+          rows > RowResults::most - results_used_ || rows * count > most_dense_reduced)
+        return false;
+      double* const totals = results_.values + results_used_;
+      results_used_ += rows;
+      Cursor cursors[1 + X::needs.ports];
+      cursors[0] = {reinterpret_cast<std::byte*>(totals), 0, sizeof(double)};
+      WEFT_UNROLL
+      for (int i = 1; i <= X::needs.ports; ++i) {
+        if (survey.span[i] == 0) continue;
+        const Cursor& cursor = cursors_[own + i];
+        cursors[i] = {cursor.data, 1, Axes.drops ? cursor.step : cursor.row_bytes};
+      }
+      kernel(cursors, params, count, rows, nullptr);
+      finish_rows<V>(totals, rows, R == Reduction::Mean ? count : 1);
+      const Index spacing = rows > 1 ? sizeof(V) : 0;
+      cursors_[own] = {cursors[0].data, Axes.drops ? spacing : 0, Axes.drops ? 0 : spacing};
+      steps_[own].at[0] = 0;
+      return true;
+    }
+    return false;
+  }
+
+  Cursor* cursors_;
+  LoopSteps* steps_;
+  RowResults& results_;
+  Index results_used_ = 0;
+  int port_ = 0;
+  bool loops_fit_ = true;
+  Index reduction_turns_ = 0;
+  Index filter_turns_ = 0;
+  bool must_loop_[Root::needs.ports] = {};
+};
+
+template <Reduction R, ReducedAxes Axes, Spelling S, class V, class X, class Root, class Purpose>
+WEFT_FUSED void walk(const Sourced<Reducing<R, Axes, S>, V, X>& node, DenseLoopWalker<Root, Purpose>& walker) {
+  walker.reduction(node);
+}
+
+// Runs one row that is shorter than a step, and needs no loop, on copies of its operands.
+template <int Ports, int Outputs>
+[[gnu::noinline]] void run_on_copies(const Variant& variant, const Cursor* cursors, const Param* params, Index length,
+                                     const LoopSteps* steps) {
+  alignas(simd::register_bytes) std::byte rows[Ports][max_step * sizeof(ComplexDouble)];
+  Cursor copies[Ports];
+  const auto bytes = [&](int port, Index count) { return static_cast<std::size_t>(count * variant.uses[port].bytes); };
+  for (int port = 0; port < Ports; ++port) {
+    copies[port] = cursors[port];
+    if (variant.uses[port].access != Access::Elements) continue;
+    copies[port].data = rows[port];
+    if (port < Outputs) continue;
+    __builtin_memset(rows[port], 0, bytes(port, variant.step));
+    __builtin_memcpy(rows[port], cursors[port].data, bytes(port, length));
+  }
+  variant.kernel(copies, params, variant.step, 1, steps);
+  for (int port = 0; port < Outputs; ++port) __builtin_memcpy(cursors[port].data, rows[port], bytes(port, length));
+}
+
+// A costly kernel soon repays a schedule, which also computes its repeated parts once.
+template <class Sink>
+concept CheapSink = Sink::weight.cost <= 32;
+
+template <int Outputs, class Root>
+WEFT_FUSED bool run_loops(const Root& /*root*/) {
+  return false;
+}
+template <int Outputs, class Root>
+  requires CheapSink<typename ToDestinations<Outputs>::template For<LikelyTerm<Root>>::Sink>
+WEFT_FUSED bool run_loops(const Root& root) {
+  using Visitor = DenseLoopWalker<Root, ToDestinations<Outputs>>;
+  using Kernels = Variants<Root, ToDestinations<Outputs>, Visitor::guesses & shared_pixels>;
+  constexpr Needs needs = Root::needs;
+  Cursor cursors[needs.ports];
+  LoopSteps steps[needs.ports];
+  Param params[needs.params + 1];
+  if constexpr (needs.params == 0) params[0] = 0;
+  RowResults results;
+  Visitor visitor(params, cursors, steps, results);
+  walk(root, visitor);
+  const Extents shape = visitor.shape();
+  const Index rows = needs.rank == 2 ? shape.length[0] : 1;
+  const Index length = shape.length[needs.rank - 1];
+  if (!visitor.fits() || length < 1 || rows * length > most_looped_elements) return false;
+  const int tier = Kernels::choose({params, nullptr, needs.positions > 0 ? &shape : nullptr, steps});
+  if (tier == Kernels::count) return false;
+  const Variant& variant = Kernels::at(tier);
+  if (variant.kernel == nullptr || !visitor.suits(variant, rows * larger<Index>(length, variant.step))) return false;
+  if (simd::has_masked_moves || length >= variant.step) {
+    variant.kernel(cursors, params, length, rows, steps);
+    return true;
+  }
+  if constexpr (!simd::has_masked_moves && needs.rank == 1 && needs.channels == 0) {
+    if (visitor.runs_loops()) return false;
+    run_on_copies<needs.ports, Outputs>(variant, cursors, params, length, steps);
+    return true;
+  }
+  return false;
+}
+
+template <class Root>
+concept HasDenseLoops =
+    Root::needs.sources > 0 && Root::needs.rank <= 2 && Root::needs.maps == 0 && loops_over_memory<Root>;
 
 // False, with nothing written, if the job needs a schedule or has an error.
 template <int Outputs, class Root>
-WEFT_FUSED bool run_unscheduled(const Root& root) {
-  return run_dense<ToDestinations<Outputs>>(root);
+WEFT_FUSED bool run_dense_loops(const Root& root) {
+  if constexpr (HasDenseLoops<Root>) {
+    return run_loops<Outputs>(FiltersAsLoops()(root));
+  } else {
+    return false;
+  }
 }
-template <int Outputs, class T, class Values>
-  requires(Values::needs.sources > 0 && has_only_short_chains<Values>)
-WEFT_FUSED bool run_unscheduled(const Apply<Store, void, Apply<Together, Together, Leaf<T, 1>>, Values>& root) {
-  return run_short_row(root);
+
+template <int Outputs, class Root>
+WEFT_FUSED bool run_unscheduled(const Root& root) {
+  return run_dense<ToDestinations<Outputs>>(root) || run_dense_loops<Outputs>(root);
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

@@ -3,36 +3,14 @@
 
 #include <weft/expr/axes.hpp>
 #include <weft/expr/bitwise.hpp>
+#include <weft/expr/constant_windows.hpp>
 #include <weft/expr/let.hpp>
 #include <weft/expr/masks.hpp>
+#include <weft/expr/reducing.hpp>
 #include <weft/expr/sources.hpp>
-#include <weft/runtime/reduction.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
-
-template <Reduction R, bool AlongLast>
-struct Reducing {
-  using Summing = std::integral_constant<Summed, (R > Reduction::Mean ? Summed::Not
-                                                  : AlongLast         ? Summed::Rows
-                                                                      : Summed::Columns)>;
-
-  int axis;
-  u8 earlier_steps;
-  LaneType rounded_to;
-  u8 order_is_reversed = 0;
-
-  static constexpr Interval over(Interval operand, Big length) {
-    if (R == Reduction::ArgMax) return {0, length};
-    return R == Reduction::Sum ? product_of(operand, Interval{0, length}) : operand;
-  }
-  static constexpr Interval widest(Interval operand) { return over(operand, highest<Index>); }
-  static constexpr Interval likely(Interval operand) { return over(operand, 4096); }
-
-  WEFT_FUSED void describe(Source& source, Kernel summing = nullptr) const {
-    set_kind(source, reduce_kind, axis, ReduceSettings{summing, R, earlier_steps, rounded_to, order_is_reversed, {}});
-  }
-};
 
 // What a reduction takes of its operand.
 template <Reduction R, class Node>
@@ -58,37 +36,22 @@ consteval auto reduced_value() {
 template <Reduction R, class Node>
 using ReducedValue = decltype(reduced_value<R, typename Node::Value>());
 
-// Reduces the axes whose bits are set to a V, one step for each, from the front. Floating totals stay double on the
-// way.
-template <Reduction R, class V, unsigned Bits, u8 EarlierSteps = 0, class Node>
-WEFT_FUSED auto reduced_in_steps(const Node& node) {
-  constexpr int first = __builtin_ctz(Bits);
-  constexpr unsigned rest = Bits & (Bits - 1);
-  constexpr bool adds = R <= Reduction::Mean;
-  if constexpr (rest == 0) {
-    constexpr LaneType lane = !adds || !Real<V> ? LaneType::Other : sizeof(V) == 4 ? LaneType::F32 : LaneType::F64;
-    return sourced<V>(Reducing < R, first + 1 == Node::needs.rank > {first, EarlierSteps, lane}, node);
-  } else {
-    constexpr Reduction step = adds ? Reduction::Sum : R;
-    using Partial = std::conditional_t<adds && Real<typename Node::Value>, double, ReducedValue<step, Node>>;
-    return reduced_in_steps<R, V, rest, EarlierSteps + 1>(reduced_in_steps<step, Partial, 1U << first>(node));
-  }
-}
-
-template <Reduction R, unsigned Bits, class Node>
+template <Reduction R, ReducedAxes Axes, class Node>
 WEFT_FUSED auto reduced_along(const Node& node) {
   constexpr bool in_floats = std::same_as<typename Node::Value, c32>;
-  if constexpr (ComplexNode<Node> && R <= Reduction::Mean && (!in_floats || __builtin_popcount(Bits) > 1)) {
-    auto re = reduced_along<R, Bits>(part_of<0>(node));
-    auto im = reduced_along<R, Bits>(part_of<1>(node));
+  if constexpr (ComplexNode<Node> && R <= Reduction::Mean && (!in_floats || Axes.count() > 1)) {
+    auto re = reduced_along<R, Axes>(part_of<0>(node));
+    auto im = reduced_along<R, Axes>(part_of<1>(node));
     if constexpr (in_floats) {
       return complex(expression(re), expression(im)).node;
     } else {
       return twin(re, im);
     }
+  } else if constexpr (SpeltOut<R, Axes, Node>) {
+    using Windows = ConstantWindows<Node, Axes.count()>;
+    return spelt_out<R, ReducedValue<R, Node>, Windows>(node, simd::Upto<Windows::second.size>());
   } else {
-    auto operand = reducible<R>(node);
-    return reduced_in_steps<R, ReducedValue<R, Node>, Bits>(operand);
+    return sourced<ReducedValue<R, Node>>(Reducing<R, Axes>{}, reducible<R>(node));
   }
 }
 
@@ -99,11 +62,9 @@ WEFT_FUSED auto order_reversed(const Node& node) {
   return (-expression(node)).node;
 }
 
-template <unsigned Bits>
+template <ReducedAxes Axes>
 WEFT_FUSED auto argmin_along(const auto& node) {
-  auto reduced = reduced_along<Reduction::ArgMax, Bits>(order_reversed(node));
-  reduced.settings.order_is_reversed = 1;
-  return reduced;
+  return sourced<Whole>(Reducing<Reduction::ArgMax, Axes, Spelling::ArgMin>{}, order_reversed(node));
 }
 
 // Floats leave a double so many spare bits that the rounding of their mean cannot show in their variance. Other
@@ -173,60 +134,58 @@ WEFT_FUSED auto squared_distance(const auto& node, const auto& centre) {
 template <class Node>
 using VarianceValue = std::conditional_t<OneOf<typename Node::Value, float, c32>, float, double>;
 
-template <unsigned Bits, class V>
+template <ReducedAxes Axes, class V>
 WEFT_FUSED auto mean_squared_distance(const auto& node) {
-  auto centre = expression(reduced_in_steps<Reduction::Mean, double, Bits>(node));
-  return reduced_in_steps<Reduction::Mean, V, Bits>(squared_distance(node, centre));
+  auto centre = sourced<double>(Reducing<Reduction::Mean, ReducedAxes{Axes.rank, Axes.bits, false}>{}, node);
+  return sourced<V>(Reducing<Reduction::Mean, Axes>{}, squared_distance(node, expression(centre)));
 }
 
-template <unsigned Bits, class V, class Node>
+template <ReducedAxes Axes, class V, class Node>
 WEFT_FUSED auto variance_along(const Node& node) {
   if constexpr (ComplexNode<Node>) {
-    return promoted<V>((expression(variance_along<Bits, double>(part_of<0>(node))) +
-                        expression(variance_along<Bits, double>(part_of<1>(node))))
+    return promoted<V>((expression(variance_along<Axes, double>(part_of<0>(node))) +
+                        expression(variance_along<Axes, double>(part_of<1>(node))))
                            .node);
   } else if constexpr (has_spare_bits<Node>) {
-    return mean_squared_distance<Bits, V>(node);
+    return mean_squared_distance<Axes, V>(node);
   } else {
-    return mean_squared_distance<Bits, V>(measured_from(node, first_along<Bits>(node)));
+    return mean_squared_distance<Axes, V>(measured_from(node, first_along<Axes.bits>(node)));
   }
 }
 
-// A reduction's result, with its axes or without.
-template <unsigned Bits>
-WEFT_FUSED auto reduction_result(const auto& node) {
-  return expression(node);
-}
-template <unsigned Bits, class Node>
-WEFT_FUSED auto reduction_result(const Node& node, DropAxes /*drop*/) {
-  static_assert(__builtin_popcount(Bits) < Node::needs.rank,
+template <int Rank, class Along, bool Drops>
+consteval ReducedAxes axes_to_reduce() {
+  constexpr unsigned bits = axis_bits<Rank>(Along{});
+  constexpr bool leaves_one = __builtin_popcount(bits) < Rank;
+  static_assert(!Drops || leaves_one,
                 "weft: drop would leave no axis; to reduce over everything, name no axis, as in sum(x)");
-  return expression(without_axes<Bits>(node));
+  return {Rank, bits, Drops && leaves_one};
 }
 
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
 
-// The last arguments make the result from `node` and `bits`.
-#define WEFT_ALONG_AXES(name, Kind, ...)                                              \
-  template <Expression X, detail::Kind Along, std::same_as<detail::DropAxes>... Drop> \
-  WEFT_FUSED auto name(X&& x, Along /*along*/, Drop... dropped) {                     \
-    using namespace detail;                                                           \
-    constexpr unsigned bits = axis_bits<rank_v<X>>(Along{});                          \
-    auto node = node_of(static_cast<X&&>(x));                                         \
-    return reduction_result<bits>(__VA_ARGS__, dropped...);                           \
+// The last arguments make the result from `node` and `taken`.
+#define WEFT_ALONG_AXES(name, Kind, ...)                                                    \
+  template <Expression X, detail::Kind Along, std::same_as<detail::DropAxes>... Drop>       \
+    requires(sizeof...(Drop) <= 1)                                                          \
+  WEFT_FUSED auto name(X&& x, Along /*along*/, Drop... /*drop*/) {                          \
+    using namespace detail;                                                                 \
+    constexpr ReducedAxes taken = axes_to_reduce<rank_v<X>, Along, sizeof...(Drop) == 1>(); \
+    auto node = node_of(static_cast<X&&>(x));                                               \
+    return expression(__VA_ARGS__);                                                         \
   }
 
-WEFT_ALONG_AXES(sum, OneOrMoreAxes, reduced_along<Reduction::Sum, bits>(node))
-WEFT_ALONG_AXES(mean, OneOrMoreAxes, reduced_along<Reduction::Mean, bits>(node))
-WEFT_ALONG_AXES(variance, OneOrMoreAxes, variance_along<bits, VarianceValue<NodeOf<X>>>(node))
-WEFT_ALONG_AXES(reduce_min, OneOrMoreAxes, reduced_along<Reduction::Min, bits>(node))
-WEFT_ALONG_AXES(reduce_max, OneOrMoreAxes, reduced_along<Reduction::Max, bits>(node))
-WEFT_ALONG_AXES(argmin, OneAxis, argmin_along<bits>(node))
-WEFT_ALONG_AXES(argmax, OneAxis, reduced_along<Reduction::ArgMax, bits>(node))
-WEFT_ALONG_AXES(any_of, OneOrMoreAxes, reduced_along<Reduction::Any, bits>(node))
-WEFT_ALONG_AXES(all_of, OneOrMoreAxes, reduced_along<Reduction::All, bits>(node))
+WEFT_ALONG_AXES(sum, OneOrMoreAxes, reduced_along<Reduction::Sum, taken>(node))
+WEFT_ALONG_AXES(mean, OneOrMoreAxes, reduced_along<Reduction::Mean, taken>(node))
+WEFT_ALONG_AXES(variance, OneOrMoreAxes, variance_along<taken, VarianceValue<NodeOf<X>>>(node))
+WEFT_ALONG_AXES(reduce_min, OneOrMoreAxes, reduced_along<Reduction::Min, taken>(node))
+WEFT_ALONG_AXES(reduce_max, OneOrMoreAxes, reduced_along<Reduction::Max, taken>(node))
+WEFT_ALONG_AXES(argmin, OneAxis, argmin_along<taken>(node))
+WEFT_ALONG_AXES(argmax, OneAxis, reduced_along<Reduction::ArgMax, taken>(node))
+WEFT_ALONG_AXES(any_of, OneOrMoreAxes, reduced_along<Reduction::Any, taken>(node))
+WEFT_ALONG_AXES(all_of, OneOrMoreAxes, reduced_along<Reduction::All, taken>(node))
 
 #undef WEFT_ALONG_AXES
 

@@ -1,7 +1,7 @@
-// The sinks that reduce floats to the doubles at the first cursor: one for each row, or for each column.
+// The sinks that reduce floats to the doubles at the first cursor, one for each row.
 #pragma once
 
-#include <weft/kernel/store.hpp>
+#include <weft/kernel/variants.hpp>
 #include <weft/runtime/reduction.hpp>
 #include <weft/simd/fold.hpp>
 
@@ -57,33 +57,6 @@ class FloatSumSink {
   Values values_;
 };
 
-template <class Values>
-class ColumnSumSink {
-  static constexpr int step = 4 * simd::width<double>;
-
- public:
-  static constexpr Weight weight = Values::weight + weight_of<double>(2);
-  static constexpr Pace pace = {step, 0, false};
-
-  WEFT_FUSED explicit ColumnSumSink(const Param* params) : values_(params) {}
-
-  template <Pace P, class Layout>
-  WEFT_FUSED void take_row(const Row<Layout>& row, Index length) const {
-    auto* const totals = reinterpret_cast<double*>(row.start[0]);
-    const auto sums_at = [&](Index i) WEFT_FUSED_LAMBDA {
-      return simd::map(WEFT_CALL(simd::add), simd::load<double, step>(totals + i),
-                       simd::convert<double>(values_.template eval<step>(Place<Layout>{row, i})));
-    };
-    // The last step may overlap the one before, so it reads first and writes last.
-    const auto last = sums_at(length - step);
-    for (Index i = 0; i < length - step; i += step) simd::store(totals + i, sums_at(i));
-    simd::store(totals + length - step, last);
-  }
-
- private:
-  Values values_;
-};
-
 template <class Op, class Values>
 class ExtremeSink {
   using T = typename Values::Lane;
@@ -127,17 +100,16 @@ struct ToFloatTotal {
   };
 };
 
-struct ToColumnTotals {
-  static constexpr int outputs = 1;
-  static constexpr int unlisted_outputs = 1;
-
-  template <class T>
-  struct For {
-    using Values = Floating<T>;
-    using Sink =
-        std::conditional_t<(Values::weight.cost <= 12 && Values::weight.widest <= 8), ColumnSumSink<Values>, void>;
-    using Lane = void;
-  };
-};
+// The kernel that reduces each row of a floating node as it computes it, or null. It has a cursor for every port.
+template <Reduction R, class Node>
+WEFT_FUSED Kernel row_reducing_kernel() {
+  if constexpr (R <= Reduction::Max && Real<typename Node::Value> && Node::needs.channels == 0 &&
+                Node::needs.positions == 0 && Node::needs.maps == 0) {
+    using Purpose = ToFloatTotal<R == Reduction::Mean ? Reduction::Sum : R>;
+    if constexpr (length_of(LadderOf<Node, Purpose, no_guesses>{}) == 1)
+      return Variants<Node, Purpose, no_guesses>::at(0).kernel;
+  }
+  return nullptr;
+}
 
 }  // namespace weft::detail::inline WEFT_ISA

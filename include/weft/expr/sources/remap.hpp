@@ -2,6 +2,8 @@
 #pragma once
 
 #include <tuple>
+#include <weft/core/constant.hpp>
+#include <weft/expr/axes.hpp>
 #include <weft/expr/sourced.hpp>
 #include <weft/runtime/remap.hpp>
 
@@ -101,6 +103,44 @@ WEFT_FUSED auto channels_of_node(const Node& node, std::integer_sequence<int, K.
       expression(without_axes<1U << last>(node, last, {.begin = K, .end = sizeof...(K), .cut = Cut::Channel}))...);
 }
 
+// Size and Step are 0 unless both are known when compiling.
+template <int Rank, int Axis, Index Size, Index Step>
+struct Windowing : Remapping<Rank> {};
+
+template <class T>
+concept WindowLength = std::integral<T> || is_constant<T>;
+
+template <int Axis, class Node, class Size, class Step>
+WEFT_FUSED auto windowed(const Node& node, Size size, Step step) {
+  constexpr int rank = Node::needs.rank + 1;
+  RemapSettings settings = {
+      .end = static_cast<Index>(size), .step = static_cast<Index>(step), .cut = Cut::Windows, .rank = rank};
+  settings.origin[(rank - 1) % max_rank] = Axis;
+  const Remapping<rank> remapping = {{}, settings, Axis};
+  if constexpr (is_constant<Size> && is_constant<Step>) {
+    static_assert(Size::value >= 1 && Step::value >= 1, "weft: windows needs a size and a step of at least 1");
+    return sourced<typename Node::Value>(Windowing<rank, Axis, Size::value, Step::value>{remapping}, node);
+  } else {
+    return sourced<typename Node::Value>(Windowing<rank, Axis, 0, 0>{remapping}, node);
+  }
+}
+
+// The axes are counted in an operand of that Rank, before any has been added.
+template <int Rank, int K>
+WEFT_FUSED auto windowed_along(const auto& node, auto size, auto step, Axis<K> /*axis*/) {
+  return windowed<axis_from_front<K, Rank>()>(node, size, step);
+}
+template <int Rank, int K, int... Rest>
+WEFT_FUSED auto windowed_along(const auto& node, auto size, auto step, AxisSet<K, Rest...> /*axes*/) {
+  static_assert(axis_bits<Rank>(axes<K, Rest...>) != 0);
+  auto first = windowed_along<Rank>(node, size, step, axis<K>);
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return windowed_along<Rank>(first, size, step, axes<Rest...>);
+  }
+}
+
 // An expression that is no tensor or view.
 template <class X>
 concept Computed = Expression<X> && !Stored<X>;
@@ -122,17 +162,14 @@ WEFT_FUSED auto channels(X&& x) {
   return detail::channels_of_node(detail::node_of(static_cast<X&&>(x)), std::make_integer_sequence<int, Count>());
 }
 
-template <Expression X, std::integral Step = int, int K = -1>
-WEFT_FUSED auto windows(X&& x, std::integral auto size, Step step = 1, detail::Axis<K> /*axis*/ = {}) {
+template <Expression X, detail::WindowLength Step = Constant<1>, detail::OneOrMoreAxes Along = detail::Axis<-1>>
+WEFT_FUSED auto windows(X&& x, detail::WindowLength auto size, Step step = {}, Along along = {}) {
   using namespace detail;
-  constexpr int along = axis_from_front<K, rank_v<X>>();
-  RemapSettings settings = {.end = static_cast<Index>(size), .step = static_cast<Index>(step), .cut = Cut::Windows};
-  settings.origin[rank_v<X> % max_rank] = along;
-  return expression(remapped<rank_v<X> + 1>(node_of(static_cast<X&&>(x)), along, settings));
+  return expression(windowed_along<rank_v<X>>(node_of(static_cast<X&&>(x)), size, step, along));
 }
-template <Expression X, int K>
-WEFT_FUSED auto windows(X&& x, std::integral auto size, detail::Axis<K> along) {
-  return weft::windows(static_cast<X&&>(x), size, 1, along);
+template <Expression X>
+WEFT_FUSED auto windows(X&& x, detail::WindowLength auto size, detail::OneOrMoreAxes auto along) {
+  return weft::windows(static_cast<X&&>(x), size, constant<1>, along);
 }
 
 }  // namespace WEFT_ISA

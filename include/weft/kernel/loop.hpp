@@ -1,0 +1,266 @@
+// The plans of a loop over axes. Its lanes lie along the row, its totals stay in registers, and its body is compiled
+// once, whatever the counts.
+#pragma once
+
+#include <weft/kernel/loop_place.hpp>
+#include <weft/plan/masks.hpp>
+
+namespace weft::detail::inline WEFT_ISA {
+
+// The value that changes no other under Op. For a floating sum it is the one that a reduction or a filter starts from.
+template <class Op, class L, bool IsFilter = false>
+consteval L starting_value() {
+  if constexpr (Real<L>) {
+    constexpr auto infinity = static_cast<L>(__builtin_inf());
+    return std::same_as<Op, Min> ? infinity : std::same_as<Op, Max> ? -infinity : IsFilter ? -L{} : L{};
+  } else {
+    return std::same_as<Op, Min> ? highest<L> : std::same_as<Op, Max> ? lowest<L> : std::same_as<Op, And> ? L(-1) : L{};
+  }
+}
+
+// Combines values by Op in lanes of L. If Apart, each axis has totals of its own, which the next one combines.
+template <class Op, class L, bool Apart = false, bool IsFilter = false>
+struct Combining {
+  using Lane = L;
+  static constexpr bool takes_axes_apart = Apart;
+
+  template <int N>
+  struct Totals {
+    simd::Pack<L, N> result = simd::repeated<N>(simd::splat(starting_value<Op, L, IsFilter>()));
+
+    template <class T>
+    WEFT_FUSED void take(const simd::Pack<T, N>& values) {
+      if constexpr (simd::on_x86 && simd::has_fused_multiply_add && Apart && sizeof(T) < sizeof(L)) {
+        // AMD converts in the units that add, so the multipliers do the adding.
+        const auto ones = simd::repeated<N>(simd::opaque(simd::splat(L{1})));
+        result = simd::map(WEFT_CALL(simd::fused_multiply_add), simd::convert<L>(values), ones, result);
+      } else {
+        result = simd::map(WEFT_CALL(Op::apply), result, simd::convert<L>(values));
+      }
+    }
+  };
+};
+
+// Finds the index of the first maximum, or of the first NaN, among values in lanes of T.
+template <class T>
+struct Ranking {
+  using Lane = simd::MaskLane<T>;
+  static constexpr bool takes_axes_apart = false;
+
+  template <int N>
+  struct Totals {
+    simd::Pack<Lane, N> result = {};
+    simd::Pack<T, N> best = simd::repeated<N>(simd::splat(starting_value<Max, T>()));
+    simd::Reg<Lane> index = {};
+
+    WEFT_FUSED void take(const simd::Pack<T, N>& values) {
+      const auto wins = simd::map(WEFT_CALL(beats), values, best);
+      best = simd::map(WEFT_CALL(simd::select), wins, values, best);
+      result = simd::map(WEFT_CALL(simd::select), wins, simd::repeated<N>(index), result);
+      index += 1;
+    }
+  };
+
+  WEFT_FUSED static simd::Reg<Lane> beats(simd::Reg<T> value, simd::Reg<T> best) {
+    if constexpr (Real<T>) return simd::equal(best, best) & ~simd::less_or_equal(value, best);
+    return simd::less(best, value);
+  }
+};
+
+template <LoopSite Site>
+WEFT_FUSED Index count_of_axis(const auto& at, int axis) {
+  return at.in_row().row.loops[Site.port].at[Site.depth + axis];
+}
+
+// The first axis is the innermost. No count is 0.
+template <LoopSite Site, class Folding, class Body>
+struct Fold {
+  using Lane = typename Folding::Lane;
+  // The more elements a turn takes, the less its branches count. A costly body needs the registers itself.
+  static constexpr int registers = Body::weight.cost <= 12 && (simd::register_bytes == 16 || sizeof(Lane) == 8) ? 8 : 4;
+  static constexpr Weight weight = Body::weight + weight_of<Lane>(2) + Weight{.loop_registers = registers};
+
+  WEFT_FUSED explicit Fold(const Param* params) : body(params) {}
+
+  template <int N>
+  WEFT_LEVEL simd::Pack<Lane, N> eval(const auto& at) const {
+    if constexpr (Site.has_partial_sums) {
+      return in_partial_sums<N>(at);
+    } else {
+      Totals<N> totals;
+      take<Site.axes - 1, N>(totals, at);
+      return totals.result;
+    }
+  }
+  void explain(Notes& notes) const {
+    body.explain(notes);
+    note_lane<Lane>(notes);
+  }
+
+  Body body;
+
+ private:
+  template <int N>
+  using Totals = typename Folding::template Totals<N>;
+
+  // Indices first, first + stride, ... of an axis.
+  template <int Axis, int N, class Outer>
+  WEFT_LEVEL void take(Totals<N>& totals, const Outer& outer, Index first = 0, Index stride = 1) const {
+    LoopPlace<Site, Outer> at(outer);
+    at.template advance<Site.depth + Axis>(first);
+    Index left = count_of_axis<Site>(outer, Axis) - first;
+    do {
+      if constexpr (Axis == 0) {
+        totals.take(body.template eval<N>(at));
+      } else if constexpr (Folding::takes_axes_apart) {
+        Totals<N> inner;
+        take<Axis - 1, N>(inner, at);
+        totals.take(inner.result);
+      } else {
+        take<Axis - 1, N>(totals, at);
+      }
+      at.template advance<Site.depth + Axis>(stride);
+    } while ((left -= stride) > 0);
+  }
+
+  // The partial sums come in the order in which they are folded, so only one waits for each round of folding.
+  template <int N>
+  WEFT_LEVEL simd::Pack<Lane, N> in_partial_sums(const auto& at) const {
+    constexpr int rounds = __builtin_ctz(partial_sums);
+    const int partials = count_of_axis<Site>(at, Site.axes - 1) > partial_sums ? partial_sums : 1;
+    double waiting[rounds][N];
+    for (int turn = 0, partial = 0;; ++turn) {
+      Totals<N> totals;
+      take<Site.axes - 1, N>(totals, at, partial, partials);
+      int round = 0;
+      for (; (turn >> round & 1) != 0; ++round) {
+        totals.take(simd::load<double, N>(waiting[round]));
+        partial -= partial_sums / 2 >> round;
+      }
+      if (turn + 1 == partials) return totals.result;
+      simd::store(waiting[round], totals.result);
+      partial += partial_sums / 2 >> round;
+    }
+  }
+};
+
+// A total over its count, in double.
+template <LoopSite Site, class Total>
+struct Averaged {
+  using Lane = double;
+  static constexpr Weight weight = Total::weight + weight_of<double>(1);
+
+  WEFT_FUSED explicit Averaged(const Param* params) : total(params) {}
+
+  template <int N>
+  WEFT_LEVEL simd::Pack<double, N> eval(const auto& at) const {
+    const auto totals = simd::convert<double>(total.template eval<N>(at));
+    Index count = 1;
+    for (int axis = 0; axis < Site.axes; ++axis) count *= count_of_axis<Site>(at, axis);
+    const auto divisor = static_cast<double>(count);
+    // The inverse of a power of two is exact.
+    if ((count & (count - 1)) == 0)
+      return simd::map(WEFT_CALL(simd::multiply), totals, simd::repeated<N>(simd::splat(1 / divisor)));
+    return simd::map(WEFT_CALL(FloatDivide::apply), totals, simd::repeated<N>(simd::splat(divisor)));
+  }
+  void explain(Notes& notes) const { total.explain(notes); }
+
+  Total total;
+};
+
+// Runs the loop, unless the library has computed the results.
+template <LoopSite Site, class Loaded, class Looped>
+struct LoopOrLoad {
+  using Lane = typename Looped::Lane;
+  static constexpr Weight weight = Looped::weight + Weight{Loaded::weight.narrowest, Loaded::weight.widest, 0};
+
+  WEFT_FUSED explicit LoopOrLoad(const Param* params) : loaded(params), looped(params) {}
+
+  template <int N, class At>
+  WEFT_LEVEL simd::Pack<Lane, N> eval(const At& at) const {
+    if constexpr (!Site.is_filter) {
+      if (__builtin_expect(count_of_axis<Site>(at, 0) == 0, false)) return loaded.template eval<N>(at);
+    }
+    if constexpr (Site.depth == 0) {
+      return looped.template eval<N>(LoopPlace<Site, At, true>(at));
+    } else {
+      return looped.template eval<N>(at);
+    }
+  }
+  void explain(Notes& notes) const { looped.explain(notes); }
+
+  Loaded loaded;
+  Looped looped;
+};
+
+template <class Plan, class Loops>
+struct AfterHoisted : std::type_identity<Plan> {};
+template <class Plan, class X, class... Rest>
+struct AfterHoisted<Plan, List<X, Rest...>> : AfterHoisted<Share<Hoisted<X>, Natural<X>, Plan>, List<Rest...>> {};
+
+template <LoopSite Site, class Body, class Loaded, class Looped>
+using ReductionPlan =
+    LoopOrLoad<Site, Loaded, typename AfterHoisted<Looped, typename HoistedIn<List<>, Body>::type>::type>;
+
+template <Reduction R>
+using FoldedBy = std::conditional_t<R == Reduction::Min, Min, std::conditional_t<R == Reduction::Max, Max, Add>>;
+
+// The loop for an integer or mask result, in the lane that suits it. Own holds every result.
+template <Reduction R, LoopSite Site, class Own, class Body>
+consteval auto integer_fold() {
+  if constexpr (R == Reduction::Any || R == Reduction::All) {
+    using W = typename Mask<Body>::Lane;
+    return use<Call<W, Negate, Fold<Site, Combining<std::conditional_t<R == Reduction::Any, Or, And>, W>, Mask<Body>>>>;
+  } else if constexpr (R != Reduction::ArgMax) {
+    return use<Fold<Site, Combining<FoldedBy<R>, Own>, Wrapped<Own, Body>>>;
+  } else if constexpr (Exact<typename Body::Value>) {
+    // Indices are as wide as the values.
+    using W = typename LaneHolding<16, Body>::type;
+    return use<Fold<Site, Ranking<W>, Wrapped<W, Body>>>;
+  } else {
+    return use<Fold<Site, Ranking<typename Body::Value>, Floating<Body>>>;
+  }
+}
+
+template <class L, Reduction R, LoopSite Site, class Staged, class Body>
+consteval auto lower_integer(Into<L> /*target*/, Loop<R, Site, Staged, Body> /*loop*/) {
+  using Looped = typename decltype(integer_fold<R, Site, typename Staged::Stored, Body>())::type;
+  return use<ReductionPlan<Site, Body, Wrapped<L, Staged>, Finished<Into<L>, Staged, Looped>>>;
+}
+
+// The loop for a floating result, before it is rounded to its type.
+template <Reduction R, LoopSite Site, class Body>
+consteval auto floating_fold() {
+  using V = typename Body::Value;
+  if constexpr (R == Reduction::Mean) {
+    return use<Averaged<Site, typename decltype(floating_fold<Reduction::Sum, Site, Body>())::type>>;
+  } else if constexpr (Exact<V> && Fits<LoopTotal<Body>, i32>) {
+    return use<Fold<Site, Combining<Add, i32>, Wrapped<i32, Body>>>;
+  } else if constexpr (Exact<V>) {
+    return use<Fold<Site, Combining<Add, double>, Floating<Term<Promote, double, no_limit, Body>>>>;
+  } else if constexpr (R == Reduction::Sum && !Site.is_filter) {
+    return use<Fold<Site, Combining<Add, double, true>, Floating<Body>>>;
+  } else {
+    return use<Fold<Site, Combining<FoldedBy<R>, V, false, Site.is_filter>, Floating<Body>>>;
+  }
+}
+
+template <Reduction R, LoopSite Site, class Staged, class Body>
+consteval auto lower_floating(Loop<R, Site, Staged, Body> /*loop*/) {
+  using V = typename Staged::Value;
+  using Looped = typename decltype(floating_fold<R, Site, Body>())::type;
+  using W = typename Looped::Lane;
+  return use<ReductionPlan<Site, Body, Floating<Staged>,
+                           std::conditional_t<std::same_as<V, W>, Looped, Call<V, Convert<V, W, false>, Looped>>>>;
+}
+
+template <class L, class X>
+consteval auto lower_integer(Into<L> /*target*/, Hoisted<X> /*loop*/) {
+  return use<Wrapped<L, Shared<Hoisted<X>, X>>>;
+}
+template <class X>
+consteval auto lower_floating(Hoisted<X> /*loop*/) {
+  return use<Recall<typename X::Value, Hoisted<X>>>;
+}
+
+}  // namespace weft::detail::inline WEFT_ISA
