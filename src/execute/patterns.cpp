@@ -66,6 +66,20 @@ class Table {
   static constexpr Pattern pattern = {loads, entries.blocks, entries.indices};
 };
 
+struct Widening {
+  alignas(64) u8 indices[2 * 64];
+};
+
+template <Permute How, int Step>
+constexpr Widening widening = [] {
+  constexpr int block_lanes = bytes_in_block(How) / 4;
+  constexpr int unneeded = bytes_in_block(How) - 1 - (block_lanes - 1) * Step;
+  Widening all = {};
+  for (int i = 0; i < 2 * 64; ++i)
+    all.indices[i] = static_cast<u8>(i % 4 != 0 ? 0xff : i / 4 % block_lanes * Step + i / 64 * unneeded);
+  return all;
+}();
+
 template <Permute How, int LaneBytes, int... Counts>
 consteval Patterns tabulated() {
   static_assert(sizeof...(Counts) == longest_period - 1);
@@ -74,7 +88,8 @@ consteval Patterns tabulated() {
           Table<How, LaneBytes, Kind::Stepped, -1>::pattern,
           {Table<How, LaneBytes, Kind::Stepped, Counts>::pattern...},
           {Table<How, LaneBytes, Kind::Repeated, Counts>::pattern...},
-          {Table<How, LaneBytes, Kind::Interleaved, Counts>::pattern...}};
+          {Table<How, LaneBytes, Kind::Interleaved, Counts>::pattern...},
+          {(LaneBytes == 1 ? widening<How, Counts>.indices : nullptr)...}};
 }
 
 template <Permute How, int LaneBytes>

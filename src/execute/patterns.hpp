@@ -21,6 +21,7 @@ struct Patterns {
   // As many blocks in turn as the period take their lanes from the same loads.
   Pattern repeated[longest_period - 1];
   Pattern interleaved[longest_period - 1];  // load k is from plane k
+  const u8* widening[longest_period - 1];
 };
 
 const Patterns& patterns_for(Permute permute, int element_bytes);

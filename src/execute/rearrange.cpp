@@ -161,18 +161,18 @@ class Job {
     const Index step = cursors_[port].step;
     const Patterns* const known = patterns(port);
     if (known == nullptr) return false;
-    const Pattern* pattern = step == -bytes(port) ? &known->reversed : nullptr;
-    for (Index count = 2; count <= longest_period; ++count) {
-      if (step == count * bytes(port)) pattern = &known->stepped[count - 2];
-    }
-    if (pattern == nullptr) return false;
+    Index count = longest_period;
+    while (count >= 2 && step != count * bytes(port)) --count;
+    if (count < 2 && step != -bytes(port)) return false;
+    const Pattern& pattern = step < 0 ? known->reversed : known->stepped[count - 2];
     Feed& feed = feeds_[port];
-    feed.loads = pattern->loads;
+    feed.loads = pattern.loads;
+    feed.widening = step < 0 ? nullptr : known->widening[count - 2];
     const Index apart = step < 0 ? 0 : (known->block_lanes - 1) * bytes(port);
     for (Index k = 1; k < longest_period; ++k) feed.apart[k] = k * apart;
     for (Index k = 0; k < Phases; ++k) {
-      feed.phases[k].blocks = pattern->blocks;
-      feed.phases[k].indices = pattern->indices;
+      feed.phases[k].blocks = pattern.blocks;
+      feed.phases[k].indices = pattern.indices;
     }
     return true;
   }
@@ -188,6 +188,7 @@ class Job {
     Feed& feed = feeds_[port];
     feed.step = cursor.row_bytes;
     feed.loads = pattern.loads;
+    feed.widening = nullptr;
     for (Index k = 0; k < Phases; ++k) {
       feed.apart[k] =
           reinterpret_cast<std::intptr_t>(address_of(cursor, cursor.step, k)) - reinterpret_cast<std::intptr_t>(first);

@@ -41,6 +41,9 @@ struct Feed {
   bool is_uniform;              // whether every register of a phase is the same
   Index apart[longest_period];  // the bytes from a block's first load to each of them
   Phase phases[longest_period];
+  // For bytes with a step, if there are loads: indices that widen them to 32 bits from one load. 64 for a load that
+  // starts with a block's first element, and 64 for one that ends with its last. Otherwise null.
+  const u8* widening;
 };
 
 // Takes positions from 0 to a length of at least a step. The last step ends there, so it may overlap the one before.

@@ -38,6 +38,12 @@ WEFT_FUSED V merged(PermuteTag<Permute::Bytes> how, V earlier, V loaded, V indic
   return earlier | permuted(how, loaded, indices);
 }
 
+// The low byte of each lane of 32 bits is permuted, and the others are 0.
+template <class V>
+WEFT_FUSED V widened(PermuteTag<Permute::Bytes> how, V loaded, V indices) {
+  return permuted(how, loaded, indices);
+}
+
 #if defined(WEFT_X86) && WEFT_REGISTER_BYTES == 32
 WEFT_FUSED Reg<u8> permuted(PermuteTag<Permute::Words> /*how*/, Reg<u8> loaded, Reg<u8> indices) {
   return as<u8>(_mm256_permutevar8x32_epi32(raw(loaded), raw(indices)));
@@ -59,19 +65,23 @@ WEFT_FUSED V merged(PermuteTag<Permute::Pairs> /*how*/, V earlier, V loaded, V i
     return as<u8>(_mm512_permutex2var_epi32(raw(earlier), raw(indices), raw(loaded)));
   }
 }
+template <class V>
+WEFT_FUSED V widened(PermuteTag<Permute::Pairs> /*how*/, V loaded, V indices) {
+  return as<u8>(_mm512_maskz_permutexvar_epi8(0x1111111111111111, raw(indices), raw(loaded)));
+}
 #endif
 
-// A register whose blocks start so many elements after `from`.
+// A register whose block i starts at element start[i].
 template <int Blocks, class T>
-WEFT_FUSED Reg<u8> load_blocks(const T* from, const i16* starts) {
+WEFT_FUSED Reg<u8> load_blocks(const T* from, const auto& start) {
   if constexpr (std::same_as<T, int24>) {
-    return as<u8>(unpack_int24<width<i32>, 0>(from + starts[0]));
+    return as<u8>(unpack_int24<width<i32>, 0>(from + start[0]));
   } else if constexpr (Blocks == 1) {
-    return load_register<u8>(from + starts[0]);
+    return load_register<u8>(from + start[0]);
   } else {
     const auto block = [&](int i) WEFT_FUSED_LAMBDA {
       Block bytes;
-      __builtin_memcpy(&bytes, from + starts[i], sizeof bytes);
+      __builtin_memcpy(&bytes, from + start[i], sizeof bytes);
       return bytes;
     };
     const auto low = __builtin_shufflevector(block(0), block(1), 0, 1, 2, 3);
@@ -114,6 +124,22 @@ WEFT_LEVEL auto load_permuted(const Feed& feed, const Phase& phase, const std::b
   return Pack<L, N>{{as<L>(found[I])...}};
 }
 
+// A register's count of bytes, `step` apart, as lanes of 32 bits. Each block then takes only one load. In the second
+// half those reach back from their last element, so that none passes the end.
+template <class Byte>
+WEFT_LEVEL Pack<u32, register_bytes> load_widening(const Byte* first, Index step, const u8* indices) {
+  constexpr Permute permute = permute_for(sizeof(Byte));
+  constexpr int blocks = register_bytes / bytes_in_block(permute);
+  const Index apart = step * (width<u32> / blocks);
+  const Byte* const later = first + (2 * blocks + 1) * apart - step + 1 - bytes_in_block(permute);
+  return generate<register_bytes>([&](int i) WEFT_FUSED_LAMBDA {
+    const Index block = Index{i} % 2 * blocks;
+    const Index starts[] = {block * apart, (block + 1) * apart, (block + 2) * apart, (block + 3) * apart};
+    return as<u32>(widened(PermuteTag<permute>{}, load_blocks<blocks>(i < 2 ? first : later, starts),
+                           load_register<u8>(indices + Index{i} / 2 * 64)));
+  });
+}
+
 template <class To, int N, class T>
 WEFT_FUSED Pack<To, N> load_adjacent(const T* from) {
   if constexpr (std::same_as<T, int24>) {
@@ -153,15 +179,15 @@ template <class To, int N, class T>
 WEFT_LEVEL Pack<To, N> load_fed(Fed<T, true> from) {
   const T* const first = from.first();
   if (from.feed.loads == 0) return load_adjacent<To, N>(first);
+  if constexpr (std::same_as<T, u8> && sizeof(To) == 4) {
+    if (from.feed.widening != nullptr) return as<To>(load_widening(first, from.feed.loads, from.feed.widening));
+  }
   auto lanes = load_permuted<Moved<T>, N>(from.feed, from.phase, recast<const std::byte>(first),
                                           Upto<N / width<MovedLane<T>>>());
   if constexpr (std::same_as<T, int24>) {
     return as<To>(lanes);
   } else if constexpr (ShortFloat<T>) {
     return decode<T>(lanes);
-  } else if constexpr (on_x86 && permutes_bytes && std::same_as<T, u8> && sizeof(To) == 4) {
-    return {{as<To>(spread_bytes<u32, 0, 1>(lanes[0])), as<To>(spread_bytes<u32, 16, 1>(lanes[0])),
-             as<To>(spread_bytes<u32, 32, 1>(lanes[0])), as<To>(spread_bytes<u32, 48, 1>(lanes[0]))}};
   } else {
     return convert<To>(as<T>(lanes));
   }
