@@ -124,8 +124,8 @@ class Job {
   [[gnu::always_inline]] void feed_lines(int port, Index position_bytes, Index count, const auto& first_of) {
     Feed& feed = feeds_[port];
     feed.step = position_bytes;
-    feed.is_uniform = position_bytes == 0;
-    if (!has_full_rank(port)) count = smaller(count, elements_in_line(port));
+    feed.is_uniform = position_bytes == 0 && kernel_.uniform_lanes > 0 && !has_full_rank(port);
+    if (feed.is_uniform) count = smaller(count, elements_in_line(port));
     feed.loads = 0;
     WEFT_UNROLL
     for (Index k = 0; k < Phases; ++k) {
@@ -144,8 +144,7 @@ class Job {
     const Index apart = elements_in_line(port);
     Feed& feed = feeds_[port];
     feed.step = 0;
-    // A step is at most four registers of any lane.
-    feed.is_uniform = Phases != 3 && 4 * Phases <= step;
+    feed.is_uniform = Phases != 3 && Phases <= kernel_.uniform_lanes;
     feed.loads = 0;
     std::byte* row[Phases];
     WEFT_UNROLL

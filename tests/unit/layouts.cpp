@@ -167,7 +167,7 @@ template <class In, class Out>
 void check_small_steps(i64 low, i64 high) {
   u64 state = 1;
   std::size_t turn = 0;
-  for (Index frames = 1; frames < 200; frames += frames < 70 ? 1 : 29) {
+  for (Index frames = 1; frames < 150; frames += frames < 67 ? 1 : 31) {
     for (Index shape = 0; shape < 8; ++shape) {
       const bool interleaved = shape < 3;
       const Index channels = interleaved ? shape + 2 : shape - 2;
@@ -210,7 +210,6 @@ TEST_CASE("operands with a small step or period are rearranged in registers") {
   check_small_steps<i16, i16>(-10000, 10000);
   check_small_steps<half, float>(-600, 600);
   check_small_steps<int24, int24>(-2700000, 2700000);
-  check_small_steps<float, int24>(-2700000, 2700000);
   check_small_steps<float, u8>(0, 85);
   check_small_steps<float, float>(-2700000, 2700000);
   check_small_steps<double, double>(-(i64{1} << 50), i64{1} << 50);

@@ -18,7 +18,7 @@ struct FedPlace {
   [[nodiscard]] WEFT_FUSED auto address() const {
     constexpr bool has_full_rank = (FullRank >> At & 1U) != 0;
     const simd::Fed<T, has_full_rank> fed = {feeds[At], feeds[At].phases[phase], position};
-    if constexpr (At == 0 || (has_full_rank && !MayPermute)) {
+    if constexpr (At == 0 || !(has_full_rank ? MayPermute : simd::copies_registers_freely)) {
       return fed.first();
     } else {
       return fed;
@@ -104,18 +104,22 @@ struct Rearranging {
  private:
   static constexpr Weight weight = fed_weight<Values, Bytes...>;
   static constexpr int ports = sizeof...(Bytes);
-  static constexpr int permuting_step = fed_step(weight, 2 * weight.cost <= most_rearranged_cost ? 4 : 2);
-  static constexpr int interleaving_step = fed_step(weight, 2);
+  // NEON has the registers for longer steps, and needs them, since each holds so little.
+  static constexpr int stretch = simd::on_neon ? 2 : 1;
+  static constexpr int permuting_step = fed_step(weight, 2 * weight.cost <= most_rearranged_cost ? 4 * stretch : 2);
+  static constexpr int interleaving_step = fed_step(weight, 2 * stretch);
 
  public:
-  WEFT_LOCAL static constexpr Rearranger rearranger = {permuting_loop<Values, Stored, permuting_step, FullRank>,
-                                                       interleaving_loop<Values, Stored, interleaving_step, FullRank>,
-                                                       permuting_step,
-                                                       interleaving_step,
-                                                       ports,
-                                                       FullRank,
-                                                       {Bytes...},
-                                                       {simd::permute_for(Bytes)...}};
+  WEFT_LOCAL static constexpr Rearranger rearranger = {
+      permuting_loop<Values, Stored, permuting_step, FullRank>,
+      interleaving_loop<Values, Stored, interleaving_step, FullRank>,
+      permuting_step,
+      interleaving_step,
+      simd::copies_registers_freely ? simd::register_bytes / weight.widest : 0,
+      ports,
+      FullRank,
+      {Bytes...},
+      {simd::permute_for(Bytes)...}};
 
   static bool kernel(const Cursor* cursors, const Param* params, Index length, Index rows) {
     return rearrange(cursors, params, length, rows, rearranger);

@@ -21,10 +21,10 @@ WEFT_INLINE constexpr int bytes_in_block(Permute permute) {
 }
 
 // From the indices for one load of each block to those for the next. There are enough for a step that starts at any
-// block of a period, and takes four registers or max_step elements.
+// block of a period. It takes up to max_step elements, in four of the wider registers or eight of 16 bytes.
 WEFT_INLINE constexpr int bytes_of_indices(Permute permute, int lane_bytes) {
-  const int widest_register = permute == Permute::Bytes && lane_bytes <= 2 ? 64 : bytes_in_block(permute);
-  return smaller(4 * widest_register, max_step * lane_bytes) + (longest_period - 1) * bytes_in_block(permute);
+  return smaller(permute == Permute::Pairs ? 256 : 128, max_step * lane_bytes) +
+         (longest_period - 1) * bytes_in_block(permute);
 }
 
 // A step is taken in phases, each of which computes one row or one column.
@@ -55,6 +55,7 @@ struct Rearranger {
   FedLoop interleaving;  // stores the phases as the channels of pixels, and permutes no input
   int permuting_step;
   int interleaving_step;
+  int uniform_lanes;  // the fewest in a register, or 0 if the loops take no feed to be uniform
   int ports;
   // A bit for each port that has the result's rank. Only those may have loads. The others are gains and the like, of
   // which the loops read just one register if they are uniform.

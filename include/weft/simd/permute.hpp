@@ -8,6 +8,9 @@ namespace weft::detail::inline WEFT_ISA::simd {
 
 inline constexpr bool has_permutes = on_neon || (on_x86 && shuffles_bytes);
 
+// Elsewhere, to load a register again costs less than to copy it.
+inline constexpr bool copies_registers_freely = on_x86;
+
 consteval Permute permute_for(std::size_t element_bytes) {
   if (register_bytes == 64 && (element_bytes > 1 || permutes_bytes)) return Permute::Pairs;
   return register_bytes == 32 && element_bytes > 2 ? Permute::Words : Permute::Bytes;
@@ -67,7 +70,23 @@ WEFT_FUSED V merged(PermuteTag<Permute::Pairs> /*how*/, V earlier, V loaded, V i
 }
 template <class V>
 WEFT_FUSED V widened(PermuteTag<Permute::Pairs> /*how*/, V loaded, V indices) {
-  return as<u8>(_mm512_maskz_permutexvar_epi8(0x1111111111111111, raw(indices), raw(loaded)));
+  // Clang would turn a mask that it knows into another instruction.
+  __mmask64 low_bytes_only = 0x1111111111111111;
+  asm("" : "+k"(low_bytes_only));
+  return as<u8>(_mm512_maskz_permutexvar_epi8(low_bytes_only, raw(indices), raw(loaded)));
+}
+#endif
+
+#if defined(WEFT_X86) && WEFT_REGISTER_BYTES > 16
+WEFT_FUSED Reg<u8> load_and_join(PermuteTag<Permute::Bytes> /*blocks*/, const auto* from, const auto& start) {
+  const auto pair = [&](int i) WEFT_FUSED_LAMBDA {
+    return _mm256_set_m128i(load_bytes<16>(from + start[i + 1]), load_bytes<16>(from + start[i]));
+  };
+#if WEFT_REGISTER_BYTES == 64
+  return as<u8>(join(pair(0), pair(2)));
+#else
+  return as<u8>(pair(0));
+#endif
 }
 #endif
 
@@ -79,18 +98,7 @@ WEFT_FUSED Reg<u8> load_blocks(const T* from, const auto& start) {
   } else if constexpr (Blocks == 1) {
     return load_register<u8>(from + start[0]);
   } else {
-    const auto block = [&](int i) WEFT_FUSED_LAMBDA {
-      Block bytes;
-      __builtin_memcpy(&bytes, from + start[i], sizeof bytes);
-      return bytes;
-    };
-    const auto low = __builtin_shufflevector(block(0), block(1), 0, 1, 2, 3);
-    if constexpr (Blocks == 2) {
-      return as<u8>(low);
-    } else {
-      const auto high = __builtin_shufflevector(block(2), block(3), 0, 1, 2, 3);
-      return as<u8>(__builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7));
-    }
+    return load_and_join(PermuteTag<Permute::Bytes>{}, from, start);
   }
 }
 
@@ -124,19 +132,20 @@ WEFT_LEVEL auto load_permuted(const Feed& feed, const Phase& phase, const std::b
   return Pack<L, N>{{as<L>(found[I])...}};
 }
 
-// A register's count of bytes, `step` apart, as lanes of 32 bits. Each block then takes only one load. In the second
+// Whole registers of bytes, `step` apart, as lanes of 32 bits. Each block then takes only one load. In the second
 // half those reach back from their last element, so that none passes the end.
-template <class Byte>
-WEFT_LEVEL Pack<u32, register_bytes> load_widening(const Byte* first, Index step, const u8* indices) {
+template <int N, class Byte>
+WEFT_LEVEL Pack<u32, N> load_widening(const Byte* first, Index step, const u8* indices) {
   constexpr Permute permute = permute_for(sizeof(Byte));
   constexpr int blocks = register_bytes / bytes_in_block(permute);
+  constexpr int half_count = Pack<u32, N>::count / 2;
   const Index apart = step * (width<u32> / blocks);
-  const Byte* const later = first + (2 * blocks + 1) * apart - step + 1 - bytes_in_block(permute);
-  return generate<register_bytes>([&](int i) WEFT_FUSED_LAMBDA {
-    const Index block = Index{i} % 2 * blocks;
+  const Byte* const later = first + (half_count * blocks + 1) * apart - step + 1 - bytes_in_block(permute);
+  return generate<N>([&](int i) WEFT_FUSED_LAMBDA {
+    const Index block = Index{i} % half_count * blocks;
     const Index starts[] = {block * apart, (block + 1) * apart, (block + 2) * apart, (block + 3) * apart};
-    return as<u32>(widened(PermuteTag<permute>{}, load_blocks<blocks>(i < 2 ? first : later, starts),
-                           load_register<u8>(indices + Index{i} / 2 * 64)));
+    return as<u32>(widened(PermuteTag<permute>{}, load_blocks<blocks>(i < half_count ? first : later, starts),
+                           load_register<u8>(indices + Index{i} / half_count * 64)));
   });
 }
 
@@ -180,7 +189,7 @@ WEFT_LEVEL Pack<To, N> load_fed(Fed<T, true> from) {
   const T* const first = from.first();
   if (from.feed.loads == 0) return load_adjacent<To, N>(first);
   if constexpr (std::same_as<T, u8> && sizeof(To) == 4) {
-    if (from.feed.widening != nullptr) return as<To>(load_widening(first, from.feed.loads, from.feed.widening));
+    if (from.feed.widening != nullptr) return as<To>(load_widening<N>(first, from.feed.loads, from.feed.widening));
   }
   auto lanes = load_permuted<Moved<T>, N>(from.feed, from.phase, recast<const std::byte>(first),
                                           Upto<N / width<MovedLane<T>>>());
