@@ -387,10 +387,10 @@ WEFT_FUSED bool launch_dense(const DenseWalker<Node, Purpose>& visitor, Cursor* 
   }
 }
 
-// False, with nothing done, if the job is not of that kind or has an error. `total` is the output of a purpose that
-// has no destination, and `count` gets the number of elements.
+// False, with nothing done, if the job is not of that kind or has an error. For a purpose that has no destination,
+// find_output(visitor, cursor) says where the output goes, or false. `count` gets the number of elements.
 template <class Purpose, class Node>
-WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count = nullptr) {
+WEFT_FUSED bool run_dense_into(const Node& root, Index* count, const auto& find_output) {
   if constexpr (Node::needs.sources > 0 || (Node::needs.maps > 0 && Node::needs.rank > 2)) {
     return false;
   } else {
@@ -400,12 +400,14 @@ WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count 
     Param params[Node::needs.params + 1];
     if constexpr (Node::needs.params == 0) params[0] = 0;
     if constexpr (Node::needs.maps > 0) __builtin_memset(cursors, 0, sizeof(Cursor) * (first + Node::needs.ports));
-    if constexpr (first > 0) cursors[0] = {static_cast<std::byte*>(total), 0, 0};
     Visitor visitor(params, cursors + first);
     walk(root, visitor);
     if (__builtin_expect(!visitor.fits(), false)) return false;
     if constexpr (Node::needs.maps > 0) {
       if (!visitor.views_fit()) return false;
+    }
+    if constexpr (first > 0) {
+      if (!find_output(visitor, cursors[0])) return false;
     }
     if constexpr ((Visitor::guesses & equal_parts) != 0) {
       if (!visitor.has_equal_ports() || !EqualParts<Node, Purpose>::have_equal_params(params))
@@ -413,6 +415,20 @@ WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count 
     }
     return launch_dense<Purpose, Node, Visitor::guesses>(visitor, cursors, params, count);
   }
+}
+
+struct OutputAt {
+  void* total;
+
+  WEFT_FUSED bool operator()(const auto& /*visitor*/, Cursor& output) const {
+    output = {static_cast<std::byte*>(total), 0, 0};
+    return true;
+  }
+};
+
+template <class Purpose, class Node>
+WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count = nullptr) {
+  return run_dense_into<Purpose>(root, count, OutputAt{total});
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

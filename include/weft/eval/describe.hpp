@@ -2,6 +2,7 @@
 // library.
 #pragma once
 
+#include <weft/eval/siblings.hpp>
 #include <weft/eval/walk.hpp>
 #include <weft/expr/sourced.hpp>
 #include <weft/kernel/variants.hpp>
@@ -79,11 +80,22 @@ WEFT_FUSED bool try_each_guess(Pass& pass) {
   return false;
 }
 
+template <class Node>
+WEFT_FUSED void measure_range(Pass& pass) {
+  if constexpr (Exact<typename Node::Value>) measure_term<WidestTerm<Node>>({pass.params, pass.operands, &pass.shape}, pass.range);
+}
+
+template <class Node>
+bool choose_as_sibling(Pass& pass) {
+  measure_range<Node>(pass);
+  pass.lane = lane_type_of<LaneOfStage<Node>>();
+  return true;
+}
+
 template <class Purpose, class Node>
 bool choose_kernel(Pass& pass) {
-  if constexpr (std::same_as<Purpose, ToTile> && Exact<typename Node::Value>) {
-    measure_term<WidestTerm<Node>>({pass.params, pass.operands, &pass.shape}, pass.range);
-  }
+  if constexpr (std::same_as<Purpose, ToTile>) measure_range<Node>(pass);
+  if constexpr (Purpose::unlisted_outputs > 1) Purpose::describe_outputs(pass.ports);
   if (try_each_guess<Purpose, Node>(pass)) return true;
   if constexpr (leaves_tiers_to_library<Node>()) return adopt_bytecode(pass, BytecodeOf<Node>::code.instructions);
   return false;
@@ -135,6 +147,8 @@ template <bool WithKernels>
 struct Describer : Walker {
   Port* port;
   Vacancies& next;
+  Pass* siblings = nullptr;
+  unsigned unread_siblings = 0;  // a bit for each
 
   WEFT_FUSED void leaf(const auto& node) { describe_leaf(*port++, node); }
   WEFT_FUSED void table(const auto& entries) {
@@ -166,6 +180,14 @@ struct Describer : Walker {
   }
   template <class Settings, class V, class Operand>
   WEFT_FUSED void source(const Sourced<Settings, V, Operand>& node) {
+    if constexpr (std::same_as<Settings, OwnStage>) {
+      // A sibling stands for the first stage of its type.
+      for (int k = 0; unread_siblings >> k != 0; ++k) {
+        if ((unread_siblings >> k & 1U) == 0 || siblings[k].type != &type_tag<Operand>) continue;
+        unread_siblings ^= 1U << k;
+        return describe_source_port(*port++, siblings[k]);
+      }
+    }
     describe_source_port(*port++, describe_source(node, next));
   }
 
@@ -214,39 +236,88 @@ struct Describer : Walker {
   }
 };
 
-template <class Purpose, bool WithKernels, class Node>
-[[gnu::noinline]] Pass& describe_pass(const Node& node, Vacancies& next) noexcept {
-  constexpr int unlisted = Purpose::unlisted_outputs;
-  Pass& pass = *next.passes++;
+// Finds the first stage of each of some types.
+template <class... Members>
+struct StageFinder : Walker {
+  Slots<const Members*...> found = {};
+
+  WEFT_FUSED void leaf(const auto& /*node*/) {}
+  WEFT_FUSED void table(const auto& /*entries*/) {}
+  WEFT_FUSED void source(const auto& /*node*/) {}
+  template <class V, OneOf<Members...> Member>
+  WEFT_FUSED void source(const Sourced<OwnStage, V, Member>& node) {
+    const Member*& first = item<place_in<Member>(List<Members...>{})>(found);
+    if (first == nullptr) first = &node.operand;
+  }
+};
+
+// What a pass takes from the type of its tree, of whose ports so many are `Destinations`.
+template <class Node, int Destinations>
+WEFT_FUSED void describe_type(Pass& pass, Port* operands, const Param* params) {
   pass.kind = &pass_kind;
-  pass.ports = next.ports;
-  pass.outputs = Purpose::outputs;
-  pass.has_destinations = unlisted == 0;
-  pass.operands = pass.ports + Purpose::outputs;
-  pass.operand_count = unlisted + Node::needs.ports - Purpose::outputs;
-  pass.params = next.params;
+  pass.has_destinations = Destinations > 0;
+  pass.operands = operands;
+  pass.operand_count = Node::needs.ports - Destinations;
+  pass.params = params;
   pass.param_count = Node::needs.params;
   pass.shape.rank = Node::needs.rank;
   pass.register_bytes = simd::register_bytes;
   pass.type = &type_tag<Node>;
-  pass.views = ViewsOf<Node, Purpose::outputs - unlisted>::all;
+  pass.views = ViewsOf<Node, Destinations>::all;
   pass.group = pass.siblings = nullptr;
+}
+
+// Returns the members.
+template <class Node, std::size_t... I, class... Members>
+Pass* describe_siblings(const Node& reader, Vacancies& next, std::index_sequence<I...> /*places*/, List<Members...> /*members*/) {
+  Param unused[Node::needs.params + 1];
+  StageFinder<Members...> finder{{unused}};
+  walk(reader, finder);
+  Pass* const members = std::exchange(next.passes, next.passes + sizeof...(Members));
+  Pass& group = describe_pass<ToTiles<LaneOfStage<Members>...>, true>(
+      apply_node<Together, Together>(*item<I>(finder.found)...), next);
+  group.siblings = members;
+  const auto describe_member = [&]<class Member>(std::size_t place, Needs before, const Member* /*node*/) {
+    Pass& member = members[place];
+    describe_type<Member, 0>(member, group.operands + before.ports, group.params + before.params);
+    member.ports = group.ports + place;
+    member.outputs = 1;
+    member.group = &group;
+    member.choose = choose_as_sibling<Member>;
+  };
+  (describe_member(I, needs_before<Members...>(I), item<I>(finder.found)), ...);
+  return members;
+}
+
+template <class Purpose, bool WithKernels, class Node>
+[[gnu::noinline]] Pass& describe_pass(const Node& node, Vacancies& next) noexcept {
+  constexpr int unlisted = Purpose::unlisted_outputs;
+  Pass& pass = *next.passes++;
+  pass.ports = std::exchange(next.ports, next.ports + unlisted + Node::needs.ports);
+  pass.outputs = Purpose::outputs;
+  Param* const params = std::exchange(next.params, next.params + Node::needs.params);
+  describe_type<Node, Purpose::outputs - unlisted>(pass, pass.ports + Purpose::outputs, params);
   if constexpr (WithKernels) pass.choose = choose_kernel<Purpose, Node>;
   if constexpr (unlisted > 0) {
-    pass.ports[0].rank = 0;
-    pass.ports[0].is_scattered = false;
-    pass.ports[0].access = Purpose::output_access;
+    for (int i = 0; i < unlisted; ++i) {
+      pass.ports[i].rank = 0;
+      pass.ports[i].is_scattered = false;
+      pass.ports[i].access = Purpose::output_access;
+    }
   }
-  Describer<WithKernels> describer{{next.params}, next.ports + unlisted, next};
-  next.params += Node::needs.params;
-  next.ports += unlisted + Node::needs.ports;
+  Describer<WithKernels> describer{{params}, pass.ports + unlisted, next};
+  using Members = typename Siblings<std::conditional_t<WithKernels, Node, Fixed<0>>>::type;
+  if constexpr (constexpr int count = length_of(Members{}); count > 0) {
+    describer.siblings = describe_siblings(node, next, std::make_index_sequence<count>(), Members{});
+    describer.unread_siblings = (1U << count) - 1;
+  }
   walk(node, describer);
   if (next.fault == nullptr) next.fault = describer.fault;
   return pass;
 }
 
 // A tree, described. Each source may take a pass for its operand, a port for that and for its output, and one for a
-// table.
+// table. Siblings take one more pass between them.
 template <class Purpose, class Node, bool WithKernels = true>
 class Description {
   static constexpr Needs needs = Node::needs;
@@ -270,7 +341,7 @@ class Description {
   Port ports_[needs.ports + needs.nested_ports + 3 * needs.sources + 1];
   Param params_[needs.params + needs.nested_params + 1];
   Source sources_[needs.sources + 1];
-  Pass passes_[needs.sources + 1];
+  Pass passes_[needs.sources + needs.stages / 2 + 1];
   const Fault* fault_;
 };
 

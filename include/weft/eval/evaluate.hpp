@@ -1,23 +1,20 @@
 // One assignment, from its root to its result.
 #pragma once
 
-#include <weft/eval/dense_loops.hpp>
 #include <weft/eval/describe.hpp>
 #include <weft/eval/destination.hpp>
 #include <weft/eval/shared_parts.hpp>
+#include <weft/eval/small_stages.hpp>
 #include <weft/eval/target.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
-// Calls use(pass) with a tree's description, in which costly parts that a reduction shares are stages of their own.
+// Calls use(pass) with a tree's description, in which costly parts that passes share are stages of their own.
 template <class Purpose, class Node>
 WEFT_FUSED Result with_description(const Node& node, const auto& use) {
-  if constexpr (HasSharedParts<Node>) {
-    auto staged = with_shared_parts_staged(node);
-    return Description<Purpose, decltype(staged)>(staged).then(use);
-  } else {
-    return Description<Purpose, Node>(node).then(use);
-  }
+  return with_shared_parts_staged(node, [&]<class Staged>(const Staged& staged) WEFT_FUSED_LAMBDA {
+    return Description<Purpose, Staged>(staged).then(use);
+  });
 }
 
 template <int Outputs, class Root>

@@ -63,21 +63,19 @@ struct InnerPassNotes {
 template <int Outputs, class Root>
 std::string explanation(const Root& root, const Unsized* outputs) {
   using Purpose = ToDestinations<Outputs>;
-  if constexpr (HasSharedParts<Root>) {
-    return explanation<Outputs>(with_shared_parts_staged(root), outputs);
-  } else {
+  return with_shared_parts_staged(root, [&]<class Staged>(const Staged& staged) {
     std::string text;
-    const Result result = Description<Purpose, Root>(root).then([&](Pass& pass) {
+    const Result result = Description<Purpose, Staged>(staged).then([&](Pass& pass) {
       const Result scheduled = explain_schedule(pass, {.may_allocate = true, .unsized = outputs}, text);
       if (!scheduled.ok()) return scheduled;
       Notes notes;
-      const int step = explain_kernel<Purpose, Root>(pass, notes);
-      InnerPassNotes{pass, notes}(root);
+      const int step = explain_kernel<Purpose, Staged>(pass, notes);
+      InnerPassNotes{pass, notes}(staged);
       text = notes.text(simd::back_end, step, text);
       return scheduled;
     });
     return result.ok() ? text : as_explanation(result);
-  }
+  });
 }
 
 template <class Node>

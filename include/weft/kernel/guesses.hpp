@@ -51,11 +51,6 @@ class SharedChannels : public SeparateChannels, UsesAlone<Node, Purpose> {
 template <class Node, int AtPort, int AtParam>
 struct Repeatable {};
 
-template <class... A, class... B>
-consteval List<A..., B...> operator+(List<A...> /*first*/, List<B...> /*second*/) {
-  return {};
-}
-
 template <class Node, int AtPort, int AtParam>
 struct Repeatables : std::type_identity<List<>> {};
 template <class Node, int AtPort, int AtParam>

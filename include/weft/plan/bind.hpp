@@ -9,6 +9,11 @@ namespace weft::detail::inline WEFT_ISA {
 template <class... T>
 struct List {};
 
+template <class... A, class... B>
+consteval List<A..., B...> operator+(List<A...> /*first*/, List<B...> /*second*/) {
+  return {};
+}
+
 template <class T, class... Listed>
 consteval int place_in(List<Listed...> /*list*/) {
   int place = 0;
