@@ -155,14 +155,15 @@ class DenseWalker : public Walker {
   }();
 
   struct Ways {
-    bool is_plain = true;
-    bool is_mapped = false;
+    bool is_plain;
+    bool is_mapped;
   };
   struct WaysOfPorts {
     Ways at[Node::needs.ports];
   };
   WEFT_LOCAL static constexpr WaysOfPorts reading = [] {
     WaysOfPorts table = {};
+    for (Ways& ways : table.at) ways = {true, false};
     if constexpr (Viewed::count > 0) {
       const auto uses = uses_in<LikelyTerm<Node>, Node::needs.ports>();
       for (const Read& view : Viewed::list.at)

@@ -30,6 +30,13 @@ consteval bool has_loops() {
   return false;
 }
 
+template <class Layout>
+consteval int first_position() {
+  int port = 0;
+  while (Layout::uses[port].access != Access::Position) ++port;
+  return port;
+}
+
 // If all that is read and written is complex, no step can tell in which order a register holds its elements.
 template <class Layout>
 consteval bool is_all_complex() {
@@ -68,10 +75,12 @@ struct Place {
 
   template <std::same_as<Positions> T, int At, int Count>
   [[nodiscard]] WEFT_FUSED auto address() const {
-    const auto first = static_cast<u32>(reinterpret_cast<std::uintptr_t>(row.start[At]));
-    const auto step = static_cast<u32>(row.moves[At]);
+    // With one axis, every index counts along the row from the same start.
+    constexpr int at = Layout::has_rows ? At : first_position<Layout>();
+    const auto first = static_cast<u32>(reinterpret_cast<std::uintptr_t>(row.start[at]));
+    const auto step = Layout::has_rows ? static_cast<u32>(row.moves[at]) : 1U;
     return Positions{first + static_cast<u32>(position) * step, step,
-                     Layout::has_rows && row.moves[At] == positions_in_memory ? row.start[At] : nullptr, position};
+                     Layout::has_rows && row.moves[at] == positions_in_memory ? row.start[at] : nullptr, position};
   }
 
   template <class T, int At, int Count>

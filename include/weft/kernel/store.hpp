@@ -3,6 +3,7 @@
 
 #include <weft/expr/let.hpp>
 #include <weft/kernel/kernel.hpp>
+#include <weft/plan/complex_integers.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -105,6 +106,40 @@ template <class Tag, class X, class Body, class... Outputs>
 struct LowerBundle<Sharing<Tag, X, Body>, Outputs...>
     : std::type_identity<Share<Tag, Natural<X>, typename LowerBundle<Body, Outputs...>::type>> {};
 
+// Rounds floats to int32 lanes that saturate to the right int16. x86 gives the lowest int32 for whatever is too low.
+template <Mode M>
+struct RoundTowardsShort {
+  static constexpr const char* idiom = "rounding conversion";
+  static constexpr int cost = 2;
+
+  WEFT_FUSED static auto apply(auto x) {
+    return simd::to_int32(simd::ModeTag<M>{}, simd::number_at_most(x, simd::splat(float{highest<i16>})));
+  }
+};
+
+// A cast to int16 from lanes of 32 bits, short of its narrowing.
+template <class T>
+struct BeforeNarrowing {};
+template <int Limit, class X, class Policy>
+  requires(sizeof(LaneFor<X>) == 4)
+struct BeforeNarrowing<Term<SaturateTo<i16>, Whole, Limit, X, Policy>> : LowerSaturated<i32, X> {};
+template <int Limit, class X, class Policy>
+  requires(std::same_as<typename X::Value, float> && Policy::known && !ScaledInteger<X>)
+struct BeforeNarrowing<Term<RoundTo<i16, ConvertPolicy::Saturate>, Whole, Limit, X, Policy>>
+    : std::type_identity<Call<i32, RoundTowardsShort<mode_in<Policy>>, Floating<X>>> {};
+
+struct PackChannelPairs : PackPairs {
+  void explain(Notes& notes) const { notes.add_idiom("interleaved store"); }
+};
+
+template <class Values, class... Outputs>
+struct SinkFor : std::type_identity<StoreSink<typename LowerBundle<Values, Outputs...>::type, Outputs...>> {};
+// Two channels of int16 are interleaved as they narrow, which takes no moves between blocks.
+template <class A, class B>
+  requires(simd::has_blocks && requires { typename BeforeNarrowing<A>::type; typename BeforeNarrowing<B>::type; })
+struct SinkFor<Term<Together, Together, no_limit, A, B>, Input<0, i16, 2, 0>, Input<0, i16, 2, 1>>
+    : std::type_identity<StoreSink<Call<void, Bundle, Call<i32, PackChannelPairs, typename BeforeNarrowing<A>::type, typename BeforeNarrowing<B>::type>>, Input<0, i32>>> {};
+
 // The root of an assignment: (the destinations' leaves Together, their values Together).
 struct Store {};
 
@@ -126,7 +161,7 @@ struct ToDestinations {
   struct For;
   template <class... Out, class Values>
   struct For<Term<Store, void, no_limit, Term<Together, Together, no_limit, Out...>, Values>> {
-    using Sink = StoreSink<typename LowerBundle<Values, Out...>::type, Out...>;
+    using Sink = typename SinkFor<Values, Out...>::type;
     using Lane = void;
   };
   template <class T>
