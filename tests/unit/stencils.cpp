@@ -236,6 +236,25 @@ TEST_CASE("constant factors are done in registers") {
                  [](const Image& x) { return repeated(x, 3, 4); });
   agree<double, double>([](auto x) { return repeat(x, 4_c); }, [](const Image& x) { return repeated(x, 1, 4); });
 }
+TEST_CASE("an image of pixels, and frames of channels, are filtered as long rows") {
+  for (const Index channels : {2, 3}) {
+    Tensor<u8, 3> image(6, 70, channels);
+    for (Index i = 0; i < image.size(); ++i) image.data()[i] = static_cast<u8>(i * i % 251);
+    Tensor<i16, 3> sums(2, 68, channels);
+    sums = decimate(correlate<sobel_y>(image, axis<0>), 2_c, axis<0>);
+    Tensor<i16, 2> frames(68, channels);
+    frames = correlate<negative>(image.slice(1), axis<0>);
+    for (Index x = 0; x < 68; ++x) {
+      for (Index c = 0; c < channels; ++c) {
+        const auto row = [&](Index y) { return image(y, x, c) + 2 * image(y, x + 1, c) + image(y, x + 2, c); };
+        REQUIRE(sums(0, x, c) == row(2) - row(0));
+        REQUIRE(sums(1, x, c) == row(4) - row(2));
+        REQUIRE(frames(x, c) == -row(1) - image(1, x + 1, c));
+      }
+    }
+  }
+}
+
 #ifndef DENSE_ONLY
 // MORE
 #endif

@@ -33,13 +33,29 @@ WEFT_FUSED Index mapped_length(Index length, const AxisMap& map) {
   return length < map.least ? -1 : larger<Index>(length - map.halo + map.step - 1, 0) / map.step * map.repeat;
 }
 
-// Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row.
+// Whether a tree's Reads go through a slot one position at a time, and with `Whole`, through all of it.
+template <class Mapped, bool Whole>
+consteval bool go_straight_along(int slot) {
+  if constexpr (Mapped::count > 0) {
+    for (const Read& read : Mapped::list.at) {
+      if (read.on[slot].step * read.on[slot].repeat > 1 || (Whole && read.on[slot].halo > 0)) return false;
+    }
+  }
+  return true;
+}
+// Whether they allow the last two axes to be taken as one.
+template <class Mapped>
+inline constexpr bool joins_last_axes = go_straight_along<Mapped, true>(0) && go_straight_along<Mapped, false>(1);
+
+// Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row; but with
+// Reads, rank 3 is rows of whole pixels.
 template <class Node, class Purpose>
 class DenseWalker : public Walker {
   static constexpr int rank = Node::needs.rank;
   static constexpr int outputs = Purpose::outputs - Purpose::unlisted_outputs;
   static constexpr int first = Purpose::unlisted_outputs;
   using Viewed = ViewsOf<Node, outputs>;
+  static constexpr bool has_pixel_rows = rank == 3 && Viewed::count > 0;
 
  public:
   static constexpr int guesses = guesses_for<Node, Purpose>();
@@ -68,6 +84,7 @@ class DenseWalker : public Walker {
       fit_rows(node, channels, cursor);
     } else {
       fit_dense(node, channels);
+      if constexpr (has_pixel_rows) cursor.row_bytes = length_ * bytes;
     }
     if constexpr (Count > 1) require(node.adjacent);
     if (leader >= 0 && leader != port_) {
@@ -114,9 +131,10 @@ class DenseWalker : public Walker {
   WEFT_FUSED bool aim(Mapped /*reads*/, Cursor* cursors) const {
     const auto aim_one = [&](Cursor& cursor, const Read& read) WEFT_FUSED_LAMBDA {
       const MappedMemory& memory = mapped_[outputs + read.operand];
-      const AxisMap across = read.on[1];
+      const AxisMap across = read.on[has_pixel_rows ? 2 : 1];
       const AxisMap along = read.on[0];
       cursor = {memory.data + across.offset * memory.row_bytes, 0, across.step * memory.row_bytes};
+      if constexpr (has_pixel_rows) cursor.data += read.on[1].offset * shape_[2] * memory.pixel_bytes;
       return (read.takes_pixels || leaders.at[outputs + read.operand] < 0) &&
              (along.step == 1 ||
               (length_ - 1) * along.step + larger<Index>(along.halo, along.step - 1) < memory.length);
@@ -130,7 +148,9 @@ class DenseWalker : public Walker {
   [[nodiscard]] WEFT_FUSED bool views_fit() const {
     const auto fits_view = [&](const Read& view) WEFT_FUSED_LAMBDA {
       const MappedMemory& memory = mapped_[outputs + view.operand];
-      return mapped_length(memory.length, view.on[0]) == length_ && mapped_length(memory.rows, view.on[1]) == rows_;
+      constexpr int slot = has_pixel_rows ? 1 : 0;
+      return mapped_length(memory.length, view.on[slot]) == shape_[rank - 1 - slot] &&
+             mapped_length(memory.rows, view.on[slot + 1]) == rows_;
     };
     return [&]<int... I>(std::integer_sequence<int, I...>)
                WEFT_FUSED_LAMBDA { return (fits_view(Viewed::list.at[I]) && ...); }(simd::Upto<Viewed::count>());
@@ -174,9 +194,9 @@ class DenseWalker : public Walker {
 
   template <class T, int Rank, int Count, int K>
   WEFT_FUSED void take_mapped(const Leaf<T, Rank, Count, K>& node, std::byte* data, int leader, int channels) {
-    const Index rows = Rank == 2 ? node.shape[0] : 1;
-    const MappedMemory memory = {data, rows, node.shape[Rank - 1], rows > 1 ? node.strides[0] * Index{sizeof(T)} : 0,
-                                 channels * Index{sizeof(T)}};
+    const Index rows = Rank > 1 ? node.shape[0] : 1;
+    const MappedMemory memory = {data, rows, node.shape[Rank > 1 ? 1 : 0],
+                                 rows > 1 ? node.strides[0] * Index{sizeof(T)} : 0, channels * Index{sizeof(T)}};
     mapped_[port_] = memory;
     require(Rank == rank && node.strides[Rank - 1] == channels && memory.row_bytes >= 0 &&
             (Count == 1 || node.adjacent));
@@ -193,9 +213,14 @@ class DenseWalker : public Walker {
     }
     ++inputs_;
     has_full_rank_ = true;
-    merges_ = rank == 1;
-    const u64 span = static_cast<u64>(rows - 1) * static_cast<u64>(memory.row_bytes) +
-                     static_cast<u64>(memory.length) * static_cast<u64>(memory.pixel_bytes);
+    u64 row = static_cast<u64>(memory.length) * static_cast<u64>(memory.pixel_bytes);
+    if constexpr (Rank == 3) {
+      require(node.shape[2] == shape_[rank - 1] && node.strides[1] == node.shape[2] * channels);
+      row *= static_cast<u64>(node.shape[2]);
+    }
+    merges_ =
+        merges_ && (rank == 1 || (rank == 2 && joins_last_axes<Viewed> && static_cast<u64>(memory.row_bytes) == row));
+    const u64 span = static_cast<u64>(rows - 1) * static_cast<u64>(memory.row_bytes) + row;
     keep_apart({data, 0, 0}, span, 0);
   }
   static consteval Read first_view() {
@@ -210,8 +235,8 @@ class DenseWalker : public Walker {
   WEFT_FUSED void begin(const Shape<rank>& shape) {
     WEFT_UNROLL
     for (int k = 0; k < rank; ++k) shape_[k] = shape[k];
-    rows_ = rank == 2 ? shape[0] : 1;
-    length_ = rank == 2 ? shape[rank - 1] : shape.size();
+    rows_ = rank == 2 || has_pixel_rows ? shape[0] : 1;
+    length_ = rank == 2 ? shape[rank - 1] : has_pixel_rows ? shape[rank / 2] * shape[rank - 1] : shape.size();
     require(rows_ > 0);
   }
 
@@ -321,23 +346,23 @@ WEFT_FUSED bool copy_rows(const Cursor* cursors, Index bytes, Index rows) {
 }
 
 // How many rows of results in turn read the same rows of operands, or 0 if Reads differ in that.
-template <class Mapped>
+template <class Mapped, int Slot>
 consteval int rows_in_a_group() {
   int group = 1;
   for (const Read& read : Mapped::list.at) {
-    const int repeat = read.on[1].repeat;
+    const int repeat = read.on[Slot].repeat;
     if (repeat > 1) group = group == 1 || group == repeat ? repeat : 0;
   }
   return group;
 }
 
 // A kernel's cursors move evenly, so where rows repeat it is called for each group of them.
-template <class Mapped, int Ports>
+template <class Mapped, int Slot, int Ports>
 WEFT_FUSED void run_in_groups(Kernel kernel, Cursor* cursors, const Param* params, Index length, Index rows) {
-  constexpr int group = rows_in_a_group<Mapped>();
+  constexpr int group = rows_in_a_group<Mapped, Slot>();
   Index advances[Ports + Mapped::count];
   for (int i = 0; i < Ports + Mapped::count; ++i) {
-    const bool repeats = i >= Ports && Mapped::list.at[i - Ports].on[1].repeat > 1;
+    const bool repeats = i >= Ports && Mapped::list.at[i - Ports].on[Slot].repeat > 1;
     advances[i] = repeats ? std::exchange(cursors[i].row_bytes, 0) : group * cursors[i].row_bytes;
   }
   for (Index y = 0;;) {
@@ -373,10 +398,11 @@ WEFT_FUSED bool launch_dense(const DenseWalker<Node, Purpose>& visitor, Cursor* 
     bool done = false;
     Kernels::with_reads(tier, [&]<class Mapped>(Mapped reads) WEFT_FUSED_LAMBDA {
       constexpr int ports = first + Node::needs.ports;
-      done = rows_in_a_group<Mapped>() > 0 && visitor.aim(reads, cursors + ports);
+      constexpr int slot = larger(Node::needs.rank - 1, 1);
+      done = rows_in_a_group<Mapped, slot>() > 0 && visitor.aim(reads, cursors + ports);
       if (!done) return;
-      if constexpr (rows_in_a_group<Mapped>() > 1) {
-        run_in_groups<Mapped, ports>(variant.kernel, cursors, params, visitor.length(), visitor.rows());
+      if constexpr (rows_in_a_group<Mapped, slot>() > 1) {
+        run_in_groups<Mapped, slot, ports>(variant.kernel, cursors, params, visitor.length(), visitor.rows());
       } else {
         variant.kernel(cursors, params, visitor.length(), visitor.rows(), nullptr);
       }
@@ -388,11 +414,18 @@ WEFT_FUSED bool launch_dense(const DenseWalker<Node, Purpose>& visitor, Cursor* 
   }
 }
 
+template <class Node>
+consteval bool may_be_dense() {
+  constexpr Needs needs = Node::needs;
+  if constexpr (needs.sources == 0 && needs.maps > 0 && needs.rank == 3) return joins_last_axes<ViewsOf<Node, 0>>;
+  return needs.sources == 0 && (needs.maps == 0 || needs.rank <= 2);
+}
+
 // False, with nothing done, if the job is not of that kind or has an error. For a purpose that has no destination,
 // find_output(visitor, cursor) says where the output goes, or false. `count` gets the number of elements.
 template <class Purpose, class Node>
 WEFT_FUSED bool run_dense_into(const Node& root, Index* count, const auto& find_output) {
-  if constexpr (Node::needs.sources > 0 || (Node::needs.maps > 0 && Node::needs.rank > 2)) {
+  if constexpr (!may_be_dense<Node>()) {
     return false;
   } else {
     using Visitor = DenseWalker<Node, Purpose>;

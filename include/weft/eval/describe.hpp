@@ -82,7 +82,8 @@ WEFT_FUSED bool try_each_guess(Pass& pass) {
 
 template <class Node>
 WEFT_FUSED void measure_range(Pass& pass) {
-  if constexpr (Exact<typename Node::Value>) measure_term<WidestTerm<Node>>({pass.params, pass.operands, &pass.shape}, pass.range);
+  if constexpr (Exact<typename Node::Value>)
+    measure_term<WidestTerm<Node>>({pass.params, pass.operands, &pass.shape}, pass.range);
 }
 
 template <class Node>
@@ -269,7 +270,8 @@ WEFT_FUSED void describe_type(Pass& pass, Port* operands, const Param* params) {
 
 // Returns the members.
 template <class Node, std::size_t... I, class... Members>
-Pass* describe_siblings(const Node& reader, Vacancies& next, std::index_sequence<I...> /*places*/, List<Members...> /*members*/) {
+Pass* describe_siblings(const Node& reader, Vacancies& next, std::index_sequence<I...> /*places*/,
+                        List<Members...> /*members*/) {
   Param unused[Node::needs.params + 1];
   StageFinder<Members...> finder{{unused}};
   walk(reader, finder);

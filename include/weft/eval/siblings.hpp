@@ -35,7 +35,8 @@ template <class Op, class V, class... Args, class Part>
 inline constexpr bool contains<Apply<Op, V, Args...>, Part> =
     std::is_same_v<Apply<Op, V, Args...>, Part> || (contains<Args, Part> || ...);
 template <class Node, class Extra, class Part>
-inline constexpr bool contains<With<Node, Extra>, Part> = std::is_same_v<With<Node, Extra>, Part> || contains<Node, Part>;
+inline constexpr bool contains<With<Node, Extra>, Part> =
+    std::is_same_v<With<Node, Extra>, Part> || contains<Node, Part>;
 template <class Tag, class X, class Body, class Part>
 inline constexpr bool contains<Let<Tag, X, Body>, Part> =
     std::is_same_v<Let<Tag, X, Body>, Part> || contains<X, Part> || contains<Body, Part>;
@@ -49,9 +50,9 @@ concept Independent = A::needs.rank == B::needs.rank && !(B::needs.sources > 0 &
 
 // It has one kernel, and a lane that is known when compiling. One that reads only reductions has a shape of its own.
 template <class Node>
-concept MayBeSibling = !Subtree<Node>::reduced && Node::needs.positions + Node::needs.looped_ports == 0 && !ComplexNode<Node> &&
-                       !LikelyTerm<Node>::guesses && !LikelyTerm<Node>::checked && !is_plain_input<LikelyTerm<Node>> &&
-                       !std::same_as<LaneOfStage<Node>, Big>;
+concept MayBeSibling = !Subtree<Node>::reduced && Node::needs.positions + Node::needs.looped_ports == 0 &&
+                       !ComplexNode<Node> && !LikelyTerm<Node>::guesses && !LikelyTerm<Node>::checked &&
+                       !is_plain_input<LikelyTerm<Node>> && !std::same_as<LaneOfStage<Node>, Big>;
 
 template <class... Chosen>
 consteval auto siblings_among(List<> /*stages*/, List<Chosen...> /*chosen*/) {

@@ -39,13 +39,15 @@ inline constexpr int small_sources<Sourced<Padding<Fill, 0>, V, Operand>> = is_o
 // Its lane must not depend on a tier.
 template <class Operand>
 consteval bool is_small_stage() {
-  if constexpr (small_sources<Operand> == Operand::needs.sources && Operand::needs.positions == 0 && !ComplexNode<Operand>) {
+  if constexpr (small_sources<Operand> == Operand::needs.sources && Operand::needs.positions == 0 &&
+                !ComplexNode<Operand>) {
     return !SourceBounds<OwnStage, Operand>::varies;
   }
   return false;
 }
 template <class V, class Operand>
-inline constexpr int small_sources<Sourced<OwnStage, V, Operand>> = is_small_stage<Operand>() ? Operand::needs.sources + 1 : 0;
+inline constexpr int small_sources<Sourced<OwnStage, V, Operand>> =
+    is_small_stage<Operand>() ? Operand::needs.sources + 1 : 0;
 
 // Keeps what a stage reads apart from the destination. An overlap is left to the schedule, which refuses it.
 struct OverlapFinder : Walker {
@@ -72,7 +74,11 @@ class SmallStages {
   static constexpr Index bytes = 16 << 10;
 
   WEFT_FUSED SmallStages(const auto& destination, std::byte*& next, bool& fits)
-      : written_(destination.data), written_bytes_(OverlapFinder::span_of(destination)), next_(next), end_(next + bytes), fits_(fits) {}
+      : written_(destination.data),
+        written_bytes_(OverlapFinder::span_of(destination)),
+        next_(next),
+        end_(next + bytes),
+        fits_(fits) {}
 
   template <class Node>
   WEFT_FUSED auto operator()(const Node& node) const {
@@ -105,17 +111,18 @@ class SmallStages {
     Shape<rank> shape;
     Strides<rank> strides;
     Lane* values = nullptr;
-    fits_ = fits_ && is_apart(node) && run_dense_into<ToTile>(node, nullptr, [&](const auto& visitor, Cursor& output) WEFT_FUSED_LAMBDA {
-      const Extents extents = visitor.shape();
-      WEFT_UNROLL
-      for (int k = 0; k < rank; ++k) shape[k] = extents.length[k];
-      const Index pitch = visitor.rows() == 1 ? shape[rank - 1] : whole_registers<Lane>(shape[rank - 1]);
-      strides[0] = pitch;
-      strides[rank - 1] = 1;
-      values = room_for<Lane>(rank == 2 ? shape[0] : 1, pitch);
-      output = {reinterpret_cast<std::byte*>(values), sizeof(Lane), pitch * Index{sizeof(Lane)}};
-      return fits_;
-    });
+    fits_ = fits_ && is_apart(node) &&
+            run_dense_into<ToTile>(node, nullptr, [&](const auto& visitor, Cursor& output) WEFT_FUSED_LAMBDA {
+              const Extents extents = visitor.shape();
+              WEFT_UNROLL
+              for (int k = 0; k < rank; ++k) shape[k] = extents.length[k];
+              const Index pitch = visitor.rows() == 1 ? shape[rank - 1] : whole_registers<Lane>(shape[rank - 1]);
+              strides[0] = pitch;
+              strides[rank - 1] = 1;
+              values = room_for<Lane>(rank == 2 ? shape[0] : 1, pitch);
+              output = {reinterpret_cast<std::byte*>(values), sizeof(Lane), pitch * Index{sizeof(Lane)}};
+              return fits_;
+            });
     return OnStack<Sourced<OwnStage, V, Operand>, Lane>{{values, shape, strides}};
   }
 
@@ -135,7 +142,8 @@ class SmallStages {
   template <class T>
   WEFT_FUSED T* room_for(Index rows, Index pitch) const {
     fits_ = fits_ && pitch > 0 && pitch <= bytes && rows <= bytes && rows * pitch * Index{sizeof(T)} <= end_ - next_;
-    return reinterpret_cast<T*>(std::exchange(next_, next_ + (fits_ ? whole_registers<T>(rows * pitch) * Index{sizeof(T)} : 0)));
+    return reinterpret_cast<T*>(
+        std::exchange(next_, next_ + (fits_ ? whole_registers<T>(rows * pitch) * Index{sizeof(T)} : 0)));
   }
   template <class Node>
   [[nodiscard]] WEFT_FUSED bool is_apart(const Node& node) const {

@@ -8,7 +8,12 @@ namespace weft::detail::inline WEFT_ISA {
 
 // Slots count axes from the last.
 struct Map {
-  AxisMap on[max_rank] = {};
+  // GCC 12 may give zeros for the elements of a constant array that only their defaults have set.
+  constexpr Map() {
+    for (AxisMap& slot : on) slot = {0, 0, 0, 1, 1};
+  }
+
+  AxisMap on[max_rank];
 
   constexpr bool operator==(const Map&) const = default;
 

@@ -136,9 +136,16 @@ template <class Values, class... Outputs>
 struct SinkFor : std::type_identity<StoreSink<typename LowerBundle<Values, Outputs...>::type, Outputs...>> {};
 // Two channels of int16 are interleaved as they narrow, which takes no moves between blocks.
 template <class A, class B>
-  requires(simd::has_blocks && requires { typename BeforeNarrowing<A>::type; typename BeforeNarrowing<B>::type; })
+  requires(simd::has_blocks &&
+           requires {
+             typename BeforeNarrowing<A>::type;
+             typename BeforeNarrowing<B>::type;
+           })
 struct SinkFor<Term<Together, Together, no_limit, A, B>, Input<0, i16, 2, 0>, Input<0, i16, 2, 1>>
-    : std::type_identity<StoreSink<Call<void, Bundle, Call<i32, PackChannelPairs, typename BeforeNarrowing<A>::type, typename BeforeNarrowing<B>::type>>, Input<0, i32>>> {};
+    : std::type_identity<StoreSink<
+          Call<void, Bundle,
+               Call<i32, PackChannelPairs, typename BeforeNarrowing<A>::type, typename BeforeNarrowing<B>::type>>,
+          Input<0, i32>>> {};
 
 // The root of an assignment: (the destinations' leaves Together, their values Together).
 struct Store {};

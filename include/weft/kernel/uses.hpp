@@ -7,6 +7,11 @@ namespace weft::detail::inline WEFT_ISA {
 
 template <int Ports>
 struct PortUses {
+  // As in Map.
+  constexpr PortUses() {
+    for (PortUse& use : at) use = {};
+  }
+
   PortUse at[Ports + 1];
 
   constexpr const PortUse& operator[](int port) const { return at[port]; }
@@ -42,7 +47,8 @@ class ReadsIn {
     Uses uses = {ports.at, all.reads};
     T::note(uses);
     for (int i = 0, mapped = uses.read_count; AsViews && i < mapped; ++i) {
-      if (ports[all.reads[i].operand].access != Access::Shared) uses.add({all.reads[i].operand});
+      if (ports[all.reads[i].operand].access != Access::Shared)
+        uses.add(MappedPort{all.reads[i].operand, {}}.read(false));
     }
     all.count = uses.read_count;
     for (int i = 0; i < all.count; ++i) all.reads[i].operand -= First;

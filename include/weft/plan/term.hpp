@@ -50,10 +50,8 @@ struct MappedPort {
 
   // Loads that differ only in their offset along the row share a cursor.
   [[nodiscard]] constexpr Read read(bool takes_pixels) const {
-    Read cursor = {port, takes_pixels};
-    for (int slot = 0; slot < max_rank; ++slot) cursor.on[slot] = map.on[slot];
-    cursor.on[0].offset = 0;
-    return cursor;
+    static_assert(max_rank == 6);
+    return {port, takes_pixels, {map.geometry().on[0], map.on[1], map.on[2], map.on[3], map.on[4], map.on[5]}};
   }
 };
 

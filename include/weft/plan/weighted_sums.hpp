@@ -43,7 +43,9 @@ class IntegerRecipe {
   // `pairs_bytes` says that two neighbours are weighed and added by one instruction.
   consteval IntegerRecipe(const auto& taps, Interval operand, bool pairs_bytes) : operand_(operand) {
     Interval all = {0, 0};
-    for (int k = 0; k < taps.count; ++k) {
+    // Opposite neighbours come together: they often weigh the same, and other masks then have the same pairs.
+    for (int i = 0; i < taps.count; ++i) {
+      const int k = i % 2 == 0 ? i / 2 : taps.count - 1 - i / 2;
       if (taps.is_zero(k)) continue;
       neighbours_[count_] = k;
       weights_[count_++] = +taps[k];
@@ -129,8 +131,23 @@ class IntegerRecipe {
       Sum group;
       for (int k = i; k < count_; ++k) {
         if (size_of(weights_[k]) != size) continue;
-        if (keeps_short && k > i && !is_short(range_of_sum(group, {0, operand_, weights_[k] < 0}))) break;
-        group = added(group, neighbour(neighbours_[k], std::exchange(weights_[k], 0) < 0));
+        const auto fits = [&](const Sum& a, const Sum& b) {
+          return !keeps_short || a.is_absent() || is_short(range_of_sum(a, b));
+        };
+        Sum next = {0, operand_, weights_[k] < 0};
+        if (!fits(group, next)) break;
+        next = neighbour(neighbours_[k], std::exchange(weights_[k], 0) < 0);
+        if (k + 1 < count_ && size_of(weights_[k + 1]) == size) {
+          // The first of a pair keeps its sign, so that the pair is the same step in each mask.
+          const Sum second = {0, operand_, (weights_[k + 1] < 0) != next.negated};
+          const Sum pair = {0, range_of_sum({0, operand_}, second), next.negated};
+          if (fits({0, operand_}, second) && fits(group, pair)) {
+            weights_[k + 1] = 0;
+            next.step = added({next.step, operand_}, neighbour(neighbours_[k + 1], second.negated)).step;
+            next.range = pair.range;
+          }
+        }
+        group = added(group, next);
       }
       const bool pairs = simd::on_x86 && keeps_short && total_bits_ == 32 && size <= highest<i16> &&
                          !fits_bits(product_of(group.range, Interval{2 * size, 2 * size}), 16);

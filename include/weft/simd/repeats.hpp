@@ -17,7 +17,12 @@ WEFT_FUSED Pack<T, 2 * N> alternated(const Pack<T, N>& a, const Pack<T, N>& b) {
 template <class T, int N, int Ways, int Count, int K>
 WEFT_FUSED Pack<T, N> load_in_turns(const auto& from) {
   constexpr int each = N / Ways;
-  if constexpr (Count > 1 || (!on_neon && Ways * sizeof(T) <= 8)) {
+  if constexpr (on_neon && Count == 2) {
+    const auto transposed = [](auto a, auto b) WEFT_FUSED_LAMBDA {
+      return shuffle(a, b, [](int i) { return i / 2 * 2 + K + i % 2 * width<T>; });
+    };
+    return map(transposed, load<T, N>(from(0)), load<T, N>(from(1)));
+  } else if constexpr (Count > 1 || (!on_neon && Ways * sizeof(T) <= 8)) {
     using Bits = BitsLane<T>;
     using Wide = IntegerOf<Ways * bits_of<T>, false>;
     const auto placed = [&](int j) WEFT_FUSED_LAMBDA {
