@@ -341,9 +341,4 @@ WEFT_FUSED bool run_dense_loops(const Root& root) {
   }
 }
 
-template <int Outputs, class Root>
-WEFT_FUSED bool run_unscheduled(const Root& root) {
-  return run_dense<ToDestinations<Outputs>>(root) || run_dense_loops<Outputs>(root);
-}
-
 }  // namespace weft::detail::inline WEFT_ISA

@@ -82,8 +82,7 @@ struct Subtree<Let<Tag, X, Body>> : Subtrees<0, X, Body> {
 
 template <class Settings, class... Operands>
 struct SourceSubtree : Subtree<void> {
-  static constexpr bool reduced =
-      requires { typename Settings::Summing; } || requires { requires Settings::keeps_axes; };
+  static constexpr bool reduced = requires { requires Settings::keeps_axes; };
   template <class Root>
   static constexpr bool has_shared = (Subtree<Operands>::template has_shared<Root> || ...);
 

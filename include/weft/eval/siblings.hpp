@@ -50,7 +50,7 @@ concept Independent = A::needs.rank == B::needs.rank && !(B::needs.sources > 0 &
 
 // It has one kernel, and a lane that is known when compiling. One that reads only reductions has a shape of its own.
 template <class Node>
-concept MayBeSibling = !Subtree<Node>::reduced && Node::needs.positions + Node::needs.looped_ports == 0 &&
+concept MayBeSibling = !Subtree<Node>::reduced && Node::needs.positions + Node::needs.loop_depth == 0 &&
                        !ComplexNode<Node> && !LikelyTerm<Node>::guesses && !LikelyTerm<Node>::checked &&
                        !is_plain_input<LikelyTerm<Node>> && !std::same_as<LaneOfStage<Node>, Big>;
 

@@ -37,7 +37,6 @@ struct Needs {
   int operand_rank = 0;            // the highest among those that have lengths, as an index has not
   bool counts_from_front = false;  // whether it holds an index<k> with k >= 0
   int index_rank = 0;              // the lowest rank at which such an index has met an operand, or 0
-  int looped_ports = 0;            // those of `ports` that stand for the operands of a loop's body
   int loop_depth = 0;
 
   friend consteval Needs operator+(Needs a, Needs b) {
@@ -55,7 +54,6 @@ struct Needs {
             larger(a.operand_rank, b.operand_rank),
             a.counts_from_front || b.counts_from_front,
             a.index_rank == 0 || (b.index_rank != 0 && b.index_rank < a.index_rank) ? b.index_rank : a.index_rank,
-            a.looped_ports + b.looped_ports,
             larger(a.loop_depth, b.loop_depth)};
   }
 };

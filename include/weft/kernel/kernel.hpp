@@ -17,9 +17,9 @@ struct Pace {
 consteval Pace pace_for(Weight weight, bool unrolled, bool fallback) {
   if (weight.widest > 8) return {1, 0, false};
   const int per_register = simd::register_bytes / weight.widest;
-  // A loop is compiled once, so its step is as long as a turn.
-  if (weight.loop_registers > 0)
-    return {smaller(weight.loop_registers * per_register, max_step), 0, simd::has_masked_moves};
+  // A loop is compiled once, so its step is as long as a turn, unless that is more than a step may be.
+  if (const int turn = weight.loop_registers * per_register; turn > 0)
+    return {smaller(turn, max_step), unrolled && turn > max_step ? turn : 0, simd::has_masked_moves};
   const int step = smaller(simd::register_bytes / weight.narrowest, (fallback ? 2 : 4) * per_register);
   const int registers = weight.cost > (simd::on_neon ? 36 : 24) ? 1 : simd::on_neon && weight.cost <= 8 ? 8 : 4;
   const int turn = larger(step, smaller(registers * per_register, 4 * step));
