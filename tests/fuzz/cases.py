@@ -2,7 +2,9 @@
 
 from random import Random
 
+from frames import Length
 from intervals import INTEGER_TYPES, types_holding
+from neighbours import NeighbourTree
 from trees import QUANTIZED, Kind, Node, Tree
 
 
@@ -25,8 +27,21 @@ def grow_tree(random: Random) -> tuple[Tree, Node]:
             return tree, root
 
 
+def grow_neighbours(random: Random) -> tuple[Tree, Node]:
+    while True:
+        # Lengths that are multiples leave room for a repeat.
+        frame = Length(per_row=random.choice([1, 1, 1, 2])), Length(per_column=random.choice([1, 1, 1, 2, 2, 3, 4]))
+        tree = NeighbourTree(random, bits=random.choice([17, 33, 33, 65]), along_axes=True, frame=frame)
+        kind = tree.pick([(12, Kind.INTEGER), (7, Kind.REAL), (0.5, Kind.COMPLEX)])
+        root = tree.pick(tree.rules_along_axes(kind))(kind, random.choice([0, 1, 1, 2, 2, 3]))
+        if tree.chance(0.4):
+            root = tree.joined([root, tree.grow(kind, random.choice([0, 1]))])
+        if not tree.too_wide and len(tree.parameters) <= 8:
+            return tree, root
+
+
 def check_statement(number: int) -> str:
-    tree, root = grow_tree(Random(number))
+    tree, root = (grow_neighbours if number % 3 == 0 else grow_tree)(Random(number))
     how = tree.pick([(8, "AtOnce"), (1, "InWindows"), (1, "WithoutThrowing")])
     has_index = any(given.startswith("position") for given in tree.parameters.values())
     if root.kind < Kind.COMPLEX and root.interval.magnitude < 2**48 and not has_index and tree.chance(0.08):
@@ -42,7 +57,7 @@ def check_statement(number: int) -> str:
         given += f".into({tree.quantization(out)})"
     names = ", ".join(f"auto {name}" for name in tree.parameters)
     body = " ".join([*tree.statements, f"return {root.code};"])
-    return f"check<{out}, {how}>({given}, []({names}) {{ {body} }});"
+    return " ".join([*tree.constants, f"check<{out}, {how}>({given}, []({names}) {{ {body} }});"])
 
 
 def source_file(first: int, count: int) -> str:

@@ -37,6 +37,10 @@ class Node:
     interval: Interval = MASK  # of an integer, or of both parts of a complex one
 
 
+# A way to grow a node of a kind and size, and its weight.
+Rule = tuple[float, Callable[[Kind, int], Node]]
+
+
 @dataclass
 class Tree:
     random: Random
@@ -45,6 +49,7 @@ class Tree:
     # Filters and reductions take operands of rank 2 only, and no index.
     along_axes: bool
     parameters: dict[str, str] = field(default_factory=dict)  # the lambda's names, and what the harness gives them
+    constants: list[str] = field(default_factory=list)  # declared before the lambda
     statements: list[str] = field(default_factory=list)
     leaves: list[Node] = field(default_factory=list)
     combinations: int = 1
@@ -62,6 +67,9 @@ class Tree:
         self.parameters[name] = given
         self.combinations *= choices
         return name
+
+    def operand(self, prefix: str, given: str) -> str:
+        return self.parameter(prefix, given)
 
     def some_of(self, values: Sequence[T]) -> list[T]:
         return self.random.sample(values, min(len(values), 4 if self.combinations < 8 else 1))
@@ -100,14 +108,14 @@ class Tree:
             given = f"any<{element}, {rank}>({self.quantization(element)})"
         elif self.chance(0.1):
             count = self.random.choice([2, 3, 4])
-            name = self.parameter("p", f"pixels<{element}, {rank}>({count})")
+            name = self.operand("p", f"pixels<{element}, {rank}>({count})")
             self.statements.append(f"const auto {name}s = channels<{count}>({name});")
             return [Node(f"std::get<{k}>({name}s)", kind, interval) for k in range(count)]
         elif kind != Kind.INTEGER and self.chance(0.5):
             given = f"between<{element}, {rank}>(-300, 300)"
         else:
             given = f"any<{element}, {rank}>()"
-        return [Node(self.parameter("x", given), kind, interval)]
+        return [Node(self.operand("x", given), kind, interval)]
 
     def integer_scalar(self, candidates: Sequence[int]) -> Node:
         values = self.some_of([k for k in candidates if -(2**63) < k < 2**63] or [1])
@@ -145,7 +153,7 @@ class Tree:
             return self.leaf(kind)
         if kind == Kind.COMPLEX_INTEGER:
             return self.complex_integer(size - 1)
-        rules: list[tuple[float, Callable[[Kind, int], Node]]] = [(1, self.selection), (0.4, self.shared)]
+        rules: list[Rule] = [(1, self.selection), (0.4, self.shared)]
         if kind == Kind.INTEGER:
             rules += [(11, self.integer_binary), (1.5, self.integer_unary), (3, self.integer_cast), (1.2, self.mask)]
             rules += [(1, self.rounded_quotient), (1.5, self.rounding_shift), (2, self.idiom), (0.3, self.table)]
@@ -155,9 +163,14 @@ class Tree:
             rules += [(0.3, self.table), (0.3, self.complex_part), (0.3, self.noise)]
         else:
             rules += [(6, self.complex_operation)]
-        if self.along_axes:
-            rules += [(3, self.filtered), (1.5, self.resampled), (2.5, self.reduced), (3, self.rearranged), (1, self.accumulated)]
-        node = self.pick(rules)(kind, size - 1)
+        return self.bounded(self.pick(rules + self.rules_along_axes(kind))(kind, size - 1))
+
+    def rules_along_axes(self, kind: Kind) -> list[Rule]:
+        rules = [(3, self.filtered), (1.5, self.resampled), (2.5, self.reduced), (3, self.rearranged), (1, self.accumulated)]
+        return rules if self.along_axes else []
+
+    def bounded(self, node: Node) -> Node:
+        kind = node.kind
         self.too_wide |= kind == Kind.INTEGER and node.interval.magnitude >= 2**126
         return node if kind != Kind.INTEGER or node.interval.magnitude < 2**self.bits else self.narrowed(node)
 
