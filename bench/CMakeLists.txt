@@ -18,7 +18,9 @@ set(everyday everyday/weft.cpp everyday/pictures_weft.cpp everyday/signals_weft.
 weft_add_contender(weft_bench weft SOURCES core/weft.cpp ${everyday} layout/weft.cpp streams/weft.cpp
   threads/weft.cpp jobs/weft_filters.cpp jobs/weft_pixels.cpp jobs/weft_signals.cpp more_jobs/weft_images.cpp
   more_jobs/weft_norms.cpp more_jobs/weft_signals.cpp nesting/weft.cpp short_rows/weft.cpp
+  margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
+weft_add_contender(weft_bench weft_run_time SOURCES jobs/weft_run_time.cpp OPTIONS -O2 ${arch} LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_staged SOURCES nesting/weft.cpp OPTIONS -O2 ${arch} -DBENCH_STAGED LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_plain SOURCES core/weft.cpp OPTIONS -O2 ${arch} -DBENCH_PLAIN LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_parallel SOURCES threads/weft.cpp
@@ -32,7 +34,7 @@ if(WEFT_BUILD_OPS)
 endif()
 
 set(loops core/loop.cpp everyday/loop.cpp everyday/pictures_loop.cpp everyday/signals_loop.cpp layout/loop.cpp
-  jobs/loop.cpp more_jobs/loop.cpp short_rows/loop.cpp)
+  jobs/loop.cpp more_jobs/loop.cpp short_rows/loop.cpp margins/loop.cpp stencils/loop.cpp axes/loop.cpp natural/loop.cpp)
 list(APPEND peer_options ${arch})
 if(x86_64)
   # Neither vector width wins everywhere, so the loops get both.

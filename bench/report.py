@@ -14,6 +14,10 @@ from typing import NamedTuple
 GROUPS = {
     "jobs": "Whole jobs",
     "more_jobs": "More jobs",
+    "margins": "Images with their own margin",
+    "stencils": "Stencils",
+    "axes": "Loops over an axis",
+    "natural": "Jobs typed as in NumPy",
     "nesting": "Deep nesting",
     "short_rows": "Short rows",
     "core": "Core workloads",
@@ -27,6 +31,7 @@ GROUPS = {
 CONTENDERS = {
     "weft": "weft",
     "weft_plain": "weft, plain ints",
+    "weft_run_time": "weft, run-time taps",
     "weft_staged": "weft, stage by stage",
     "weft_parallel": "weft, parallel",
     "weft_dispatched": "weft, dispatched",
@@ -144,7 +149,7 @@ def chart(results: Results) -> str:
     contenders = [who for who in CONTENDERS if who in ("weft", *results.rivals("core"), *results.rivals("jobs"))]
     means = {(who, title): results.mean_ratio(group, who, k) for who in contenders for group, k, title in panels}
     titles = [title for _, _, title in panels]
-    left, top, panel, row, longest = 120, 84, 190, 26, 135
+    left, top, panel, row, longest = 140, 84, 190, 26, 135
     # One slow contender must not flatten the others' bars: past this ratio a bar ends in an arrow.
     limit = min(6, math.ceil(max(filter(None, means.values()))))
     width, height = max(left + panel * len(titles), 600), top + row * len(contenders) + 16

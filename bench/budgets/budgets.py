@@ -12,7 +12,7 @@ from tracing import ELEMENTS, check_results, disassemble, modelled_cycles, trace
 
 BUDGETS = Path(__file__).with_name("budgets.tsv")
 GROUPS = ("core", "everyday")
-JOBS = "jobs/"
+JOBS = ("jobs/", "margins/", "axes/")
 # A job's count depends a little on where its buffers lie, and on all of the scheduler.
 JOB_TOLERANCE = 0.03
 CONTENDERS = ("weft", "weft_plain", "loop", "hand")
@@ -108,7 +108,7 @@ def main() -> None:
 
     compiler, names = check_results(args.probe)
     pattern = getattr(args, "pattern", "")
-    groups = (*GROUPS, JOBS) if args.action in ("check", "record") else GROUPS
+    groups = (*GROUPS, *JOBS) if args.action in ("check", "record") else GROUPS
     names = [name for name in names if name.startswith(groups) and re.search(pattern, name)]
     if not names:
         sys.exit(f"No kernel matches '{pattern}'.")

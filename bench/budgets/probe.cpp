@@ -3,6 +3,7 @@
 //   probe trace NAME...  runs each kernel at a size and at twice that, between markers
 #include <algorithm>
 #include <iostream>
+#include <iterator>
 #include <span>
 #include <string_view>
 
@@ -15,7 +16,8 @@ constexpr Index most_elements = 1 << 14;
 
 // A single expression gets 1024 elements, and then 2048. A whole job gets 4096 and 8192, since its filters need rows.
 std::array<Size, 2> sizes_of(const Entry& entry) {
-  Size size = entry.group->name == "jobs" ? Size{"", 256, 16} : Size{"", 512, 2};
+  const std::string_view group = entry.group->name;
+  Size size = group == "jobs" || group == "margins" || group == "axes" ? Size{"", 256, 16} : Size{"", 512, 2};
   if (const std::optional<Size>& own = entry.workload->size) {
     if (own->channels > 1) size = {"", 4096 / 4 / own->channels, 4, own->channels};
     if (own->height == 1) return {Size{"", 4096, 1}, Size{"", 8192, 1}};
@@ -23,6 +25,17 @@ std::array<Size, 2> sizes_of(const Entry& entry) {
   Size doubled = size;
   doubled.height *= 2;
   return {size, doubled};
+}
+
+// Not the loops of workloads that weft does not run here, whose inputs may not fit.
+std::vector<Entry> probed_entries() {
+  const std::vector<Entry> all = entries();
+  std::vector<Entry> probed;
+  std::ranges::copy_if(all, std::back_inserter(probed), [&](const Entry& entry) {
+    return std::ranges::any_of(
+        all, [&](const Entry& other) { return other.workload == entry.workload && other.kernel.contender == "weft"; });
+  });
+  return probed;
 }
 
 // Each marker is a move to the zero register, which does nothing and which no compiler emits.
@@ -35,7 +48,7 @@ std::array<Size, 2> sizes_of(const Entry& entry) {
 bool check(const Workbench& workbench) {
   std::cout << "GCC " << __VERSION__ << '\n';
   bool right = true;
-  for (const Entry& entry : entries()) {
+  for (const Entry& entry : probed_entries()) {
     std::cout << entry.name() << '\n';
     for (const Size& size : sizes_of(entry)) {
       const Verdict verdict = workbench.check(entry, size);
@@ -47,7 +60,7 @@ bool check(const Workbench& workbench) {
 }
 
 bool trace(const Workbench& workbench, std::span<char*> names) {
-  const std::vector<Entry> all = entries();
+  const std::vector<Entry> all = probed_entries();
   std::vector<std::string> known;
   for (const Entry& entry : all) known.push_back(entry.name());
   for (const std::string_view name : names) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "harness/kernel.hpp"
 
@@ -10,7 +11,19 @@ namespace bench {
 // Each file keeps its own copies, because the same loops are built with several sets of flags.
 namespace {
 
-// By value: std::clamp's references keep some loops scalar.
+// By value, since the references of std::min, std::max and std::clamp keep some loops scalar.
+template <class T, class... Rest>
+T least(T first, Rest... rest) {
+  ((first = rest < first ? rest : first), ...);
+  return first;
+}
+
+template <class T, class... Rest>
+T most(T first, Rest... rest) {
+  ((first = rest > first ? rest : first), ...);
+  return first;
+}
+
 template <class T>
 T clamp(T value, T low, T high) {
   const T raised = value > low ? value : low;
@@ -29,6 +42,14 @@ To saturate(From value) {
 #else
   return static_cast<int>(value + 0x1.8p23f - 0x1.8p23f);
 #endif
+}
+
+// term(0) + term(1) + ..., unrolled, so that the loop around it is the one to be vectorised.
+template <Index Count>
+auto total_of(auto term) {
+  return [=]<Index... K>(std::integer_sequence<Index, K...>) {
+    return (... + term(K));
+  }(std::make_integer_sequence<Index, Count>());
 }
 
 // out[i] = element(i). Not inlined, since GCC would then forget that `out` aliases nothing.

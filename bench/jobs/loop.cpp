@@ -4,6 +4,7 @@
 
 #include "harness/rows.hpp"
 #include "jobs/inputs.hpp"
+#include "jobs/pixels.hpp"
 
 namespace bench {
 namespace {
@@ -41,28 +42,9 @@ void fill_from_neighbours(const Args& args, auto pixel) {
   }
 }
 
-KERNEL(edges) {
-  fill_from_neighbours(args, [](const u8* a, const u8* b, const u8* c, Index left, Index x, Index right) {
-    const auto gx = i16(a[right] - a[left] + 2 * (b[right] - b[left]) + c[right] - c[left]);
-    const auto gy = i16(c[left] - a[left] + 2 * (c[x] - a[x]) + c[right] - a[right]);
-    return u8(std::min<i16>(i16(std::abs(gx) + std::abs(gy)), 255));
-  });
-}
+KERNEL(edges) { fill_from_neighbours(args, edge_at); }
 
-KERNEL(median3) {
-  fill_from_neighbours(args, [](const u8* a, const u8* b, const u8* c, Index left, Index x, Index right) {
-    // By value, since GCC does not vectorise a choice between references here.
-    auto least = [](u8 p, u8 q) { return p < q ? p : q; };
-    auto most = [](u8 p, u8 q) { return p < q ? q : p; };
-    auto low = [=](u8 p, u8 q, u8 r) { return least(least(p, q), r); };
-    auto high = [=](u8 p, u8 q, u8 r) { return most(most(p, q), r); };
-    auto middle = [=](u8 p, u8 q, u8 r) { return most(least(p, q), least(most(p, q), r)); };
-    auto columns = [&](auto across, auto down) {
-      return across(down(a[left], b[left], c[left]), down(a[x], b[x], c[x]), down(a[right], b[right], c[right]));
-    };
-    return middle(columns(high, low), columns(middle, middle), columns(low, high));
-  });
-}
+KERNEL(median3) { fill_from_neighbours(args, median_at); }
 
 [[gnu::noinline]] void gradient_products(float* __restrict xx, float* __restrict yy, float* __restrict xy,
                                          const float* a, Index pitch) {

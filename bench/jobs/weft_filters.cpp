@@ -4,20 +4,20 @@
 namespace bench {
 namespace {
 using namespace weft;
+using namespace weft::literals;
 
-KERNEL(gaussian5) { assign(out_image<u8>(args), gaussian5(args)); }
+KERNEL(gaussian5) { assign(out_image<u8>(args), gaussian5(replicated(args, 2))); }
 
 KERNEL(pyr_down) {
   assign(view(args.out<u8>(), Shape{args.height / 2, args.width / 2}),
-         decimate(decimate(gaussian5(args), 2, axis<0>), 2, axis<1>));
+         decimate(gaussian5(replicated(args, 2)), 2_c, axes<0, 1>));
 }
 
-KERNEL(edges) {
-  const auto [gx, gy] = sobel<i8>(bordered(view(args.in<u8>(0), Shape{args.height, args.width}), 1, replicate));
-  assign(out_image<u8>(args), abs(gx) + abs(gy));
-}
+KERNEL(edges) { assign(out_image<u8>(args), edges(replicated(args, 1))); }
 
-KERNEL(harris) { assign(out_image<float>(args), harris(args)); }
+KERNEL(median3) { assign(out_image<u8>(args), median3(replicated(args, 1))); }
+
+KERNEL(harris) { assign(out_image<float>(args), harris(with_margin<float>(args, 2, 2))); }
 
 }  // namespace
 }  // namespace bench

@@ -9,6 +9,7 @@
 namespace bench {
 namespace {
 using namespace weft;
+using namespace weft::literals;
 
 KERNEL(softmax) {
   const auto x = view(args.in<float>(2), Shape{args.height, args.width});
@@ -19,7 +20,7 @@ KERNEL(softmax) {
 KERNEL(channel_filter) {
   using Sample = std::complex<float>;
   const auto samples = view(reinterpret_cast<const Sample*>(args.in<float>(2)), channel_samples(args));
-  assign(out<Sample>(args), decimate(correlate(samples, view(channel_taps)), 4));
+  assign(out<Sample>(args), decimate(correlate(samples, view(channel_taps)), 4_c));
 }
 
 KERNEL(audio_block) {

@@ -4,14 +4,26 @@
 namespace bench {
 namespace {
 
-// Fills `n` outputs from `n + 4` inputs.
-void filter(float* __restrict out, const float* in, const float* taps, Index n) {
-  for (Index i = 0; i < n; ++i) {
-    out[i] = in[i] * taps[0] + in[i + 1] * taps[1] + in[i + 2] * taps[2] + in[i + 3] * taps[3] + in[i + 4] * taps[4];
-  }
+template <Index Taps>
+void filter(float* out, const float* in, const float* taps, Index n) {
+  fill(out, n, [=](Index i) { return total_of<Taps>([=](Index k) { return in[i + k] * taps[k]; }); });
 }
 
-KERNEL(fir5) { filter(args.out<float>(), args.in<float>(2), args.in<float>(3), args.n); }
+template <Index Taps>
+void filter_q15(const Args& args) {
+  const i16 *in = args.in<i16>(0), *taps = args.params.taps.data();
+  fill(args.out<i16>(), args.n, [=](Index i) {
+    return saturate<i16>((total_of<Taps>([=](Index k) { return in[i + k] * taps[k]; }) + 16384) >> 15);
+  });
+}
+
+KERNEL(fir5) { filter<5>(args.out<float>(), args.in<float>(2), args.in<float>(3), args.n); }
+
+KERNEL(fir16_f32) { filter<16>(args.out<float>(), args.in<float>(2), args.in<float>(3), args.n); }
+
+KERNEL(fir5_i16) { filter_q15<5>(args); }
+
+KERNEL(fir16_i16) { filter_q15<16>(args); }
 
 KERNEL(fir5_padded) {
   const Index n = args.n;
@@ -20,7 +32,7 @@ KERNEL(fir5_padded) {
   padded[0] = padded[1] = in[0];
   fill(padded + 2, n, [=](Index i) { return in[i]; });
   padded[n + 2] = padded[n + 3] = in[n - 1];
-  filter(args.out<float>(), padded, args.in<float>(3), n);
+  filter<5>(args.out<float>(), padded, args.in<float>(3), n);
 }
 
 }  // namespace

@@ -16,9 +16,9 @@ KERNEL(waveshape) {
 
 // The whole jobs' own files time these on one thread.
 #ifdef BENCH_PARALLEL
-KERNEL(gaussian5) { assign(out_image<u8>(args), gaussian5(args), parallel); }
+KERNEL(gaussian5) { assign(out_image<u8>(args), gaussian5(replicated(args, 2)), parallel); }
 
-KERNEL(harris) { assign(out_image<float>(args), harris(args), parallel); }
+KERNEL(harris) { assign(out_image<float>(args), harris(with_margin<float>(args, 2, 2)), parallel); }
 #endif
 
 }  // namespace
