@@ -11,7 +11,7 @@ Image WEFT_DISPATCH(nv12_to_rgb, (View<const std::uint8_t, 2> frame), (frame)) {
   const auto width = frame.shape()[1];
   const auto [u, v] =
       channels<2>(frame.slice(range(height, frame.shape()[0])).reshape(Shape{height / 2, width / 2, 2}));
-  const auto upsampled = [](const auto& chroma) { return repeat(repeat(chroma, 2, axis<1>), 2, axis<0>) - 128_c; };
+  const auto upsampled = [](const auto& chroma) { return repeat(chroma, 2_c, axes<0, 1>) - 128_c; };
   const auto luma = 298_c * (frame.slice(range(0, height)) - 16_c) + 128_c;
   const auto cb = upsampled(u);
   const auto cr = upsampled(v);
@@ -24,9 +24,9 @@ Image WEFT_DISPATCH(nv12_to_rgb, (View<const std::uint8_t, 2> frame), (frame)) {
 }
 
 Image WEFT_DISPATCH(blur, (const Image& image), (image)) {
-  const Tensor<std::uint8_t> taps = {1, 4, 6, 4, 1};
+  static constexpr int taps[] = {1, 4, 6, 4, 1};
   const auto bordered = pad(image, 2, 2, replicate, axes<0, 1>);
-  return divide(correlate(correlate(bordered, taps, axis<0>), taps, axis<1>), 256_c, nearest_up);
+  return divide(correlate<taps>(correlate<taps>(bordered, axis<0>), axis<1>), 256_c, nearest_up);
 }
 
 Plane WEFT_DISPATCH(luma_of, (const Image& image), (image)) {
@@ -36,9 +36,9 @@ Plane WEFT_DISPATCH(luma_of, (const Image& image), (image)) {
 
 Plane WEFT_DISPATCH(sobel_edges, (const Plane& luma), (luma)) {
   const auto bordered = pad(luma, 1, 1, replicate, axes<0, 1>);
-  const std::int8_t weights[] = {-1, 0, 1, -2, 0, 2, -1, 0, 1};
-  const auto sobel = view(weights, Shape{3, 3});
-  return abs(correlate(bordered, sobel)) + abs(correlate(bordered, sobel.permute(1, 0)));
+  static constexpr int sobel_x[3][3] = {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}};
+  static constexpr int sobel_y[3][3] = {{-1, -2, -1}, {0, 0, 0}, {1, 2, 1}};
+  return abs(correlate<sobel_x>(bordered)) + abs(correlate<sobel_y>(bordered));
 }
 
 Image WEFT_DISPATCH(ink_edges, (const Image& image, const Plane& edges, double gamma), (image, edges, gamma)) {

@@ -53,6 +53,11 @@ void with_sources(Tensor<float, 2>& out, const Tensor<float, 2>& image, const Te
   assign(out, correlate(pad(image, 1, 1, edge, axis<0>), taps, axis<0>) - mean(image, axis<0>), parallel);
 }
 
+void with_neighbours(Tensor<float, 2>& out, const Tensor<float, 2>& image, const Tensor<float>& weights) {
+  static constexpr float taps[] = {1, 2, 1};
+  out = correlate<taps>(image) + sum(windows(image, 3) * weights, axis<2>, drop);
+}
+
 void with_streams(Tensor<float>& block, const Tensor<float>& taps, const Tensor<double, 2>& sections) {
   Fir<float> fir(taps, 64);
   Iir<float> iir(sections, 64);

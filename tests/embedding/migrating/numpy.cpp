@@ -7,6 +7,7 @@
 #include <weft/weft.hpp>
 
 using namespace weft;
+using namespace weft::literals;
 
 namespace {
 
@@ -42,6 +43,7 @@ int main() {
   row("a.argmin(axis=0)", argmin(a, axis<0>, drop));
   row("a[:8].var(axis=0)", variance(a.slice(range(0, 8)), axis<0>, drop));
   row("np.lib.stride_tricks.sliding_window_view(a, 4, axis=0)[::3]", windows(a, 4, 3, axis<0>));
+  row("np.lib.stride_tricks.sliding_window_view(a, (3, 3))", windows(a, 3, 1, axes<0, 1>));
   row("a.cumsum(axis=0)", cumsum(a, axis<0>));
   row("(x / np.float32(3)).cumsum(dtype=np.float64).astype(np.float32)", cumsum(x / 3));
   row("np.take(a, b[0], axis=1, mode='clip')", take(a, b.slice(0), axis<1>));
@@ -65,8 +67,11 @@ int main() {
   row("a + np.arange(37)", a + index<-1>());
   row("np.take(x, a, mode='clip')", lookup(x, a));
   row("np.correlate(x, taps, 'valid')", correlate(x, taps));
+  static constexpr int known[] = {1, 0, -3};
+  row("np.correlate(x, np.float32([1, 0, -3]), 'valid')", correlate<known>(x));
   row("np.correlate(z, z[:3], 'valid')", correlate(z, conjugated));
   row("np.pad(x, (2, 3), 'edge')", pad(x, 2, 3, replicate));
   row("np.pad(x, (2, 36), 'reflect')", pad(x, 2, 36, reflect));
-  row("np.repeat(a, 2, axis=0)", repeat(a, 2, axis<0>));
+  row("np.repeat(a, 2, axis=0)", repeat(a, 2_c, axis<0>));
+  row("(a * b)[::2, ::2]", decimate(a * b, 2_c, axes<0, 1>));
 }

@@ -88,11 +88,27 @@ TEST_CASE_FIXTURE(Pairs, "OpenCV's filter2D and its borders") {
   std::ranges::copy(std::array{1.F, -2.F, .5F, 0.F, .25F, 1.F, -.5F, 0.F, .75F}, taps.begin());
   const auto agrees = [&](int cv_border, auto border) {
     cv::filter2D(cv_a, result, -1, as_mat(taps), {-1, -1}, 0, cv_border);
-    return result_is(correlate(pad(pad(a, 1, 1, border, axis<0>), 1, 1, border), taps));
+    return result_is(correlate(pad(a, 1, 1, border, axes<0, 1>), taps));
   };
   CHECK(agrees(cv::BORDER_REPLICATE, replicate));
   CHECK(agrees(cv::BORDER_REFLECT_101, reflect));
   CHECK(agrees(cv::BORDER_CONSTANT, 0));
+}
+
+TEST_CASE_FIXTURE(Pairs, "Sobel, and erode with a cross") {
+  cv::randu(cv_a, 0, 256);
+  const auto padded = pad(a, 1, 1, replicate, axes<0, 1>);
+  static constexpr int smooth[] = {1, 2, 1};
+  static constexpr int slope[] = {-1, 0, 1};
+  static constexpr int both[3][3] = {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}};
+  cv::Sobel(cv_a, result, CV_8U, 1, 0, 3, 1, 0, cv::BORDER_REPLICATE);
+  CHECK(result_is(correlate<slope>(correlate<smooth>(padded, axis<0>), axis<1>)));
+  CHECK(result_is(correlate<both>(padded)));
+  cv::erode(cv_a, result, cv::getStructuringElement(cv::MORPH_CROSS, {3, 3}), {-1, -1}, 1, cv::BORDER_REPLICATE);
+  CHECK(result_is(stencil<3, 3>(padded, [](auto... neighbours) {
+    const std::tuple p(neighbours...);
+    return min(min(min(get<1>(p), get<3>(p)), min(get<5>(p), get<7>(p))), get<4>(p));
+  })));
 }
 
 TEST_CASE_FIXTURE(Pairs, "resize, integral, erode and the other borders") {
@@ -109,8 +125,8 @@ TEST_CASE_FIXTURE(Pairs, "resize, integral, erode and the other borders") {
   }
   cv::integral(cv_a, result, CV_32S);
   CHECK(std::ranges::equal(view<int32_t>(result), eval(pad(cumsum(cumsum(a, axis<1>), axis<0>), 1, 0, 0, axes<0, 1>))));
-  cv::erode(cv_a, result, cv::Mat::ones(5, 1, CV_8U), {-1, -1}, 1, cv::BORDER_REPLICATE);
-  CHECK(result_is(reduce_min(windows(pad(a, 2, 2, replicate, axis<0>), 5, 1, axis<0>), axis<-1>, drop)));
+  cv::erode(cv_a, result, cv::Mat::ones(5, 5, CV_8U), {-1, -1}, 1, cv::BORDER_REPLICATE);
+  CHECK(result_is(reduce_min(windows(pad(a, 2, 2, replicate, axes<0, 1>), 5, 1, axes<0, 1>), axes<-2, -1>, drop)));
   cv::copyMakeBorder(cv_a, result, 3, 5, 3, 5, cv::BORDER_REFLECT);
   CHECK(result_is(pad(a, 3, 5, symmetric, axes<0, 1>)));
   cv::copyMakeBorder(cv_a, result, 3, 5, 3, 5, cv::BORDER_WRAP);

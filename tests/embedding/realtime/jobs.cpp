@@ -123,6 +123,14 @@ Result padded_filter() {
   return try_assign(plane<int16_t>(), correlate(bordered, taps));
 }
 
+Result stencils() {
+  static constexpr int taps[] = {1, 2, 1};
+  const auto blurred = correlate<taps>(pad(plane<uint8_t>(), 1, 1, replicate, axes<0, 1>), axis<0>);
+  return try_assign(plane<int16_t>(), stencil<3>(blurred, [](auto a, auto b, auto c) { return max(a, c) - b; }));
+}
+
+Result brightest_channel() { return try_assign(plane<int16_t>(), reduce_max(pixels(), axis<2>, drop)); }
+
 Result long_decimating_filter() {
   const auto taps = plane<float, 2>().slice(0, range(0, 402));
   return try_assign(plane<float>().slice(all, range(0, 50)), decimate(correlate(plane<float, 1>(), taps), 4));
@@ -238,6 +246,8 @@ constexpr Job jobs[] = {
     {"channels to two outputs", ok, split_channels},
     {"a gain for each channel", ok, channel_gains},
     {"a padded 3 x 3 filter", ok, padded_filter, true},
+    {"a stencil of a filter with constant taps", ok, stencils, true},
+    {"a loop over channels", ok, brightest_channel, true},
     {"a decimating filter of 402 taps", ok, long_decimating_filter, true},
     {"lookup, repeat and index", ok, sources, true},
     {"softmax", ok, softmax, true},
