@@ -7,6 +7,7 @@ if(x86_64)
   set(native -march=native)
 endif()
 set(WEFT_BENCH_ARCH "${native}" CACHE STRING "The contenders' instruction set, such as -march=x86-64-v3 for AVX2")
+option(WEFT_BENCH_UNITY "Compile several files as one: quicker to lint, but it changes what is inlined" OFF)
 separate_arguments(arch UNIX_COMMAND "${WEFT_BENCH_ARCH}")
 
 weft_add_bench_program(weft_bench main.cpp)
@@ -20,6 +21,7 @@ weft_add_contender(weft_bench weft SOURCES core/weft.cpp ${everyday} layout/weft
   more_jobs/weft_norms.cpp more_jobs/weft_signals.cpp nesting/weft.cpp short_rows/weft.cpp
   margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
+set_target_properties(weft_bench_weft PROPERTIES UNITY_BUILD ${WEFT_BENCH_UNITY} UNITY_BUILD_BATCH_SIZE 7)
 weft_add_contender(weft_bench weft_run_time SOURCES jobs/weft_run_time.cpp OPTIONS -O2 ${arch} LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_staged SOURCES nesting/weft.cpp OPTIONS -O2 ${arch} -DBENCH_STAGED LIBRARIES weft::weft)
 weft_add_contender(weft_bench weft_plain SOURCES core/weft.cpp OPTIONS -O2 ${arch} -DBENCH_PLAIN LIBRARIES weft::weft)

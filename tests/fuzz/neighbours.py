@@ -194,7 +194,7 @@ class NeighbourTree(Tree):
             else:
                 declared = f"{element} {name}{''.join(f'[{length}]' for length in box)}"
             rows = [f"{{{', '.join(texts[k : k + box[-1]])}}}" for k in range(0, len(texts), box[-1])]
-            self.constants.append(f"static constexpr {declared} = {rows[0] if len(box) == 1 else '{' + ', '.join(rows) + '}'};")
+            self.constants.append(f"[[maybe_unused]] static constexpr {declared} = {rows[0] if len(box) == 1 else '{' + ', '.join(rows) + '}'};")
             ends = [sorted((tap * x.interval.low, tap * x.interval.high)) for tap in taps]
             # Sums may be regrouped, so a step on the way may be as large as all the terms together.
             self.too_wide |= x.interval.magnitude * sum(map(abs, taps)) >= 2**120
