@@ -9,7 +9,7 @@ weft_add_checks(weft_test_shapes BATCH 8 SOURCES
   overlap.cpp planes.cpp tensors.cpp windows.cpp)
 weft_add_checks(weft_test_sources BATCH 6 SOURCES
   filters.cpp reductions.cpp sources.cpp arrays.cpp resize.cpp short_rows.cpp)
-weft_add_checks(weft_test_neighbours BATCH 2 SOURCES stencils.cpp)
+weft_add_checks(weft_test_neighbours BATCH 2 SOURCES loops.cpp stencils.cpp)
 weft_add_checks(weft_test_chains BATCH 3 SOURCES chains.cpp schedules.cpp seams.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
