@@ -20,6 +20,14 @@ inline constexpr int way_along = 0;
 inline constexpr int way_down = 1;
 inline constexpr int way_of_first_depth = 2;
 
+// For a reduction that loops. With a step of 0, the kernel would read an element to broadcast.
+WEFT_LOCAL inline constexpr Cursor unread_cursor = {nullptr, 1, 0};
+
+template <class T, int Rank>
+WEFT_FUSED std::byte* address_of(const Leaf<T, Rank>& leaf) {
+  return reinterpret_cast<std::byte*>(const_cast<T*>(leaf.data));
+}
+
 // The way that each slot of a body goes.
 struct SlotWays {
   int of_slot[max_rank] = {way_along, way_down};
@@ -72,8 +80,7 @@ struct Surveyor : Walker {
     using Node = Sourced<Reducing<R, Axes, S>, V, X>;
     const int own = survey.port++;
     survey.is_reduction[own] = true;
-    // Never read, and so no broadcast.
-    survey.cursors[own] = {nullptr, 1, 0};
+    survey.cursors[own] = unread_cursor;
     survey.steps[own] = {};
     Surveyor<Way.beneath(Axes), Survey> body{*this, survey};
     walk(node.operand, body);
@@ -116,7 +123,7 @@ struct Surveyor : Walker {
     survey.can_loop = survey.can_loop && bytes[way_along] <= 2 * Index{sizeof(T)};
     survey.is_adjacent_in_first_loop = survey.is_adjacent_in_first_loop && bytes[way_of_first_depth] == sizeof(T);
     const int port = survey.port++;
-    survey.cursors[port] = {reinterpret_cast<std::byte*>(const_cast<T*>(leaf.data)), bytes[way_along], bytes[way_down]};
+    survey.cursors[port] = {address_of(leaf), bytes[way_along], bytes[way_down]};
     WEFT_UNROLL
     for (int depth = 0; depth < Way.depth; ++depth) survey.steps[port].at[depth] = bytes[way_of_first_depth + depth];
     survey.first_byte[port] = leaf.data;
@@ -140,7 +147,7 @@ struct RowResults {
 template <class V>
 [[gnu::noinline]] void finish_rows(double* totals, Index rows, Index divisor) {
   for (Index y = 0; y < rows; ++y) {
-    const auto value = static_cast<V>(totals[y] / static_cast<double>(divisor));
+    const auto value = static_cast<V>(divisor == 1 ? totals[y] : totals[y] / static_cast<double>(divisor));
     __builtin_memcpy(reinterpret_cast<std::byte*>(totals) + y * Index{sizeof(V)}, &value, sizeof value);
   }
 }
@@ -169,29 +176,48 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     const Index turns = surveyor.reduction(node);
     static_cast<Walker&>(*this) = surveyor;
 
-    if constexpr (Reducing<R, Axes, S>::rank == 2) {
-      leaf(Leaf<u8, 2>(nullptr, {survey.lengths[way_down], survey.lengths[way_along]}, {0, 1}));
-    } else {
-      leaf(Leaf<u8, 1>(nullptr, Shape{survey.lengths[way_along]}, Strides{1}));
-    }
-    cursors_[own] = {nullptr, 1, 0};
+    results<Reducing<R, Axes, S>::rank>(survey.lengths[way_down], survey.lengths[way_along]);
     WEFT_UNROLL
-    for (int i = 1; i < ports; ++i) {
-      table(Leaf<u8, 1>(static_cast<const u8*>(survey.first_byte[i]), Shape{static_cast<Index>(survey.span[i])}, {}));
-    }
+    for (int i = 1; i < ports; ++i) keep_apart(survey.first_byte[i], survey.span[i]);
     loops_fit_ = loops_fit_ && survey.is_valid && turns <= most_looped_elements;
-
-    if constexpr (S == Spelling::Correlate) {
-      check_filter(own, item<1>(node.operand.args));
-      filter_turns_ += turns;
-    } else if (reduces_rows<R, Axes, V, X>(survey, own, params)) {
-      return;
-    } else {
-      reduction_turns_ += turns;
-    }
+    if (reduces_rows<R, Axes, V, X>(survey, own, params)) return;
+    reduction_turns_ += turns;
     loops_fit_ = loops_fit_ && survey.can_loop;
     WEFT_UNROLL
     for (int i = 0; i < ports; ++i) must_loop_[own + i] = survey.is_reduction[i];
+  }
+
+  // A filter's samples and taps are adjacent, which leaves little to find out.
+  template <ReducedAxes Axes, class V, class T, int Rank>
+  WEFT_FUSED void reduction(const Sourced<Reducing<Reduction::Sum, Axes, Spelling::Correlate>, V,
+                                          Apply<Multiply, V, Leaf<T, Rank>, Leaf<T, 1>>>& node) {
+    const Leaf<T, Rank>& windows = item<0>(node.operand.args);
+    const Leaf<T, 1>& taps = item<1>(node.operand.args);
+    constexpr Index size = sizeof(T);
+    const Index count = taps.shape[0];
+    const Index length = windows.shape[Rank - 2];
+    const Index rows = Rank == 3 ? windows.shape[0] : 1;
+    const Index row_bytes = rows == 1 ? 0 : windows.strides[0] * size;
+    const Index tap_bytes = windows.strides[Rank - 1] * size;
+    loops_fit_ = loops_fit_ && length > 1 && rows > 0 && count <= most_dense_filtered && row_bytes >= 0 &&
+                 tap_bytes >= 0 && windows.strides[Rank - 2] == 1 && taps.strides[0] == 1 && windows.rigid_axes == 0;
+    const int own = port_;
+    results<Rank - 1>(rows, length);
+    keep_apart(windows.data, static_cast<u64>((rows - 1) * row_bytes + (count - 1) * tap_bytes + length * size));
+    keep_apart(taps.data, static_cast<u64>(count * size));
+    cursors_[own + 1] = {address_of(windows), size, row_bytes};
+    cursors_[own + 2] = {address_of(taps), 0, 0};
+    steps_[own].at[0] = count;
+    steps_[own + 1].at[0] = tap_bytes;
+    steps_[own + 2].at[0] = size;
+    if constexpr (Integer<T>) {
+      Index gain = 0;
+      for (Index k = 0; k < (loops_fit_ ? count : 0); ++k) gain += __builtin_abs(taps.data[k]);
+      steps_[own].at[1] = gain * -Index{lowest<T>};
+      loops_fit_ = loops_fit_ && steps_[own].at[1] <= highest<i32>;
+    }
+    must_loop_[own] = true;
+    filter_turns_ += count;
   }
 
   [[nodiscard]] WEFT_FUSED bool fits() const { return loops_fit_ && Base::fits(); }
@@ -208,17 +234,18 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
   }
 
  private:
-  template <class T>
-  WEFT_FUSED void check_filter(int own, const Leaf<T, 1>& taps) {
-    loops_fit_ = loops_fit_ && cursors_[own + 1].step == sizeof(T);
-    if constexpr (Integer<T>) {
-      loops_fit_ = loops_fit_ && (taps.strides[0] == 1 || taps.shape[0] == 1);
-      i32 gain = 0;
-      for (Index k = 0; k < (loops_fit_ ? taps.shape[0] : 0); ++k) gain += __builtin_abs(taps.data[k]);
-      const Index largest_sum = gain * -Index{lowest<T>};
-      loops_fit_ = loops_fit_ && largest_sum <= highest<i32>;
-      steps_[own].at[1] = largest_sum;
+  template <int Rank>
+  WEFT_FUSED void results(Index rows, Index length) {
+    const int own = port_;
+    if constexpr (Rank == 2) {
+      leaf(Leaf<u8, 2>(nullptr, {rows, length}, {0, 1}));
+    } else {
+      leaf(Leaf<u8, 1>(nullptr, Shape{length}, Strides{1}));
     }
+    cursors_[own] = unread_cursor;
+  }
+  WEFT_FUSED void keep_apart(const void* first_byte, u64 span) {
+    table(Leaf<u8, 1>(static_cast<const u8*>(first_byte), Shape{static_cast<Index>(span)}, Strides{1}));
   }
 
   // Long rows of floats are better taken with the lanes along them. False, with nothing done, for anything else.

@@ -7,6 +7,17 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
+template <Real T, int N>
+WEFT_FUSED simd::Pack<double, N> plus_in_double(const simd::Pack<double, N>& sums, const simd::Pack<T, N>& values) {
+  if constexpr (simd::on_x86 && simd::has_fused_multiply_add && std::same_as<T, float>) {
+    // AMD converts in the units that add, so those that multiply do the adding.
+    const auto ones = simd::repeated<N>(simd::opaque(simd::splat(1.0)));
+    return simd::map(WEFT_CALL(simd::fused_multiply_add), simd::convert<double>(values), ones, sums);
+  } else {
+    return simd::map(WEFT_CALL(simd::add), sums, simd::convert<double>(values));
+  }
+}
+
 // Adds in the documented order.
 template <class Values>
 class FloatSumSink {
@@ -27,15 +38,15 @@ class FloatSumSink {
       Partials sums = zeros;
       const bool first = i == 0;
       const Index end = smaller(length, i + floats_between_flushes);
-      for (; i + partial_sums <= end; i += partial_sums) sums = plus(sums, values_at(row, i));
+      for (; i + partial_sums <= end; i += partial_sums) sums = plus_in_double(sums, values_at(row, i));
       if (i < end) {
         // The last step overlaps the one before. Its new values move to the front, and zeros follow them.
         T rest[2 * partial_sums];
         simd::store(rest, values_at(row, length - partial_sums));
         simd::store(rest + partial_sums, simd::repeated<partial_sums>(simd::Reg<T>{}));
-        sums = plus(sums, simd::load<T, partial_sums>(rest + partial_sums - (end - i)));
+        sums = plus_in_double(sums, simd::load<T, partial_sums>(rest + partial_sums - (end - i)));
       }
-      if (!first) sums = plus(sums, simd::load<double, partial_sums>(totals));
+      if (!first) sums = plus_in_double(sums, simd::load<double, partial_sums>(totals));
       if (end == length) {
         const simd::Reg<double> pair = simd::fold_to_pair(sums);
         *reinterpret_cast<double*>(row.start[0]) = pair[0] + pair[1];
@@ -49,9 +60,6 @@ class FloatSumSink {
   template <class Layout>
   WEFT_FUSED auto values_at(const Row<Layout>& row, Index i) const {
     return values_.template eval<partial_sums>(Place<Layout>{row, i});
-  }
-  WEFT_FUSED static Partials plus(const Partials& sums, const auto& values) {
-    return simd::map(WEFT_CALL(simd::add), sums, simd::convert<double>(values));
   }
 
   Values values_;

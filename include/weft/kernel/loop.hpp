@@ -2,6 +2,7 @@
 // once, whatever the counts.
 #pragma once
 
+#include <weft/kernel/float_total.hpp>
 #include <weft/kernel/loop_place.hpp>
 #include <weft/plan/masks.hpp>
 
@@ -18,7 +19,8 @@ consteval L starting_value() {
   }
 }
 
-// Combines values by Op in lanes of L. If Apart, each axis has totals of its own, which the next one combines.
+// Combines values by Op in lanes of L. If Apart, it is a floating sum: each axis has totals of its own, which the next
+// adds up.
 template <class Op, class L, bool Apart = false, bool IsFilter = false>
 struct Combining {
   using Lane = L;
@@ -28,12 +30,9 @@ struct Combining {
   struct Totals {
     simd::Pack<L, N> result = simd::repeated<N>(simd::splat(starting_value<Op, L, IsFilter>()));
 
-    template <class T>
-    WEFT_FUSED void take(const simd::Pack<T, N>& values) {
-      if constexpr (simd::on_x86 && simd::has_fused_multiply_add && Apart && sizeof(T) < sizeof(L)) {
-        // AMD converts in the units that add, so the multipliers do the adding.
-        const auto ones = simd::repeated<N>(simd::opaque(simd::splat(L{1})));
-        result = simd::map(WEFT_CALL(simd::fused_multiply_add), simd::convert<L>(values), ones, result);
+    WEFT_FUSED void take(const auto& values) {
+      if constexpr (Apart) {
+        result = plus_in_double(result, values);
       } else {
         result = simd::map(WEFT_CALL(Op::apply), result, simd::convert<L>(values));
       }
@@ -120,7 +119,7 @@ struct Fold {
         take<Axis - 1, N>(totals, at);
       }
       at.template advance<Site.depth + Axis>(stride);
-    } while ((left -= stride) > 0);
+    } while (Site.has_partial_sums ? (left -= stride) > 0 : --left != 0);
   }
 
   // The partial sums come in the order in which they are folded, so only one waits for each round of folding.
