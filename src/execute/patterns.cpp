@@ -66,6 +66,7 @@ class Table {
   static constexpr Pattern pattern = {loads, entries.blocks, entries.indices};
 };
 
+// As a Feed has them.
 struct Widening {
   alignas(64) u8 indices[2 * 64];
 };

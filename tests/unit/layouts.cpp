@@ -3,6 +3,7 @@
 #include <optional>
 #include <tuple>
 #include <vector>
+#include <weft/eval/plain.hpp>
 
 #include "support/check.hpp"
 #include "support/guarded_memory.hpp"

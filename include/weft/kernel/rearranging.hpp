@@ -1,4 +1,4 @@
-// One more kernel for a light expression, whose loads move elements of a small step or period into place.
+// One more kernel for a light expression, which moves elements of a small step or period into place in registers.
 #pragma once
 
 #include <weft/kernel/variants.hpp>
@@ -105,9 +105,9 @@ struct Rearranging {
   static constexpr Weight weight = fed_weight<Values, Bytes...>;
   static constexpr int ports = sizeof...(Bytes);
   // NEON has the registers for longer steps, and needs them, since each holds so little.
-  static constexpr int stretch = simd::on_neon ? 2 : 1;
-  static constexpr int permuting_step = fed_step(weight, 2 * weight.cost <= most_rearranged_cost ? 4 * stretch : 2);
-  static constexpr int interleaving_step = fed_step(weight, 2 * stretch);
+  static constexpr int scale = simd::on_neon ? 2 : 1;
+  static constexpr int permuting_step = fed_step(weight, 2 * weight.cost <= most_rearranged_cost ? 4 * scale : 2);
+  static constexpr int interleaving_step = fed_step(weight, 2 * scale);
 
  public:
   WEFT_LOCAL static constexpr Rearranger rearranger = {
@@ -169,9 +169,8 @@ struct RearrangingFor<Term, StoreSink<Values, Output>, FullRank, std::integer_se
 
 // The limits are there for the sake of compile time.
 template <class Node>
-concept PlainOperands =
-    Node::needs.ports > 1 && Node::needs.ports <= most_rearranged_ports&& Node::needs.sources == 0 &&
-    Node::needs.positions == 0 && Node::needs.channels == 0 && Node::needs.maps == 0;
+concept PlainOperands = (Node::needs.ports > 1) && (Node::needs.ports <= most_rearranged_ports) &&
+                        (Node::needs.sources + Node::needs.positions + Node::needs.channels + Node::needs.maps == 0);
 
 template <class Term, class... Later>
 Term first_of(List<Term, Later...> tiers);

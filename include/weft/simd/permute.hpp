@@ -78,7 +78,7 @@ WEFT_FUSED V widened(PermuteTag<Permute::Pairs> /*how*/, V loaded, V indices) {
 #endif
 
 #if defined(WEFT_X86) && WEFT_REGISTER_BYTES > 16
-WEFT_FUSED Reg<u8> load_and_join(PermuteTag<Permute::Bytes> /*blocks*/, const auto* from, const auto& start) {
+WEFT_FUSED Reg<u8> load_and_join(const auto* from, const auto& start) {
   const auto pair = [&](int i) WEFT_FUSED_LAMBDA {
     return _mm256_set_m128i(load_bytes<16>(from + start[i + 1]), load_bytes<16>(from + start[i]));
   };
@@ -98,7 +98,7 @@ WEFT_FUSED Reg<u8> load_blocks(const T* from, const auto& start) {
   } else if constexpr (Blocks == 1) {
     return load_register<u8>(from + start[0]);
   } else {
-    return load_and_join(PermuteTag<Permute::Bytes>{}, from, start);
+    return load_and_join(from, start);
   }
 }
 
