@@ -20,7 +20,7 @@ inline constexpr int way_along = 0;
 inline constexpr int way_down = 1;
 inline constexpr int way_of_first_depth = 2;
 
-// For a reduction that loops. With a step of 0, the kernel would read an element to broadcast.
+// For a table, or a reduction that loops. With a step of 0, the kernel would read an element to broadcast.
 WEFT_LOCAL inline constexpr Cursor unread_cursor = {nullptr, 1, 0};
 
 template <class T, int Rank>
@@ -70,6 +70,7 @@ struct Surveyor : Walker {
   WEFT_FUSED void source(const auto& node) { memory(as_leaf(node)); }
   template <class T>
   WEFT_FUSED void table(const Leaf<T, 1>& entries) {
+    survey.cursors[survey.port] = unread_cursor;
     survey.first_byte[survey.port] = entries.data;
     survey.span[survey.port++] = static_cast<u64>(entries.shape[0]) * sizeof(T);
   }
@@ -194,7 +195,7 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     const Leaf<T, Rank>& windows = item<0>(node.operand.args);
     const Leaf<T, 1>& taps = item<1>(node.operand.args);
     constexpr Index size = sizeof(T);
-    const Index count = taps.shape[0];
+    const Index count = smaller(taps.shape[0], most_dense_filtered + 1);
     const Index length = windows.shape[Rank - 2];
     const Index rows = Rank == 3 ? windows.shape[0] : 1;
     const Index row_bytes = rows == 1 ? 0 : windows.strides[0] * size;
@@ -264,7 +265,6 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
       cursors[0] = {reinterpret_cast<std::byte*>(totals), 0, sizeof(double)};
       WEFT_UNROLL
       for (int i = 1; i <= X::needs.ports; ++i) {
-        if (survey.span[i] == 0) continue;
         const Cursor& cursor = cursors_[own + i];
         cursors[i] = {cursor.data, 1, Axes.drops ? cursor.step : cursor.row_bytes};
       }

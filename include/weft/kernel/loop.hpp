@@ -76,7 +76,8 @@ template <LoopSite Site, class Folding, class Body>
 struct Fold {
   using Lane = typename Folding::Lane;
   // The more elements a turn takes, the less its branches count. A costly body needs the registers itself.
-  static constexpr int registers = Body::weight.cost <= 12 && (simd::on_neon || sizeof(Lane) == 8) ? 8 : 4;
+  static constexpr int registers =
+      Body::weight.cost <= 12 && (simd::on_neon || (simd::register_bytes == 64 && sizeof(Lane) == 8)) ? 8 : 4;
   static constexpr Weight weight = Body::weight + weight_of<Lane>(2) + Weight{.loop_registers = registers};
 
   WEFT_FUSED explicit Fold(const Param* params) : body(params) {}
