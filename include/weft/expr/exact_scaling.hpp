@@ -31,7 +31,7 @@ template <class Settings, class V, class Operand>
 inline constexpr bool is_scaled<Sourced<Settings, V, Operand>> = rearranges<Settings> && is_scaled<Operand>;
 template <class... Each>
 inline constexpr bool is_scaled<Apply<Several, Several, Each...>> = (is_scaled<Each> || ...);
-template <Map M, class V, class X>
+template <PackedMap M, class V, class X>
 inline constexpr bool is_scaled<Apply<Mapping<M>, V, X>> = is_scaled<X>;
 template <class Node, class Extra>
 inline constexpr bool is_scaled<With<Node, Extra>> = is_scaled<Node>;
@@ -57,7 +57,7 @@ template <class Settings, class V, class Operand>
 WEFT_FUSED auto cast_beneath(const Sourced<Settings, V, Operand>& node, const auto& cast) {
   return sourced<Whole>(with_fill_cast(node.settings, cast), cast(node.operand));
 }
-template <Map M, class V, class X>
+template <PackedMap M, class V, class X>
 WEFT_FUSED auto cast_beneath(const Apply<Mapping<M>, V, X>& node, const auto& cast) {
   return mapped<M>(cast(item<0>(node.args)));
 }

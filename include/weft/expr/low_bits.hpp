@@ -66,7 +66,7 @@ consteval BitPattern pattern_of_parts(std::type_identity<Apply<Op, Whole, First,
     return pattern_of_result<Op>;
   }
 }
-template <Map M, class X>
+template <PackedMap M, class X>
 consteval BitPattern pattern_of_parts(std::type_identity<Apply<Mapping<M>, Whole, X>> /*node*/) {
   return pattern_of<X>();
 }

@@ -36,7 +36,30 @@ struct Map {
 };
 
 // The most that any field of an AxisMap may be.
-inline constexpr int most_reach = 0x7fff;
+inline constexpr int most_reach = 0xfff;
+
+// A Map as a template argument. Most of it is zeros, which keeps symbols short, and so compiling quick.
+struct PackedMap {
+  constexpr PackedMap(const Map& map) {
+    for (int slot = 0; slot < max_rank; ++slot) {
+      const AxisMap& axis = map.on[slot];
+      for (const int field : {axis.repeat - 1, axis.step - 1, +axis.least, +axis.halo, +axis.offset})
+        fields[slot] = fields[slot] * (most_reach + 1) + field;
+    }
+  }
+
+  [[nodiscard]] constexpr AxisMap on(int slot) const {
+    const auto field = [&](int k, int bias) { return static_cast<i16>((fields[slot] >> 12 * k & most_reach) + bias); };
+    return {field(0, 0), field(1, 0), field(2, 0), field(3, 1), field(4, 1)};
+  }
+  [[nodiscard]] constexpr Map unpacked() const {
+    Map map;
+    for (int slot = 0; slot < max_rank; ++slot) map.on[slot] = on(slot);
+    return map;
+  }
+
+  i64 fields[max_rank] = {};
+};
 
 // Whether `composed` can express the one map over the other.
 constexpr bool composes(const Map& outer, const Map& inner) {
@@ -92,17 +115,17 @@ template <class Op>
 concept Maps = std::is_base_of_v<ReadsThroughMaps, Op>;
 
 template <Maps Op>
-inline constexpr Needs needs_of_op<Op> = {.maps = 1, .repeatables = Op::geometry.has_halo() ? 1 : 0};
+inline constexpr Needs needs_of_op<Op> = {.maps = 1, .halos = Op::geometry.has_halo() ? 1 : 0};
 
-template <Map M>
+template <PackedMap M>
 struct Mapping : ReadsThroughMaps {
-  static constexpr Map map = M;
-  static constexpr Map geometry = M.geometry();
+  static constexpr Map map = M.unpacked();
+  static constexpr Map geometry = map.geometry();
   static constexpr int loads = 1;
   static constexpr int cost = 0;
 };
 
-template <Map M, class Node>
+template <PackedMap M, class Node>
 WEFT_FUSED auto mapped(const Node& node) {
   return apply_node<Mapping<M>, typename Node::Value>(node);
 }
@@ -218,9 +241,9 @@ WEFT_FUSED Sourced<OwnStage, typename Node::Value, Node> staged(const Node& node
 }
 
 // The node, or a stage of it, ready to be read through maps of a geometry.
-template <Map Geometry, int Loads, class Node>
+template <PackedMap Geometry, int Loads, class Node>
 WEFT_FUSED auto mappable(const Node& node) {
-  if constexpr (takes_map(chain_of<Node>, Geometry, Loads)) {
+  if constexpr (takes_map(chain_of<Node>, Geometry.unpacked(), Loads)) {
     return node;
   } else {
     return staged(node);

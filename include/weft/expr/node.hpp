@@ -30,9 +30,10 @@ struct Needs {
   int sources = 0;
   int positions = 0;
   int channels = 0;
-  int maps = 0;         // operations that read an operand at offsets, or at another rate
-  int repeatables = 0;  // those with a halo, and costly ones: they are worth sharing if they occur twice
-  int stages = 0;       // sources that are only a pass, here and beneath
+  int maps = 0;    // operations that read an operand at offsets, or at another rate
+  int halos = 0;   // those of them that read neighbours
+  int costly = 0;  // operations
+  int stages = 0;  // sources that are only a pass, here and beneath
   int rank = 0;
   int operand_rank = 0;            // the highest among those that have lengths, as an index has not
   bool counts_from_front = false;  // whether it holds an index<k> with k >= 0
@@ -48,7 +49,8 @@ struct Needs {
             a.positions + b.positions,
             a.channels + b.channels,
             a.maps + b.maps,
-            a.repeatables + b.repeatables,
+            a.halos + b.halos,
+            a.costly + b.costly,
             a.stages + b.stages,
             larger(a.rank, b.rank),
             larger(a.operand_rank, b.operand_rank),
@@ -176,7 +178,10 @@ template <class Op>
 inline constexpr int cost_of<Op> = Op::cost;
 
 template <class Op>
-inline constexpr Needs needs_of_op = {.repeatables = cost_of<Op> >= 20 ? 1 : 0};
+inline constexpr bool is_costly = cost_of<Op> >= 20;
+
+template <class Op>
+inline constexpr Needs needs_of_op = {.costly = is_costly<Op> ? 1 : 0};
 
 // An operation inside the kernel. Op is its descriptor.
 template <class Op, class V, class... Args>

@@ -32,12 +32,13 @@ WEFT_FUSED auto stencil_node(const Definition& operand, const Body& body) {
 template <Neighbourhood Around, class Node, class Function>
 WEFT_FUSED auto stencil_of(const Node& node, Function& body) {
   constexpr int count = Around.rows * Around.columns;
+  static_assert(count < most_reach, "weft: a stencil has too many neighbours; reduce its windows instead");
   if constexpr (TakenInParts<typename Node::Value>) {
     auto re = staged(part_of<0>(node));
     auto im = staged(part_of<1>(node));
     using ReTag = LetTag<Numbered<0, Function>, decltype(re)>;
     using ImTag = LetTag<Numbered<1, Function>, decltype(im)>;
-    auto values = of_neighbours<Around>(body, []<Map M>(Mapping<M> /*map*/) WEFT_FUSED_LAMBDA {
+    auto values = of_neighbours<Around>(body, []<PackedMap M>(Mapping<M> /*map*/) WEFT_FUSED_LAMBDA {
       return twin(mapped<M>(VariableOf<ReTag, decltype(re)>{}), mapped<M>(VariableOf<ImTag, decltype(im)>{}));
     });
     return stencil_node<ReTag, Around>(re, stencil_node<ImTag, Around>(im, values));
@@ -45,7 +46,7 @@ WEFT_FUSED auto stencil_of(const Node& node, Function& body) {
     auto operand = mappable<Around.of(0), count>(node);
     using Tag = LetTag<Function, decltype(operand)>;
     return stencil_node<Tag, Around>(operand,
-                                     of_neighbours<Around>(body, []<Map M>(Mapping<M> /*map*/) WEFT_FUSED_LAMBDA {
+                                     of_neighbours<Around>(body, []<PackedMap M>(Mapping<M> /*map*/) WEFT_FUSED_LAMBDA {
                                        return mapped<M>(VariableOf<Tag, decltype(operand)>{});
                                      }));
   }

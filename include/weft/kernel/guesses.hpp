@@ -51,11 +51,13 @@ class SharedChannels : public SeparateChannels, UsesAlone<Node, Purpose> {
 template <class Node, int AtPort, int AtParam>
 struct Repeatable {};
 
+consteval int repeatables(Needs needs) { return needs.halos + needs.costly; }
+
 template <class Node, int AtPort, int AtParam>
 struct Repeatables : std::type_identity<List<>> {};
 template <class Node, int AtPort, int AtParam>
 using RepeatablesIn =
-    typename std::conditional_t<(Node::needs.repeatables > 0 && Node::needs.ports + Node::needs.params > 0),
+    typename std::conditional_t<(repeatables(Node::needs) > 0 && Node::needs.ports + Node::needs.params > 0),
                                 Repeatables<Node, AtPort, AtParam>, std::type_identity<List<>>>::type;
 
 template <bool Wanted, class Node, int AtPort, int AtParam>
@@ -77,7 +79,7 @@ struct Repeatables<Apply<Op, V, Args...>, AtPort, AtParam> {
 
   template <std::size_t... I>
   static consteval auto all(std::index_sequence<I...> /*args*/) {
-    return (RepeatableIf<(needs_of_op<Op>.repeatables > 0), Own, AtPort, AtParam>{} + ... +
+    return (RepeatableIf<(repeatables(needs_of_op<Op>) > 0), Own, AtPort, AtParam>{} + ... +
             RepeatablesIn<Args, AtPort + needs_before<Args...>(I).ports, AtParam + needs_before<Args...>(I).params>{});
   }
   using type = decltype(all(std::index_sequence_for<Args...>()));
@@ -156,7 +158,7 @@ consteval int guesses_for() {
       if (SharedChannels<Node, Purpose>::leader(Purpose::unlisted_outputs + port) >= 0) guesses = shared_pixels;
     }
   }
-  if constexpr (Node::needs.repeatables > 1) {
+  if constexpr (repeatables(Node::needs) > 1) {
     if (EqualParts<Node, Purpose>::numbers.differ) guesses |= equal_parts;
   }
   return guesses;

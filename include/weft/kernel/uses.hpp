@@ -48,7 +48,7 @@ class ReadsIn {
     T::note(uses);
     for (int i = 0, mapped = uses.read_count; AsViews && i < mapped; ++i) {
       if (ports[all.reads[i].operand].access != Access::Shared)
-        uses.add(MappedPort{all.reads[i].operand, {}}.read(false));
+        uses.add(MappedPort{all.reads[i].operand, Map()}.read(false));
     }
     all.count = uses.read_count;
     for (int i = 0; i < all.count; ++i) all.reads[i].operand -= First;

@@ -7,6 +7,7 @@
 #include <weft/plan/bytecode.hpp>
 #include <weft/plan/complex_integers.hpp>
 #include <weft/plan/division.hpp>
+#include <weft/plan/equal_terms.hpp>
 #include <weft/plan/linspace.hpp>
 #include <weft/plan/lookup.hpp>
 #include <weft/plan/noise.hpp>
@@ -20,6 +21,15 @@ namespace weft::detail::inline WEFT_ISA {
 template <int... At, std::integral... T, class Values>
 struct Assemble<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<At, T>...>, Values>, List<>>
     : Assemble<Values, List<>> {};
+
+template <class Outputs, class Values>
+struct WithEqualTermsShared<Term<Store, void, no_limit, Outputs, Values>>
+    : std::type_identity<Term<Store, void, no_limit, Outputs, typename WithEqualTermsShared<Values>::type>> {};
+
+// What a purpose makes of one of a node's terms.
+template <class Node, class Purpose, class T>
+using Fulfilled = typename Purpose::template For<
+    typename std::conditional_t<(Node::needs.costly > 1), WithEqualTermsShared<T>, std::type_identity<T>>::type>;
 
 template <class Node>
 using BytecodeOf = Bytecode<WidestTerm<Node>>;
@@ -129,7 +139,7 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
   static consteval Pace pace() {
     constexpr bool usual = (Guesses & shared_pixels) != 0 || Node::needs.channels == 0;
     constexpr bool fallback = Tier > 0 && !Term::guesses;
-    using Sink = typename Purpose::template For<Term>::Sink;
+    using Sink = typename Fulfilled<Node, Purpose, Term>::Sink;
     if constexpr (requires { Sink::pace; }) return Sink::pace;
     return pace_for(Sink::weight, usual && Tier < usual_tiers<Node>() && !fallback, fallback);
   }
@@ -143,8 +153,8 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
     using Mapped = ReadsOf<Node, Purpose, Term>;
     using Layout = KernelLayout<ports, as_the_loop_sees(uses, Purpose::unlisted_outputs, broadcasts), Purpose::outputs,
                                 has_rows, Mapped>;
-    using Sink = typename Purpose::template For<Term>::Sink;
-    constexpr LaneType lane = lane_type_of<typename Purpose::template For<Term>::Lane>();
+    using Sink = typename Fulfilled<Node, Purpose, Term>::Sink;
+    constexpr LaneType lane = lane_type_of<typename Fulfilled<Node, Purpose, Term>::Lane>();
     if constexpr (std::is_void_v<Sink>) {
       return {nullptr, 0, 1, 1, lane, uses.at, Mapped::all, broadcasts};
     } else {
@@ -164,7 +174,7 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
         typename Chosen::Sink(params).explain(notes);
       }
     };
-    ((tier == Tiers ? note(typename Purpose::template For<T>{}) : void()), ...);
+    ((tier == Tiers ? note(Fulfilled<Node, Purpose, T>{}) : void()), ...);
     return at(tier).step;
   }
 
@@ -184,11 +194,6 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
   }
   [[gnu::noinline]] static int choose_later(Facts facts) { return first_between<2, count>(facts); }
 };
-
-template <class... T>
-consteval int length_of(List<T...> /*list*/) {
-  return sizeof...(T);
-}
 
 // How many tiers are compiled at most. Variants that guess exist for the usual ones only. A product with a scalar gets
 // one more, since a Q16 factor is common and is ten times slower when interpreted.

@@ -9,6 +9,11 @@ namespace weft::detail::inline WEFT_ISA {
 template <class... T>
 struct List {};
 
+template <class... T>
+consteval int length_of(List<T...> /*list*/) {
+  return sizeof...(T);
+}
+
 template <class... A, class... B>
 consteval List<A..., B...> operator+(List<A...> /*first*/, List<B...> /*second*/) {
   return {};
@@ -216,7 +221,7 @@ template <class Op, class V, class... Args, class C, int AtPort, int AtParam>
 struct Bind<Apply<Op, V, Args...>, C, AtPort, AtParam>
     : BindApply<Op, V, C, AtPort, AtParam, std::index_sequence_for<Args...>, Args...> {};
 
-template <Map M, class V, class X, class C, int AtPort, int AtParam>
+template <PackedMap M, class V, class X, class C, int AtPort, int AtParam>
 struct Bind<Apply<Mapping<M>, V, X>, C, AtPort, AtParam>
     : Bind<X, typename C::template Reading<Mapping<M>>, AtPort, AtParam> {};
 

@@ -68,7 +68,7 @@ struct Load {
     if (Source::channels > 1) notes.add_idiom("interleaved load");
     if constexpr (Source::is_mapped) {
       constexpr AxisMap map = along_row(Source::place);
-      if (Source::place.map.has_halo()) notes.add_idiom("neighbours in registers");
+      if (Source::place.map.unpacked().has_halo()) notes.add_idiom("neighbours in registers");
       if (map.step > 1) notes.add_idiom("decimation in registers");
       if (map.repeat > 1) notes.add_idiom("repeats in registers");
     }

@@ -46,12 +46,13 @@ struct Uses {
 // A port, as a map reads it.
 struct MappedPort {
   int port;
-  Map map;
+  PackedMap map;
 
   // Loads that differ only in their offset along the row share a cursor.
   [[nodiscard]] constexpr Read read(bool takes_pixels) const {
     static_assert(max_rank == 6);
-    return {port, takes_pixels, {map.geometry().on[0], map.on[1], map.on[2], map.on[3], map.on[4], map.on[5]}};
+    return {
+        port, takes_pixels, {map.unpacked().geometry().on[0], map.on(1), map.on(2), map.on(3), map.on(4), map.on(5)}};
   }
 };
 
@@ -107,7 +108,7 @@ consteval bool is_small(Interval range) { return within(range, Interval{-(i64{1}
 constexpr int port_number(int port) { return port; }
 constexpr int port_number(const MappedPort& at) { return at.port; }
 constexpr AxisMap along_row(int /*port*/) { return {}; }
-constexpr AxisMap along_row(const MappedPort& at) { return at.map.on[0]; }
+constexpr AxisMap along_row(const MappedPort& at) { return at.map.on(0); }
 
 // Elements at a cursor. At is a port or a MappedPort.
 // If Count is above 1, the cursor points at whole pixels and these are channel K.
