@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp check/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
   npy/*.cpp)
 file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
 
@@ -23,6 +23,9 @@ target_include_directories(weft SYSTEM PUBLIC "$<BUILD_INTERFACE:${xsimd_include
 # glibc never unloads a plug-in that has one of GCC's unique symbols.
 set(no_unique $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
 target_compile_options(weft PRIVATE ${no_unique} INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>:${no_unique}>)
+
+# So that a linker can leave out what a program does not use.
+target_compile_options(weft PRIVATE -ffunction-sections -fdata-sections)
 
 # An enclosing project's flags must not reorder the library's sums or delete its tests for NaN.
 target_compile_options(weft PRIVATE -fno-fast-math -ffp-contract=off)
@@ -49,15 +52,15 @@ if(WEFT_PORTABLE)
 endif()
 
 # A user's file may be built for any instruction set, so the library holds the routines for each.
-set_source_files_properties(${routines} PROPERTIES COMPILE_DEFINITIONS WEFT_ROUTINES=routines_baseline)
+set_source_files_properties(${routines} PROPERTIES COMPILE_DEFINITIONS WEFT_ROUTINES=16)
 # Their vectors of four doubles pass only between functions that are built alike.
 set_source_files_properties(${routines} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 _weft_targets_x86_64(x86_64)
 set(avx512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
 if(x86_64 AND NOT WEFT_PORTABLE)
   foreach(source IN LISTS routines)
-    _weft_add_copy(weft "${source}" avx2 WEFT_ROUTINES=routines_avx2 -mavx2 -mfma)
-    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=routines_avx512 ${avx512_flags})
+    _weft_add_copy(weft "${source}" avx2 WEFT_ROUTINES=32 -mavx2 -mfma)
+    _weft_add_copy(weft "${source}" avx512 WEFT_ROUTINES=64 ${avx512_flags})
   endforeach()
 endif()
 

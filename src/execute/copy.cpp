@@ -6,13 +6,13 @@
 
 namespace weft::detail {
 
-const Routines& routines_for([[maybe_unused]] int register_bytes) noexcept {
+Routines::Routines([[maybe_unused]] int callers_register_bytes) noexcept : register_bytes_(16) {
 #ifdef WEFT_X86
   const CpuLevel level = cpu_level();
-  if (register_bytes == 64 || level == CpuLevel::Avx512) return routines_avx512;
-  if (register_bytes == 32 || level == CpuLevel::Avx2) return routines_avx2;
+  register_bytes_ = std::max(callers_register_bytes, level == CpuLevel::Avx512 ? 64
+                                                     : level == CpuLevel::Avx2 ? 32
+                                                                               : 16);
 #endif
-  return routines_baseline;
 }
 
 namespace runtime {
@@ -21,7 +21,7 @@ void copy(const Routines& routines, const Region& to, const Region& from, int sl
   Region regions[] = {to, from};
   Nest nest(slots, lengths, regions);
   if (to.bytes != from.bytes) {
-    const auto convert = routines.conversions.convert[index_of(from.lane)][size_class(to.lane)];
+    const auto convert = routines.conversions().convert[index_of(from.lane)][size_class(to.lane)];
     return nest.for_each_index(2, [&] { convert(nest.cursor(0), nest.cursor(1), nest.length[0], nest.length[1]); });
   }
   // A run that is adjacent on both sides moves as one item.
@@ -38,8 +38,8 @@ void copy(const Routines& routines, const Region& to, const Region& from, int sl
     }
   }
   nest.for_each_index(first + 2, [&] {
-    routines.copies.copy(nest.cursor(0, first), nest.cursor(1, first), nest.length[first], nest.length[first + 1],
-                         item_bytes);
+    routines.copies().copy(nest.cursor(0, first), nest.cursor(1, first), nest.length[first], nest.length[first + 1],
+                           item_bytes);
   });
 }
 

@@ -1,16 +1,18 @@
 // Counts integers that arrive in runs.
 #pragma once
 
-#include "execute.hpp"
+#include <weft/core/result.hpp>
+
+#include "../geometry/region.hpp"
 
 namespace weft::detail::runtime {
 
-class Histogram final : public Consumer {
+class Histogram {
  public:
   Histogram(LaneType lane, u64* totals, Index bins) : lane_(lane), totals_(totals), bins_(bins) {}
 
-  void add(const std::byte* values, Index count) override;
-  [[nodiscard]] bool is_decided() const override { return bins_ == 0; }
+  void add(const std::byte* values, Index count);
+  [[nodiscard]] bool is_decided() const { return bins_ == 0; }
 
   // Completes the totals, and refuses one above `most`.
   Result finish(u64 most);

@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <cstring>
 
-#include "../interpreter/interpret.hpp"
-#include "../schedule/layout.hpp"
 #include "copy.hpp"
 
 namespace weft::detail::runtime {
@@ -49,20 +47,23 @@ struct Advance {
   std::byte* destination;
 };
 
-class Launch {
+class Tiler {
  public:
-  Launch(const Routines& routines, const Pass& pass, const Layout& layout, Cursor* cursors)
-      : routines_(routines),
-        pass_(pass),
+  Tiler(const Launch& launch, const Layout& layout, Cursor* cursors)
+      : routines_(launch.routines),
+        pass_(launch.pass),
+        memory_loops_(launch.loops),
+        loops_(launch.loops),
         layout_(layout),
         regions_(layout.nest.regions),
         cursors_(cursors),
         row_loop_(layout.row_loop),
+        first_position_(launch.box[0].begin),
         whole_{layout.nest.length[row_loop_], layout.nest.length[row_loop_ + 1]} {}
 
   void run_direct() const {
     layout_.nest.for_each_index(row_loop_ + 2, [this] {
-      for (std::size_t i = 0; i < regions_.size(); ++i) cursors_[i] = cursor_at(i, regions_[i].data);
+      for (std::size_t i = 0; i < regions_.size(); ++i) cursors_[i] = cursor_at(i, regions_[i].data, 0);
       run_kernel(whole_);
     });
   }
@@ -80,42 +81,62 @@ class Launch {
     for (std::size_t i = 0; i < regions_.size(); next += tile_bytes(i++)) {
       tiles_[i] = {next, rows_differ(i) ? row_bytes(i) : 0, nullptr, {}};
     }
+    if (loops_ != nullptr) loops_ = steps_in_tiles(WEFT_STACK_ARRAY(LoopSteps, regions_.size()));
     layout_.nest.for_each_index(row_loop_ + 2, [this] { run_tiles(); });
   }
 
  private:
   void run_kernel(Extent size) const {
     const Index length = size.columns * layout_.inner;
-    pass_.kernel == nullptr ? interpret(routines_, pass_, cursors_, length, size.rows)
-                            : pass_.kernel(cursors_, pass_.params, length, size.rows, nullptr);
+    pass_.kernel == nullptr ? pass_.bytecode.run(pass_, cursors_, length, size.rows)
+                            : pass_.kernel(cursors_, pass_.params, length, size.rows, loops_);
   }
 
-  [[nodiscard]] Cursor cursor_at(std::size_t i, std::byte* data) const {
-    return {data, regions_[i].stride[0], regions_[i].stride[row_loop_ + 1]};
+  [[nodiscard]] const CursorUse& use(std::size_t i) const { return layout_.uses[i]; }
+  [[nodiscard]] Cursor cursor_at(std::size_t i, std::byte* data, Index column) const {
+    return {data, cursor_step(use(i), regions_[i].stride[0], column), regions_[i].stride[row_loop_ + 1]};
   }
   [[nodiscard]] bool is_output(std::size_t i) const { return static_cast<int>(i) < pass_.outputs; }
-  [[nodiscard]] bool is_direct(std::size_t i) const { return layout_.passages[i] == Passage::Direct; }
-  [[nodiscard]] bool is_position(std::size_t i) const { return pass_.ports[i].access == Access::Position; }
+  [[nodiscard]] bool is_direct(std::size_t i) const { return use(i).passage == Passage::Direct; }
+  [[nodiscard]] bool is_position(std::size_t i) const { return use(i).access == Access::Position; }
   [[nodiscard]] bool rows_differ(std::size_t i) const { return regions_[i].stride[row_loop_ + 1] != 0; }
   [[nodiscard]] Index item_bytes(std::size_t i) const {
     return is_position(i) ? Index{sizeof(i32)} : regions_[i].bytes;
   }
-  // Positions are counted out behind their tile, and then spread over it.
-  [[nodiscard]] Index copies(std::size_t i) const { return is_direct(i) ? 0 : is_position(i) ? 2 : 1; }
-  [[nodiscard]] Index row_bytes(std::size_t i) const {
-    return std::max<Index>(tile_.columns * layout_.inner, pass_.step) * item_bytes(i);
+  // A tile has a plane for each index of the loops that read it. Positions are counted out behind theirs, and then
+  // spread over it.
+  [[nodiscard]] Index planes(std::size_t i) const {
+    if (is_direct(i)) return 0;
+    return use(i).access == Access::Looped ? use(i).looped(memory_loops_[i]) : is_position(i) ? 2 : 1;
   }
+  [[nodiscard]] Index row_bytes(std::size_t i) const {
+    const Index columns = std::max<Index>(tile_.columns * layout_.inner, pass_.step);
+    // One more, for a repeat at any phase.
+    return (use(i).reach == nullptr ? columns : use(i).items_for(0, columns) + 1) * item_bytes(i);
+  }
+  [[nodiscard]] Index plane_bytes(std::size_t i) const { return row_bytes(i) * (rows_differ(i) ? tile_.rows : 1); }
   [[nodiscard]] Index tile_bytes(std::size_t i) const {
-    return copies(i) * whole_lines(row_bytes(i) * (rows_differ(i) ? tile_.rows : 1));
+    return is_position(i) ? planes(i) * whole_lines(plane_bytes(i)) : whole_lines(planes(i) * plane_bytes(i));
+  }
+
+  const LoopSteps* steps_in_tiles(LoopSteps* steps) const {
+    std::copy_n(memory_loops_, regions_.size(), steps);
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      Index bytes = plane_bytes(i);
+      for (int depth = 0; depth < most_loop_depth && use(i).access == Access::Looped && !is_direct(i); ++depth) {
+        if (steps[i].at[depth] != 0) steps[i].at[depth] = std::exchange(bytes, bytes * use(i).input->counts[depth]);
+      }
+    }
+    return steps;
   }
 
   void choose_tile(Index staging_bytes) {
     Index bytes = 0;
     Index loaded = 0;
     for (std::size_t i = 0; i < regions_.size(); ++i) {
-      bytes += copies(i) * item_bytes(i);
+      bytes += planes(i) * item_bytes(i) * (use(i).reach == nullptr ? 1 : std::max<Index>(use(i).reach->up, 1));
       loaded += !is_output(i) && regions_[i].stride[0] != 0 ? regions_[i].bytes : 0;
-      if (layout_.passages[i] == Passage::Streamed && streamed_ == nullptr) streamed_ = &regions_[i];
+      if (use(i).passage == Passage::Streamed && streamed_ == nullptr) streamed_ = &regions_[i];
     }
     const Index inner = layout_.inner;
     tile_ = whole_;
@@ -131,7 +152,8 @@ class Launch {
       const Index lighter = std::clamp<Index>(loaded, 1, streamed_->bytes);
       elements = std::min({elements, streaming_tile_bytes / lighter, largest_streaming_tile_bytes / streamed_->bytes});
     }
-    const Index least_rows = layout_.crossed ? std::min(whole_.rows, std::clamp<Index>(128 / bytes, 16, 64)) : 1;
+    const Index least_rows =
+        layout_.crossed ? std::min(whole_.rows, std::clamp<Index>(128 / bytes, loops_ == nullptr ? 16 : 4, 64)) : 1;
     Index columns = elements / (inner * least_rows);
     if (columns >= max_step) columns &= -Index{max_step};
     // Room for two steps lets the last two tiles of a row share out a short remainder.
@@ -141,7 +163,9 @@ class Launch {
   }
 
   [[nodiscard]] std::byte* address(const Region& region, Extent start) const {
-    return region.data + start.columns * region.stride[row_loop_] + start.rows * region.stride[row_loop_ + 1];
+    const CursorUse& its = use(static_cast<std::size_t>(&region - regions_.data()));
+    const Index column = its.reach == nullptr ? start.columns : its.reach->first_for(its.phase + start.columns);
+    return region.data + column * region.stride[row_loop_] + start.rows * region.stride[row_loop_ + 1];
   }
 
   [[nodiscard]] Index columns_from(Extent start) const {
@@ -201,7 +225,7 @@ class Launch {
       *(is_direct(i) ? --others : outputs_end++) = {&cursors_[i].data, tile_.columns * regions_[i].stride[row_loop_],
                                                     tiles_[i].data, first};
     }
-    const auto stream = routines_.copies.stream;
+    const auto stream = routines_.copies().stream;
     for (Index left = tiles; left > 0; --left) {
       run_kernel({tile_.columns, 1});
       for (Advance* each = advances; each != outputs_end; ++each) {
@@ -214,25 +238,35 @@ class Launch {
     return tiles * tile_.columns;
   }
 
+  // Those that some columns read, less any that the operand lacks.
+  [[nodiscard]] Index items_in_memory(std::size_t i, Index first, Index columns) const {
+    const Reach* const reach = use(i).reach;
+    if (reach == nullptr) return columns;
+    return std::min(use(i).items_for(first, columns),
+                    length_on(*use(i).input->operand, 0) - reach->first_for(first_position_ + first));
+  }
+
   void run_tile(Extent start, Extent size) {
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       Tile& tile = tiles_[i];
       std::byte* const data = address(regions_[i], start);
       const Index step = is_position(i) ? positions_in_memory : regions_[i].bytes;
-      cursors_[i] = is_direct(i) ? cursor_at(i, data) : Cursor{tile.data, step, tile.row_bytes};
+      cursors_[i] = is_direct(i) ? cursor_at(i, data, start.columns)
+                                 : Cursor{tile.data, cursor_step(use(i), step, start.columns), tile.row_bytes};
       if (is_direct(i) || is_output(i)) continue;
       // An operand that repeats, such as one gain to a channel, is expanded only once.
-      if (tile.origin == data && tile.filled.columns >= size.columns && tile.filled.rows >= size.rows) continue;
+      const Extent items = {items_in_memory(i, start.columns, size.columns), size.rows};
+      if (tile.origin == data && tile.filled.columns >= items.columns && tile.filled.rows >= items.rows) continue;
       tile.origin = data;
-      tile.filled = size;
-      transfer(i, data, size);
+      tile.filled = items;
+      transfer(i, data, items);
     }
     run_kernel(size);
     for (std::size_t i = 0; is_output(i); ++i) {
       std::byte* const data = address(regions_[i], start);
-      if (layout_.passages[i] == Passage::Staged) transfer(i, data, size);
-      if (layout_.passages[i] == Passage::Streamed)
-        routines_.copies.stream(data, tiles_[i].data, size.columns * layout_.inner * regions_[i].bytes);
+      if (use(i).passage == Passage::Staged) transfer(i, data, size);
+      if (use(i).passage == Passage::Streamed)
+        routines_.copies().stream(data, tiles_[i].data, size.columns * layout_.inner * regions_[i].bytes);
     }
   }
 
@@ -249,8 +283,14 @@ class Launch {
     for (int loop = 0; loop < row_loop_; ++loop) inside.stride[loop + 1] = inside.stride[loop] * lengths[loop];
     inside.stride[row_loop_ + 1] = tiles_[i].row_bytes;
     if (is_position(i)) outside = counted_out(outside, lengths, inside.data + tile_bytes(i) / 2);
-    is_output(i) ? copy(routines_, outside, inside, row_loop_ + 2, lengths)
-                 : copy(routines_, inside, outside, row_loop_ + 2, lengths);
+    int loops = row_loop_ + 2;
+    for (int depth = 0; depth < most_loop_depth && use(i).access == Access::Looped; ++depth) {
+      if (loops_[i].at[depth] == 0) continue;
+      outside.stride[loops] = memory_loops_[i].at[depth];
+      inside.stride[loops] = loops_[i].at[depth];
+      lengths[loops++] = use(i).input->counts[depth];
+    }
+    is_output(i) ? copy(routines_, outside, inside, loops, lengths) : copy(routines_, inside, outside, loops, lengths);
   }
 
   // Puts positions in memory. They vary along one loop at most.
@@ -264,16 +304,20 @@ class Launch {
       length = lengths[loop];
       step = positions.stride[loop];
     }
-    routines_.conversions.count(memory, length, reinterpret_cast<std::intptr_t>(positions.data) - position_zero, step);
+    routines_.conversions().count(memory, length, reinterpret_cast<std::intptr_t>(positions.data) - position_zero,
+                                  step);
     return counted;
   }
 
-  const Routines& routines_;
+  const Routines routines_;
   const Pass& pass_;
+  const LoopSteps* const memory_loops_;
+  const LoopSteps* loops_;  // in the tiles, for what is staged
   const Layout& layout_;
   const std::span<Region> regions_;
   Cursor* const cursors_;
   const int row_loop_;
+  const Index first_position_;  // on slot 0
   const Extent whole_;
   Index least_columns_ = 0;
   const Region* streamed_ = nullptr;  // if there is one, only streamed outputs are staged
@@ -284,19 +328,37 @@ class Launch {
 
 }  // namespace
 
-void launch(const Routines& routines, const Pass& pass, const Box& box, Region* regions, bool may_stream,
-            Index staging_bytes) {
+bool rearrange(const Pass& pass, const Layout& layout, const Param* params) {
+  const Nest& nest = layout.nest;
+  if (pass.rearranging == nullptr || !layout.staged || layout.streams()) return false;
+  Cursor* const cursors = WEFT_STACK_ARRAY(Cursor, nest.regions.size());
+  const auto run = [&](int along) {
+    for (std::size_t i = 0; i < nest.regions.size(); ++i)
+      cursors[i] = {nest.regions[i].data, nest.regions[i].stride[along], nest.regions[i].stride[1 - along]};
+    return pass.rearranging(cursors, params, nest.length[along], nest.length[1 - along]);
+  };
+  int along = 0;
+  if (!run(along) && !run(++along)) return false;
+  bool is_first = true;
+  nest.for_each_index(2, [&] {
+    if (!std::exchange(is_first, false)) run(along);
+  });
+  return true;
+}
+
+void launch(const Launch& launch, Region* regions) {
+  const Pass& pass = launch.pass;
   if (is_copy(pass)) {
-    if (regions[0].data != regions[1].data) copy(routines, regions[0], regions[1], box);
+    if (regions[0].data != regions[1].data) copy(launch.routines, regions[0], regions[1], launch.box);
     return;
   }
-  const int ports = pass.outputs + pass.operand_count;
-  may_stream = may_stream && routines.copies.stream != nullptr;
-  const Layout layout(pass, box, regions, WEFT_STACK_ARRAY(Passage, ports), may_stream);
-  Launch launched(routines, pass, layout, WEFT_STACK_ARRAY(Cursor, ports));
-  if (!layout.staged) return launched.run_direct();
-  launched.run_staged(staging_bytes);
-  if (std::count(layout.passages, layout.passages + pass.outputs, Passage::Streamed) > 0) routines.copies.fence();
+  const Layout layout(launch, regions, WEFT_STACK_ARRAY(CursorUse, launch.cursors()));
+  Cursor* const cursors = WEFT_STACK_ARRAY(Cursor, launch.cursors());
+  Tiler tiler(launch, layout, cursors);
+  if (!layout.staged) return tiler.run_direct();
+  if (rearrange(pass, layout, pass.params)) return;
+  tiler.run_staged(launch.staging_bytes);
+  if (layout.streams()) launch.routines.copies().fence();
 }
 
 }  // namespace weft::detail::runtime

@@ -179,7 +179,7 @@ bool rearrange_slots(const PlainAssignment& assignment, const Rearranger& rearra
 
 template <int Slots>
 [[gnu::noinline]] bool copy_slots(const PlainAssignment& assignment, int element_bytes, int register_bytes) {
-  const auto copy = routines_for(register_bytes).copies.copy;
+  const auto copy = Routines(register_bytes).copies().copy;
   const u8 bytes[] = {static_cast<u8>(element_bytes), static_cast<u8>(element_bytes)};
   Loops<Slots, 2> loops(assignment, bytes);
   if (!loops.find()) return false;

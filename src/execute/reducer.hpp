@@ -3,7 +3,6 @@
 
 #include "../geometry/region.hpp"
 #include "../routines/routines.hpp"
-#include "execute.hpp"
 
 namespace weft::detail::runtime {
 
@@ -21,20 +20,20 @@ inline double mean_of(const Big& total, Index count) {
 // Why there is no result for no values, or null if there is one.
 const char* refusal_of_nothing(Reduction reduction);
 
-class Reducer final : public Consumer {
+class Reducer {
  public:
   Reducer(const Routines& routines, Reduction reduction, LaneType lane)
-      : routines_(routines.reductions),
+      : routines_(routines.reductions()),
         along_(routines_.along[index_of(real_lane(lane))]),
         reduction_(reduction),
         lane_(lane) {}
 
-  void add(const std::byte* values, Index count) override;
+  void add(const std::byte* values, Index count);
 
   // Starts another sequence.
   void restart() { count_ = 0; }
 
-  [[nodiscard]] bool is_decided() const override;
+  [[nodiscard]] bool is_decided() const;
 
   // Floats are not yet rounded to their lane. Ends the sequence.
   Number result();

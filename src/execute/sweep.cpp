@@ -1,146 +1,357 @@
-// Bands, and the buffers that are kept from one to the next.
-#include <cstring>
-#include <new>
+#include "sweep.hpp"
 
 #include "../geometry/nest.hpp"
-#include "../schedule/sweeps.hpp"
-#include "worker.hpp"
+#include "../schedule/tracks.hpp"
 
 namespace weft::detail::runtime {
 namespace {
 
-static_assert(sizeof(Store) <= bytes_for_each_kept);
+// Where the rows of a rolling stage lie in its buffer. Rows are counted in the order of the walk.
+struct Rows {
+  Index origin = 0;  // the row at the start of the buffer
+  Index done = 0;
+  Index capacity = 0;
+  Index last = 0;  // index of the box
+  bool falls = false;
+  bool wraps = false;
 
-bool fits(const Box& box, const Lengths& capacity) {
-  for (int slot = 0; slot < box.rank; ++slot) {
-    if (box[slot].length > capacity[slot]) return false;
+  [[nodiscard]] Index place_of(Index index) const {
+    Index place = (falls ? last - index : index) - origin;
+    if (wraps && place < 0) place += capacity;
+    return falls ? capacity - 1 - place : place;
   }
-  return true;
+};
+
+struct Call;
+
+// How a region follows its stage along the walk: index i of the stage is row first + i * step of what it lies in.
+struct Follower {
+  std::byte* start;  // of row 0
+  Index row_bytes;
+  Index first;
+  Index step;
+  const Rows* rows;    // or null, if every row has a place of its own
+  const Call* border;  // if not null, the rows are that one's, which are pointers
+};
+
+struct Call {
+  const Stage* stage;
+  Box box;  // of the strip, and all of the walk
+  Rows rows;
+  Region* regions;  // one for each cursor
+  Follower* followers;
+  LoopSteps* loops;
+  bool is_idle;  // in this strip
+};
+
+// Points a region at index i of its stage, and cuts `count` to the indices whose rows lie evenly from there.
+void follow(const Follower& follower, Index index, Index& count, std::byte*& data, Index& stride) {
+  Index row = follower.first + index * follower.step;
+  Index step = follower.step;
+  const Follower* beneath = &follower;
+  if (const Call* const border = follower.border) {
+    const Stage& stage = *border->stage;
+    const Run run = stage.kind().run_at(*stage.source, stage.box[stage.walk].begin + row, step);
+    beneath = &border->followers[1];
+    count = std::min(count, run.count);
+    row = beneath->first + run.first * beneath->step;
+    step = run.step * beneath->step;
+  }
+  if (const Rows* const rows = beneath->rows) {
+    row = rows->place_of(row);
+    if (rows->wraps && count > 1 && step != 0)
+      count = std::min(count, exact_quotient(step > 0 ? rows->capacity - 1 - row : row, magnitude(step)) + 1);
+  }
+  data = moved_by(follower.start, row, beneath->row_bytes);
+  stride = step * beneath->row_bytes;
 }
 
-// Moves the last `count` positions that are held on a slot to the start of the buffer.
-void move_to_start(const Store& store, Order order, int slot, Index count) {
-  Box outside = store.held;
-  for (int place = 0; place == 0 || order[place - 1] != slot; ++place) outside[order[place]].length = 1;
-  const Index stride = store.buffer.stride[slot];
-  Region region = store.buffer;
-  const Nest nest(outside, {&region, 1});
-  nest.for_each_index(1, [&] {
-    for (Index row = 0; row < nest.length[0]; ++row) {
-      std::byte* const start = region.data + row * region.stride[0];
-      std::memmove(start, start + (store.held[slot].length - count) * stride, static_cast<std::size_t>(count * stride));
+class SweepRunner {
+ public:
+  SweepRunner(const Program& program, const Stage& root, const SweepMemory& memory, std::span<Call> calls)
+      : program_(program),
+        root_(root),
+        sweep_(*root.sweep),
+        memory_(memory),
+        calls_(calls),
+        routines_(program.pass->register_bytes) {}
+
+  void run_part(int part, const Consumer* consumer) {
+    const Index steps = tiles_on(root_, sweep_.walk);
+    Index units = sweep_.segments;
+    for (int slot = 0; slot < root_.box.rank; ++slot) units *= slot == sweep_.walk ? 1 : tiles_on(root_, slot);
+    const auto share = [](Index whole, Index k, Index of) { return whole / of * k + whole % of * k / of; };
+    const Index end = sweep_.parts == 1 ? units : share(units, part + 1, sweep_.parts);
+    for (Index unit = sweep_.parts == 1 ? 0 : share(units, part, sweep_.parts); unit < end; ++unit) {
+      Lengths strip = {};
+      Index segment = 0;
+      if (units > 1) {
+        segment = unit % sweep_.segments;
+        for (Index place = 0, rest = unit / sweep_.segments; place < root_.box.rank; ++place) {
+          const int slot = root_.traits.order[static_cast<int>(place)];
+          if (slot != sweep_.walk)
+            strip[slot] = std::exchange(rest, rest / tiles_on(root_, slot)) % tiles_on(root_, slot);
+        }
+      }
+      const Index first = segment == 0 ? 0 : share(steps, segment, sweep_.segments);
+      const Index last = segment + 1 == sweep_.segments ? steps : share(steps, segment + 1, sweep_.segments);
+      Index step = first;
+      for (Call& call : calls_) step = std::min(step, begin_strip(call, strip, first));
+      for (bool is_first = true; step < last; ++step, is_first = false) {
+        if (consumer != nullptr && consumer->is_decided) return;
+        for (Call& call : calls_) {
+          if (call.is_idle) continue;
+          if (call.stage->walk >= 0) {
+            advance(call, step);
+          } else if (is_first) {
+            compute(call, call.box);
+          }
+        }
+      }
     }
-  });
-}
+  }
+
+ private:
+  [[nodiscard]] Call& call_of(const Stage& stage) const { return calls_[static_cast<std::size_t>(stage.call)]; }
+
+  [[nodiscard]] static Box strip_of(const Stage& stage, const Lengths& strip) {
+    Box box = stage.box;
+    for (int slot = 0; slot < box.rank; ++slot) {
+      const Track& track = stage.tracks[slot];
+      if (track.driver == Track::fixed || slot == stage.walk) continue;
+      const double moved = track.advance * static_cast<double>(strip[track.driver]);
+      const Index first = std::max<Index>(round_up(moved + track.low), 0);
+      const Index count = std::min(round_down(moved + track.high) + 1, box[slot].length) - first;
+      box[slot] = {box[slot].at(first), std::max<Index>(count, 0), box[slot].step};
+    }
+    return box;
+  }
+
+  // Sets a call up for a strip, from a step on. Returns the step at which it must start.
+  Index begin_strip(Call& call, const Lengths& strip, Index first_step) {
+    const Stage& stage = *call.stage;
+    make_in_place(call.box, [&] { return strip_of(stage, strip); });
+    const bool is_empty = call.box.volume() == 0;
+    call.is_idle = is_empty || stage.keeping == Keeping::Pointers;
+    Index start = first_step;
+    if (stage.walk >= 0) {
+      const Track& track = stage.tracks[stage.walk];
+      const bool falls = track.advance < 0;
+      const Index last = stage.box[stage.walk].length - 1;
+      const double moved = track.advance * static_cast<double>(first_step);
+      const Index skipped = falls ? last - round_down(moved + track.first_high) : round_up(moved + track.first_low);
+      const Index done = first_step == 0 ? 0 : std::clamp<Index>(skipped, 0, last + 1);
+      call.rows = {done, done, stage.capacity[stage.walk], last, falls, stage.keeping == Keeping::Ring};
+      const double ahead = falls ? static_cast<double>(last) - track.low : track.high;
+      start = round_down((static_cast<double>(done) - ahead) / std::abs(track.advance));
+    }
+    if (is_empty) return first_step;
+    for (int output = 0; output < stage.outputs(); ++output) aim_output(call, output, strip);
+    for (const Input& input : stage.inputs) aim_input(call, input);
+    return call.is_idle ? first_step : start;
+  }
+
+  // Where the first position of a stage's box lies, but for its walk. The strides are those between its indices.
+  [[nodiscard]] Region storage_of(const Stage& stage, int output) const {
+    Index bytes = 0;
+    for (int earlier = 0; earlier < output; ++earlier) buffer_of(stage, earlier, bytes);
+    std::byte* const data = (stage.keeping == Keeping::Whole ? memory_.wholes : memory_.buffers) + stage.offset + bytes;
+    Region buffer = buffer_of(stage, output, bytes);
+    buffer.data = data;
+    return buffer;
+  }
+
+  void aim_output(Call& call, int output, const Lengths& strip) const {
+    const Stage& stage = *call.stage;
+    if (stage.keeping == Keeping::Pointers) return;
+    Region& region = call.regions[output];
+    const Rows* rows = &call.rows;
+    if (&stage == &root_) {
+      rows = nullptr;
+      region = memory_.outputs == nullptr ? storage_of(stage, output) : memory_.outputs[output];
+      for (int slot = 0; slot < call.box.rank; ++slot) region.move(slot, strip[slot] * sweep_.tile[slot]);
+    } else if (stage.keeping == Keeping::Margins) {
+      const Stage& border = *stage.only_reader;
+      const int slot = border.own_slot();
+      rows = &call_of(border).rows;
+      region = storage_of(border, 0);
+      region.move(slot, stage.box[slot].begin + border.traits.margin - border.box[slot].begin);
+      region.stride[slot] *= stage.box[slot].step;
+    } else {
+      make_in_place(region, [&] { return storage_of(stage, output); });
+    }
+    if (stage.walk >= 0) call.followers[output] = {region.data, region.stride[stage.walk], 0, 1, rows, nullptr};
+  }
+
+  // The memory beneath an input, and the box whose first position and steps it has.
+  struct Held {
+    Region region;
+    Box box;
+    const Call* call;  // of a stage in this sweep
+  };
+
+  void find_held(const Input& input, Held& held) const {
+    const Stage* const base = input.stage();
+    held.call = base != nullptr && base->root == &root_ ? &call_of(*base) : nullptr;
+    if (base == nullptr) {
+      make_in_place(held.box, [&] { return whole(*input.port); });
+      make_in_place(held.region, [&] { return memory_of(*input.port, held.box, input.takes_pixels); });
+      return;
+    }
+    held.box = held.call == nullptr ? base->box : held.call->box;
+    if (base->keeping == Keeping::Pointers) {
+      held.region = held.call->regions[1];
+    } else if (base->keeping == Keeping::Margins) {
+      held.region = held.call->regions[0];
+    } else {
+      make_in_place(held.region, [&] { return storage_of(*base, output_of(*input.port->source)); });
+    }
+  }
+
+  void aim_input(Call& call, const Input& input) const {
+    const Stage& stage = *call.stage;
+    Held held;
+    find_held(input, held);
+    Region& region = call.regions[input.cursor];
+    make_in_place(region, [&] { return Region{held.region.data, {}, held.region.bytes, held.region.lane}; });
+
+    // In positions of the base, from the first that is held.
+    Index distance[max_rank];
+    for (int slot = 0; slot < held.box.rank; ++slot) distance[slot] = input.lens.origin[slot] - held.box[slot].begin;
+    Index rows_per_index = 0;
+    const int rolling = held.call == nullptr ? -1 : held.call->stage->walk;
+    for (int axis = 0; axis < (call.loops == nullptr ? call.box.rank : most_axes); ++axis) {
+      if (input.lens.factor[axis] == 0) continue;
+      const int slot = input.lens.slot[axis];
+      Index move = input.lens.factor[axis];
+      if (axis < max_rank && input.reach_on(axis) == nullptr) {
+        distance[slot] += move * call.box[axis].begin;
+        move *= call.box[axis].step;
+      }
+      move = exact_quotient(move, held.box[slot].step);
+      (axis < max_rank ? region.stride[axis] : call.loops[input.cursor].at[axis - max_rank]) =
+          move * held.region.stride[slot];
+      if (axis == stage.walk) rows_per_index = move;
+    }
+    for (int slot = 0; slot < held.box.rank; ++slot) {
+      distance[slot] = exact_quotient(distance[slot], held.box[slot].step);
+      if (slot != rolling) region.data = moved_by(region.data, distance[slot], held.region.stride[slot]);
+    }
+    if (stage.walk < 0) return;
+
+    Follower& follower = call.followers[input.cursor];
+    const bool moves = input.reach_on(stage.walk) == nullptr || stage.keeping == Keeping::Pointers;
+    if (rolling < 0) {
+      follower = {region.data, region.stride[stage.walk], 0, moves ? 1 : 0, nullptr, nullptr};
+      return;
+    }
+    const Stage& base = *held.call->stage;
+    const bool is_border = base.keeping == Keeping::Pointers;
+    const Rows* const rows = base.keeping == Keeping::Margins ? &call_of(*base.only_reader).rows : &held.call->rows;
+    follower = {region.data, held.region.stride[rolling],    distance[rolling], moves ? rows_per_index : 0,
+                rows,        is_border ? held.call : nullptr};
+  }
+
+  // Makes room in a buffer for the rows up to `end`.
+  void make_room(Call& call, Index step, Index end) const {
+    const Stage& stage = *call.stage;
+    Rows& rows = call.rows;
+    if (rows.wraps) {
+      while (end - rows.origin > rows.capacity) rows.origin += rows.capacity;
+      return;
+    }
+    if (end - rows.origin <= rows.capacity) return;
+    const Track& track = stage.tracks[stage.walk];
+    const double moved = track.advance * static_cast<double>(step);
+    const Index oldest = rows.falls ? rows.last - round_down(moved + track.high) : round_up(moved + track.low);
+    const Index kept_from = std::clamp(oldest, end - rows.capacity, rows.done);
+    const Index shift = kept_from - std::exchange(rows.origin, kept_from);
+    if (const Index count = rows.done - kept_from; count > 0) {
+      for (int output = 0; output < stage.outputs(); ++output) {
+        const Index to = rows.falls ? rows.capacity - count : 0;
+        move_rows(call, storage_of(stage, output), to, rows.falls ? to - shift : shift, count);
+      }
+    }
+  }
+
+  static void move_rows(const Call& call, Region buffer, Index to, Index from, Index count) {
+    const Stage& stage = *call.stage;
+    const Index stride = buffer.stride[stage.walk];
+    Box outside = call.box;
+    for (int place = 0; place == 0 || stage.traits.order[place - 1] != stage.walk; ++place)
+      outside[stage.traits.order[place]].length = 1;
+    if (stage.traits.folds) outside[stage.own_slot()].length = 1;
+    const Nest nest(outside, {&buffer, 1});
+    nest.for_each_index(0, [&] {
+      std::memmove(buffer.data + to * stride, buffer.data + from * stride, static_cast<std::size_t>(count * stride));
+    });
+  }
+
+  void advance(Call& call, Index step) const {
+    const Stage& stage = *call.stage;
+    const int walk = stage.walk;
+    const Track& track = stage.tracks[walk];
+    Rows& rows = call.rows;
+    const double moved = track.advance * static_cast<double>(step);
+    const Index newest = rows.falls ? rows.last - round_up(moved + track.low) : round_down(moved + track.high);
+    const Index end = std::min(newest, rows.last) + 1;
+    if (end <= rows.done) return;
+    if (&stage != &root_) make_room(stage.keeping == Keeping::Margins ? call_of(*stage.only_reader) : call, step, end);
+
+    const Index first = rows.falls ? rows.last + 1 - end : rows.done;
+    const Index stop = first + end - std::exchange(rows.done, end);
+    const Span all = call.box[walk];
+    for (Index index = first, count = 0; index < stop; index += count) {
+      count = stop - index;
+      const auto place = [&](int cursor) {
+        const Follower& follower = call.followers[cursor];
+        Region& region = call.regions[cursor];
+        Index stride = 0;
+        follow(follower, index, count, region.data, stride);
+        if (follower.step != 0) region.stride[walk] = stride;
+      };
+      for (int output = 0; output < stage.outputs(); ++output) place(output);
+      for (const Input& input : stage.inputs) place(input.cursor);
+      call.box[walk] = {all.at(index), count, all.step};
+      compute(call, call.box);
+    }
+    call.box[walk] = all;
+  }
+
+  void compute(const Call& call, const Box& box) const {
+    const Stage& stage = *call.stage;
+    const std::span working(memory_.buffers + stage.working_offset, static_cast<std::size_t>(stage.working_bytes));
+    stage.kind().compute({stage, *stage.source, box, call.regions, call.regions + stage.outputs(), working, routines_,
+                          call.loops, program_.may_stream && &stage == program_.root});
+  }
+
+  const Program& program_;
+  const Stage& root_;
+  const Sweep& sweep_;
+  const SweepMemory& memory_;
+  const std::span<Call> calls_;
+  const Routines routines_;
+};
 
 }  // namespace
 
-std::span<Store> Worker::open_stores(const Sweep& sweep) {
-  if (sweep.kept.empty()) return {};
-  const Source& root = *stage(sweep.root).source;
-  const auto records = static_cast<Index>(sweep.kept.size() * sizeof(Store));
-  if (whole_lines(records) > room_for(root)) return {};
-  auto* const first = reinterpret_cast<Store*>(take_bytes(records));
-  Store* next = first;
-  for (const Kept& kept : sweep.kept) {
-    const Source& source = *stage(kept.stage).source;
-    Index size = 0;
-    Region buffer = dense(source.shape.rank, kept.capacity, stage(kept.stage).traits.order, source.lane,
-                          bytes_of(source.lane), size);
-    if (size > room_for(root)) continue;
-    buffer.data = take_bytes(size);
-    Store& store = *new (next++) Store;
-    store.kept = &kept;
-    store.outer = std::exchange(stores_[kept.stage], &store);
-    store.buffer = buffer;
+void run_sweep(const Program& program, const Stage& root, int part, const SweepMemory& memory,
+               const Consumer* consumer) {
+  const auto count = static_cast<std::size_t>(root.call) + 1;
+  Call* const calls = WEFT_STACK_ARRAY(Call, count);
+  for (const Stage* stage = &root; stage != nullptr; stage = stage->earlier) {
+    if (stage->root != &root) continue;
+    Call& call = *new (calls + stage->call) Call;
+    call.stage = stage;
+    call.regions = WEFT_STACK_ARRAY(Region, stage->cursors);
+    call.followers = WEFT_STACK_ARRAY(Follower, stage->walk < 0 ? 0 : stage->cursors);
+    call.loops = stage->loops == nullptr ? nullptr : WEFT_STACK_ARRAY(LoopSteps, stage->cursors);
+    if (call.loops != nullptr) std::copy_n(stage->loops, stage->cursors, call.loops);
+    // A cursor with no input has elements of no size.
+    for (int cursor = 0; cursor < stage->cursors; ++cursor) call.regions[cursor].bytes = 0;
+    if (stage->working_bytes > 0) std::fill_n(memory.buffers + stage->working_offset, cache_line, std::byte{});
   }
-  return {first, next};
-}
-
-// Sets what each store wants. Returns the one nearest the root that must advance further than planned, as at the start
-// of a strip. The buffers beneath it could not serve that at once.
-[[gnu::noinline]] Store* Worker::note_needs(std::span<Store> stores, int root, const Box& band) const {
-  for (Store& store : stores) store.wanted.rank = 0;
-  Store* behind = nullptr;
-  const int lowest = stores[0].kept->stage;
-  propagate_needs<Band::Actual>(
-      schedule_.stages, root, band, WEFT_STACK_ARRAY(Box, root + 1), [&](int index, Box& box) {
-        Store* const store = stores_[index];
-        if (behind != nullptr || index < lowest) return false;
-        if (index == root || store == nullptr) return index > lowest;
-        if (store_holding(index, box) != nullptr) return false;
-        if (store < stores.data() || store >= stores.data() + stores.size() || !fits(box, store->kept->capacity))
-          return true;
-        const Source& source = *stage(index).source;
-        if (Region found; stage(index).in_memory && source.kind->find(*this, source, box, found) &&
-                          has_long_runs(found, box, stage(index).traits.order))
-          return false;
-
-        store->wanted = box;
-        if (index == lowest) return false;
-        if (const Slide slide = slide_between(store->held, box); slide.kind == Slide::Forward) {
-          box[slide.slot] = box[slide.slot].part(slide.shared, box[slide.slot].length - slide.shared);
-        }
-        if (store->kept->slot >= 0 && box[store->kept->slot].length > store->kept->advance) behind = store;
-        return true;
-      });
-  return behind;
-}
-
-// Advances a store once toward what it wants.
-void Worker::catch_up(std::span<Store> stores, Store& store) {
-  const int slot = store.kept->slot;
-  Box wanted = store.wanted;
-  const Slide slide = slide_between(store.held, wanted);
-  const Index shared = slide.slot == slot ? slide.shared : 0;
-  if (shared == 0) store.held.rank = 0;
-  wanted[slot].length = shared + store.kept->advance;
-  update_stores(stores, store.kept->stage, wanted.with(slot, wanted[slot].part(shared, store.kept->advance)));
-  store.wanted = wanted;
-  fill(store);
-}
-
-void Worker::fill(Store& store) {
-  const Stage& filled = stage(store.kept->stage);
-  const Slide slide = slide_between(store.held, store.wanted);
-  if (slide.kind != Slide::Forward) {
-    store.held.rank = 0;
-    compute(*filled.source, store.wanted, store.buffer);
-    store.held = store.wanted;
-    return;
-  }
-  Span& held = store.held[slide.slot];
-  Span& wanted = store.wanted[slide.slot];
-  const Index fresh = wanted.length - slide.shared;
-  if (held.length > slide.shared) {
-    move_to_start(store, filled.traits.order, slide.slot, slide.shared);
-    held = {wanted.begin, slide.shared, wanted.step};
-  }
-  wanted = wanted.part(slide.shared, fresh);
-  compute(*filled.source, store.wanted, store.buffer.at(slide.slot, held.length));
-  held.length += fresh;
-}
-
-void Worker::update_stores(std::span<Store> stores, int root, const Box& band) {
-  while (Store* const behind = note_needs(stores, root, band)) catch_up(stores, *behind);
-  for (Store& store : stores) {
-    if (store.wanted.rank > 0) fill(store);
-  }
-}
-
-void Worker::close_stores(std::span<const Store> stores) {
-  for (const Store& store : stores) stores_[store.kept->stage] = store.outer;
-}
-
-void Worker::sweep(const Sweep& sweep, const Box& box, BoxVisitor visit) {
-  if (sweep.kept.empty() && fits(box, sweep.band)) return visit_in_room(box, sweep.layout, visit);
-  const Loan loan(*this);
-  const std::span<Store> stores = open_stores(sweep);
-  for_each_tile(box, sweep.band, sweep.walk, [&](const Box& band) {
-    if (!stores.empty()) update_stores(stores, sweep.root, band);
-    visit_in_room(band, sweep.layout, visit);
-  });
-  close_stores(stores);
+  SweepRunner(program, root, memory, {calls, count}).run_part(part, consumer);
 }
 
 }  // namespace weft::detail::runtime

@@ -1,12 +1,12 @@
-#include "threads.hpp"
-
+// Parts of a job on other threads.
 #include <atomic>
 #include <cfenv>
 #include <exception>
 #include <weft/eval/parallel.hpp>
+#include <weft/runtime/request.hpp>
 #include <weft/simd/subnormals.hpp>
 
-namespace weft::detail::runtime {
+namespace weft::detail {
 namespace {
 
 // MinGW's fesetenv leaves the vector unit's mode as it was.
@@ -57,13 +57,22 @@ void run_part(void* context, int part) {
   own.install();
 }
 
-}  // namespace
-
 void run_in_parts(const Executor& executor, int parts, void (*task)(const void*, int), const void* argument) {
   Parts all{task, argument, Environment::current(), 0, false, nullptr};
-  executor.run == nullptr ? run_on_pool(parts, run_part, &all) : executor.run(executor.self, parts, run_part, &all);
+  executor.run(executor.self, parts, run_part, &all);
   std::feraiseexcept(all.flags & ~std::fetestexcept(FE_ALL_EXCEPT));
   if (all.exception) std::rethrow_exception(all.exception);
 }
 
-}  // namespace weft::detail::runtime
+}  // namespace
+
+Executor pool_executor() {
+  const auto run = [](void* /*self*/, int count, void (*task)(void*, int), void* context) {
+    run_on_pool(count, task, context);
+  };
+  return {run_in_parts, run, nullptr, pool_thread_count(), false};
+}
+
+Executor executor_of(TaskRunner run, void* self) { return {run_in_parts, run, self, pool_thread_count(), true}; }
+
+}  // namespace weft::detail

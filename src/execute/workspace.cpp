@@ -5,7 +5,7 @@
 #include <new>
 #include <thread>
 
-#include "../schedule/schedule.hpp"
+#include "../schedule/program.hpp"
 
 namespace weft::detail::runtime {
 namespace {
@@ -47,13 +47,13 @@ bool keep_spare(std::byte* block) {
 }  // namespace
 
 std::byte* Workspace::acquire(Index bytes) noexcept {
-  if (std::byte* const block = bytes <= wide_arena_bytes ? take_spare() : nullptr) return block;
-  const auto size = static_cast<std::size_t>(std::max(bytes, wide_arena_bytes));
+  if (std::byte* const block = bytes <= heap_room_bytes ? take_spare() : nullptr) return block;
+  const auto size = static_cast<std::size_t>(std::max(bytes, heap_room_bytes));
   return static_cast<std::byte*>(::operator new(size, alignment, std::nothrow));
 }
 
 void Workspace::release() const noexcept {
-  if (bytes_ > wide_arena_bytes || spares_closed || !keep_spare(data_)) ::operator delete(data_, alignment);
+  if (bytes_ > heap_room_bytes || spares_closed || !keep_spare(data_)) ::operator delete(data_, alignment);
 }
 
 }  // namespace weft::detail::runtime

@@ -5,7 +5,7 @@
 
 namespace weft::detail::runtime {
 
-// Not zeroed, and aligned to a cache line. Blocks of up to `wide_arena_bytes` are kept for later jobs: most
+// Not zeroed, and aligned to a cache line. Blocks of up to `heap_room_bytes` are kept for later jobs: most
 // allocators would return them to the system, and touching fresh pages takes longer than a small job.
 class Workspace {
  public:

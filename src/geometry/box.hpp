@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <new>
+#include <numeric>
 #include <weft/runtime/pass.hpp>
 
 // Scratch whose size depends on the expression, never on the data. It lasts until the function returns.
@@ -22,6 +23,10 @@ inline constexpr Index cache_line = 64;
 constexpr Index magnitude(Index value) { return value < 0 ? -value : value; }
 constexpr Index divide_up(Index value, Index divisor) { return value / divisor + (value % divisor > 0 ? 1 : 0); }
 constexpr Index whole_lines(Index bytes) { return (bytes + cache_line - 1) & -cache_line; }
+
+// Most divisors here are 1, and a division is slow.
+constexpr Index exact_quotient(Index value, Index divisor) { return divisor == 1 ? value : value / divisor; }
+constexpr Index gcd(Index a, Index b) { return a == 0 || b == 1 ? b : b == 0 || a == 1 ? a : std::gcd(a, b); }
 
 // The positions begin, begin + step, ...; `length` of them. One position has a step of 1.
 struct Span {
@@ -57,12 +62,6 @@ struct Box {
     Index product = 1;
     for (int slot = 0; slot < rank; ++slot) product *= spans[slot].length;
     return product;
-  }
-  [[nodiscard]] bool holds(const Box& inner) const {
-    for (int slot = 0; slot < rank; ++slot) {
-      if (!spans[slot].holds(inner[slot])) return false;
-    }
-    return rank > 0;
   }
   [[nodiscard]] bool equals_but_on(int slot, const Box& other) const {
     for (int each = 0; each < rank; ++each) {
@@ -131,25 +130,14 @@ inline Index elements_inside(const Box& box, Order order, int slot) {
   return elements;
 }
 
-// Calls visit(part) for the halves of a box, in the order of `layout`. A part for which that returns false, having
-// found no room, is halved again. A single element must be accepted.
-template <class Visitor>
-void for_each_half(const Box& box, Order layout, const Visitor& visit) {
-  int place = box.rank - 1;
-  while (box[layout[place]].length == 1) --place;
-  const int slot = layout[place];
-  Box part = box;
-  for (Index done = 0, most = divide_up(box[slot].length, 2); done < box[slot].length;) {
-    part[slot] = box[slot].part(done, std::min(most, box[slot].length - done));
-    if (visit(part)) {
-      done += part[slot].length;
-    } else if (part[slot].length > 1) {
-      most = divide_up(part[slot].length, 2);
-    } else {
-      for_each_half(part, layout, visit);
-      ++done;
-    }
+// The lengths of a tile of up to so many elements, which grows slot by slot in `order`.
+inline Lengths tile_of(const Box& box, Order order, Index elements) {
+  Lengths tile = {{1, 1, 1, 1, 1, 1}};
+  for (int place = 0; place < box.rank && elements > 1; ++place) {
+    tile[order[place]] = std::min(box[order[place]].length, elements);
+    elements /= tile[order[place]];
   }
+  return tile;
 }
 
 // Calls visit(part) for each tile of a box, in `order`.

@@ -73,9 +73,14 @@ void Nest::swap_loops(int a, int b) {
   for (Region& region : regions) std::swap(region.stride[a], region.stride[b]);
 }
 
+void Nest::add_innermost(Index count) {
+  for (int loop = depth++; loop > 0; --loop) swap_loops(loop, loop - 1);
+  length[0] = count;
+}
+
 void Nest::start_with_adjacent() {
   if (std::ranges::all_of(regions, [](const Region& region) { return region.stride[0] == region.bytes; })) return;
-  for (int loop = depth++; loop > 0; --loop) swap_loops(loop, loop - 1);
+  add_innermost(1);
   for (Region& region : regions) region.stride[0] = region.bytes;
 }
 

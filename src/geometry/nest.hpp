@@ -23,6 +23,8 @@ struct Nest {
 
   void swap_loops(int a, int b);
 
+  // Adds a loop inside the others, in which no region moves.
+  void add_innermost(Index count);
   // Makes loop 0 one over adjacent elements in every region, by adding a loop of one if need be.
   void start_with_adjacent();
 

@@ -3,15 +3,50 @@
 
 #include <cstring>
 #include <span>
+#include <utility>
+#include <weft/core/result.hpp>
 
 #include "region.hpp"
 
 namespace weft::detail::runtime {
 
 inline std::span<Port> outputs_of(const Pass& pass) { return {pass.ports, pass.ports + pass.outputs}; }
-inline std::span<Port> operands_of(const Source& source) {
-  return {source.operands, source.operands + source.operand_count};
-}
+
+// Goes through a source's operands, and past the ports that stand for the bodies of loops.
+class OperandIterator {
+ public:
+  using value_type = Port;
+  using difference_type = Index;
+
+  OperandIterator() = default;
+  explicit OperandIterator(Port* port) : port_(port) {}
+
+  Port& operator*() const { return *port_; }
+  OperandIterator& operator++() {
+    port_ += 1 + port_->loop.ports;
+    return *this;
+  }
+  OperandIterator operator++(int) { return std::exchange(*this, ++OperandIterator(*this)); }
+  bool operator==(const OperandIterator&) const = default;
+
+ private:
+  Port* port_ = nullptr;
+};
+
+struct Operands {
+  const Source& source;
+
+  [[nodiscard]] OperandIterator begin() const { return OperandIterator(source.operands); }
+  [[nodiscard]] OperandIterator end() const { return OperandIterator(source.operands + source.operand_count); }
+};
+
+inline Operands operands_of(const Source& source) { return {source}; }
+inline std::span<const Read> span_of(Reads reads) { return {reads.first, static_cast<std::size_t>(reads.count)}; }
+inline std::span<const Read> reads_of(const Pass& pass) { return span_of(pass.reads); }
+inline bool is_applied_in_kernel(const Read& read) { return read.on[0] != AxisMap(); }
+
+// Whether an operand has lengths of its own, with which it takes part in broadcasting.
+inline bool has_shape(const Port& port) { return port.access != Access::Table && port.access != Access::Position; }
 
 inline bool is_copy(const Pass& pass) { return pass.kernel == nullptr && pass.bytecode.code == nullptr; }
 
@@ -57,17 +92,38 @@ inline Interval range_of(const Port& port) {
   return port.is_mask ? values_of<bool> : values_in(port.lane);
 }
 
-// The part of a reader's box that a port supplies, which may broadcast.
-inline void collapse(const Box& box, const Port& port, Box& part) {
-  part.rank = port.rank;
-  for (int slot = 0; slot < port.rank; ++slot) part[slot] = length_on(port, slot) == 1 ? Span{0, 1, 1} : box[slot];
+inline Index length_through(const AxisMap& map, Index length) {
+  return divide_up(length - map.halo, map.step) * map.repeat;
 }
 
-// Makes the region of such a part serve the reader's box.
-inline void broadcast(Region& region, const Port& port) {
-  for (int slot = 0; slot < port.rank; ++slot) {
-    if (length_on(port, slot) == 1) region.stride[slot] = 0;
+// A port with the shape that a kernel sees through a read.
+inline Port viewed(Port port, const Read& read) {
+  for (int k = 0; k < port.rank; ++k) port.shape[k] = length_through(read.on[port.rank - 1 - k], port.shape[k]);
+  return port;
+}
+
+inline bool broadcasts_to(const Port& port, const Extents& shape) {
+  const Index* const length = shape.length + shape.rank - port.rank;
+  for (int k = 0; k < port.rank; ++k) {
+    if (port.shape[k] != length[k] && port.shape[k] != 1) return false;
   }
+  return true;
+}
+
+// Calls visit(port) with each shape that a pass broadcasts, until that gives an error.
+template <class Visitor>
+Result for_each_shape(const Pass& pass, const Visitor& visit) {
+  for (const Port& port : operands_of(pass)) {
+    bool is_viewed = false;
+    for (const Read& view : span_of(pass.views)) {
+      if (pass.operands + view.operand != &port) continue;
+      is_viewed = true;
+      if (const Result result = visit(viewed(port, view)); !result.ok()) return result;
+    }
+    if (is_viewed || !has_shape(port)) continue;
+    if (const Result result = visit(port); !result.ok()) return result;
+  }
+  return {};
 }
 
 }  // namespace weft::detail::runtime

@@ -11,6 +11,16 @@ namespace weft::detail::runtime {
 // The most loops over a region: its slots, and two that a caller adds.
 inline constexpr int most_loops = max_rank + 2;
 
+// In integers, since an address from which positions are counted may lie outside any object.
+inline std::byte* moved_by(std::byte* data, Index count, Index stride) {
+  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(data) +
+                                      static_cast<std::uintptr_t>(count) * static_cast<std::uintptr_t>(stride));
+}
+
+inline Index bytes_between(const std::byte* from, const std::byte* to) {
+  return static_cast<Index>(reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from));
+}
+
 // The address of a box's first element, and strides in bytes. They are 0 on slots where it broadcasts.
 struct Region {
   std::byte* data;
@@ -18,9 +28,14 @@ struct Region {
   Index bytes;  // of an element
   LaneType lane;
 
+  // To an index of a slot, and from there on by `step`.
+  void move(int slot, Index index, Index step = 1) {
+    data = moved_by(data, index, stride[slot]);
+    stride[slot] *= step;
+  }
   [[nodiscard]] Region at(int slot, Index index) const {
     Region moved = *this;
-    moved.data += index * stride[slot];
+    moved.move(slot, index);
     return moved;
   }
 
@@ -30,8 +45,7 @@ struct Region {
     for (int slot = 0; slot < box.rank; ++slot) {
       const Index distance = part[slot].begin - box[slot].begin;
       const Index step = box[slot].step;
-      inner.data += (step == 1 ? distance : distance / step) * stride[slot];
-      inner.stride[slot] *= step == 1 ? part[slot].step : std::max<Index>(part[slot].step / step, 1);
+      inner.move(slot, exact_quotient(distance, step), std::max<Index>(exact_quotient(part[slot].step, step), 1));
     }
     return inner;
   }
@@ -76,15 +90,18 @@ inline bool has_long_runs(const Region& region, const Box& box, Order order) {
   return run >= 16 || run == box.volume();
 }
 
-// Where a box lies in a port's memory. The box may be a reader's, to which the port broadcasts.
-inline Region memory_of(const Port& port, const Box& box) {
-  Region region{port.data, {}, port.bytes, port.lane};
-  for (int slot = 0, k = port.rank - 1; k >= 0; ++slot, --k) {
+// Where a box lies in a port's memory, or in the pixels of which it is a channel. The box may be a reader's, to which
+// the port broadcasts. For a scattered port it is the place in each row, counted from an address of 0.
+inline Region memory_of(const Port& port, const Box& box, bool whole_pixels = false) {
+  Region region{port.is_scattered ? nullptr : port.data, {}, port.bytes, port.lane};
+  for (int slot = 0, k = port.rank - 1; k >= (port.is_scattered ? 1 : 0); ++slot, --k) {
     if (port.shape[k] == 1) continue;
-    const Index stride = port.strides[k] * port.bytes;
-    region.data += box[slot].begin * stride;
-    region.stride[slot] = box[slot].step * stride;
+    region.stride[slot] = port.strides[k] * port.bytes;
+    region.move(slot, box[slot].begin, box[slot].step);
   }
+  if (!whole_pixels) return region;
+  region.data -= Index{port.channel} * port.bytes;
+  region.bytes *= port.channels;
   return region;
 }
 

@@ -31,7 +31,8 @@ class Interpreter {
         cursors_(cursors),
         lane_(pass.bytecode.lane),
         bytes_(bytes_of(lane_)),
-        operations_(lane_ == LaneType::Wide ? wide_operations : routines.operations[lane_ == LaneType::S64 ? 1 : 0]),
+        operations_(lane_ == LaneType::Wide ? wide_operations
+                                            : routines.operations().in_lane[lane_ == LaneType::S64 ? 1 : 0]),
         block_bytes_(block_bytes_for(pass.bytecode.levels, length * bytes_)) {}
 
   [[gnu::noinline]] void run(Index length, Index rows) {
@@ -59,8 +60,8 @@ class Interpreter {
   }
 
   void convert(const Cursor& to, LaneType to_lane, const Cursor& from, LaneType from_lane, Index count) const {
-    if (same_bytes(to_lane, from_lane)) return routines_.copies.copy(to, from, count, 1, bytes_of(to_lane));
-    routines_.conversions.convert[index_of(from_lane)][size_class(to_lane)](to, from, count, 1);
+    if (same_bytes(to_lane, from_lane)) return routines_.copies().copy(to, from, count, 1, bytes_of(to_lane));
+    routines_.conversions().convert[index_of(from_lane)][size_class(to_lane)](to, from, count, 1);
   }
 
   [[nodiscard]] Cursor scalar(const Big& value, int level) const {
@@ -88,7 +89,7 @@ class Interpreter {
       counted.data = cursor.data + row_ * cursor.row_bytes + column_ * counted.step;
     } else {
       const Index first = reinterpret_cast<std::intptr_t>(cursor.data) - position_zero + row_ * cursor.row_bytes;
-      routines_.conversions.count(counted.data, count_, first + column_ * cursor.step, cursor.step);
+      routines_.conversions().count(counted.data, count_, first + column_ * cursor.step, cursor.step);
     }
     convert(buffer(level), lane_, counted, LaneType::S32, count_);
     return buffer(level);
@@ -100,7 +101,7 @@ class Interpreter {
 
   void add_up(const Cursor& values) const {
     std::byte* const total = cursors_[0].data + row_ * cursors_[0].row_bytes;
-    const auto sum = routines_.reductions.along[index_of(lane_)].sum;
+    const auto sum = routines_.reductions().along[index_of(lane_)].sum;
     put(total, value_at<Big>(total) + (values.step == 0 ? sum(values.data, 1) * count_ : sum(values.data, count_)));
   }
 
@@ -180,7 +181,7 @@ class Interpreter {
     store(static_cast<std::size_t>(k), values);
   }
 
-  const Routines& routines_;
+  const Routines routines_;
   const Pass& pass_;
   const Cursor* const cursors_;
   const LaneType lane_;
@@ -195,8 +196,8 @@ class Interpreter {
 
 }  // namespace
 
-void interpret(const Routines& routines, const Pass& pass, const Cursor* cursors, Index length, Index rows) {
-  Interpreter(routines, pass, cursors, length).run(length, rows);
+void interpret(const Pass& pass, const Cursor* cursors, Index length, Index rows) {
+  Interpreter(Routines(pass.register_bytes), pass, cursors, length).run(length, rows);
 }
 
 }  // namespace weft::detail::runtime

@@ -6,6 +6,6 @@
 namespace weft::detail::runtime {
 
 // Does what a Kernel does, for a pass that has bytecode in its place.
-void interpret(const Routines& routines, const Pass& pass, const Cursor* cursors, Index length, Index rows);
+void interpret(const Pass& pass, const Cursor* cursors, Index length, Index rows);
 
 }  // namespace weft::detail::runtime

@@ -3,6 +3,7 @@
 #include <weft/plan/bytecode.hpp>
 
 #include "instructions.hpp"
+#include "interpret.hpp"
 
 namespace weft::detail {
 namespace runtime {
@@ -117,7 +118,10 @@ bool adopt_bytecode(Pass& pass, const Instruction* bytecode) noexcept {
   runtime::Measurement measurement(pass);
   const Interval range = measurement.held(measurement.measure(*bytecode, nullptr, 0));
   pass.kernel = nullptr;
-  pass.bytecode = {bytecode, measurement.lane(), measurement.levels()};
+  pass.bytecode = {bytecode, measurement.lane(), measurement.levels(), runtime::interpret};
+  pass.rearranging = nullptr;
+  pass.reads = {};
+  pass.takes_broadcasts = true;
   pass.step = max_step;
   pass.cost = bytecode->size * static_cast<int>(runtime::bytes_of(measurement.lane())) * 64 / pass.register_bytes;
   pass.lane = runtime::lane_holding(range);

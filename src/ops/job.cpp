@@ -77,6 +77,7 @@ Result schedule(const RowLoop& loop, Tensors tensors, const Request& request) {
   pass.register_bytes = loop.register_bytes;
   pass.choose = [](Pass& /*chosen*/) { return true; };
   pass.kernel = loop.kernel;
+  pass.takes_broadcasts = true;
   pass.step = loop.shortest_row;
   pass.cost = loop.cost;
   pass.lane = LaneType::Other;

@@ -26,53 +26,8 @@ WEFT_FUSED void cover_quickly(Index length, const Visitor& visit) {
   }
 }
 
-// Bit k of Fused says that tap k's products are exact, so that a fused multiply-add gives the same bits.
-template <unsigned Fused, int K, class V>
-WEFT_FUSED void add_product(V& sum, V x, V tap) {
-  if constexpr (K == 0) {
-    sum = simd::multiply(x, tap);
-  } else if constexpr ((Fused >> K & 1) != 0) {
-    sum = simd::fused_multiply_add(x, tap, sum);
-  } else {
-    sum += simd::multiply(x, tap);
-  }
-}
-
-// Three rows of three taps, on four rows of results at once: each register of samples then serves up to three of them.
-template <class T, unsigned Fused, int... K>
-bool filter_square(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  constexpr int height = 4;
-  const Index pitch = from.row_bytes;
-  if (rows < height || ((filter.offsets[K] != filter.offsets[K % 3] + K / 3 * pitch) || ...)) return false;
-  const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
-  const Index columns[] = {filter.offsets[0], filter.offsets[1], filter.offsets[2]};
-  const Index out_pitch = to.row_bytes;
-  cover(rows, height, [&, first_out = to.data, first_in = from.data](Index y) WEFT_FUSED_LAMBDA {
-    cover_quickly<register_bytes>(length * size_of<T>, [&](Index i) WEFT_FUSED_LAMBDA {
-      Reg<T> sums[height];
-      const std::byte* in = first_in + y * pitch + i;
-      const auto add_sample = [&]<int At>(Count<At> /*row and column*/) WEFT_FUSED_LAMBDA {
-        const auto x = simd::opaque(get<Reg<T>>(in + columns[At % 3]));
-        if constexpr (At / 3 < height) add_product<Fused, At % 3>(sums[At / 3], x, taps[At % 3]);
-        if constexpr (At / 3 >= 1 && At / 3 <= height)
-          add_product<Fused, 3 + At % 3>(sums[At / 3 - 1], x, taps[3 + At % 3]);
-        if constexpr (At / 3 >= 2) add_product<Fused, 6 + At % 3>(sums[At / 3 - 2], x, taps[6 + At % 3]);
-        if constexpr (At % 3 == 2) in += pitch;
-      };
-      (add_sample(Count<K>{}), ...);
-      (add_sample(Count<9 + K>{}), ...);
-      WEFT_UNROLL
-      for (int n = 0; n < height; ++n) put(first_out + (y + n) * out_pitch + i, sums[n]);
-    });
-  });
-  return true;
-}
-
-template <class T, unsigned Fused, int... K>
+template <class T, int... K>
 void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
-  if constexpr (sizeof...(K) == 9) {
-    if (filter_square<T, Fused, K...>(filter, to, from, length, rows)) return;
-  }
   constexpr int registers = 4;
   const Reg<T> taps[] = {simd::splat(get<T>(static_cast<const T*>(filter.taps) + K))...};
   const Index offsets[] = {filter.offsets[K]...};
@@ -84,7 +39,7 @@ void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& fro
         WEFT_UNROLL
         for (int n = 0; n < registers; ++n) {
           const auto x = get<Reg<T>>(samples[Tap] + i + n * register_bytes);
-          add_product<Fused, Tap>(sums[n], x, taps[Tap]);
+          sums[n] = Tap == 0 ? simd::multiply(x, taps[Tap]) : sums[n] + simd::multiply(x, taps[Tap]);
         }
       };
       (add_tap(Count<K>{}), ...);
@@ -94,14 +49,14 @@ void filter_with_count(const Filter& filter, const Cursor& to, const Cursor& fro
   });
 }
 
-template <class T, unsigned Fused, int... K>
+template <class T, int... K>
 consteval FilterRoutines::Apply short_routine(std::integer_sequence<int, K...> /*taps*/) {
-  return filter_with_count<T, Fused, K...>;
+  return filter_with_count<T, K...>;
 }
 
-template <class T, unsigned Fused, int... Less>
+template <class T, int... Less>
 FilterRoutines::Apply short_routine_for(int count, std::integer_sequence<int, Less...> /*counts*/) {
-  static constexpr FilterRoutines::Apply routines[] = {short_routine<T, Fused>(simd::Upto<Less + 2>())...};
+  static constexpr FilterRoutines::Apply routines[] = {short_routine<T>(simd::Upto<Less + 2>())...};
   return routines[count - 2];
 }
 
@@ -113,28 +68,14 @@ bool filter_short(const Filter& filter, const Cursor& to, const Cursor& from, In
   T taps[3 * most_short_taps];
   Index offsets[3 * most_short_taps];
   int count = 0;
-  unsigned inexact = 0;
   for (int k = 0; k < filter.count; ++k) {
     const T tap = taps[count] = get<T>(static_cast<const T*>(filter.taps) + k);
     offsets[count] = filter.offsets[k];
-    if constexpr (Real<T>) inexact |= k > 0 && tap != 0 && tap != 1 && tap != -1 ? 1U << k : 0;
     // A float's zero cannot be left out: it turns infinity into NaN.
     count += Real<T> || tap != 0 ? 1 : 0;
   }
   if (count < 2 || count > most_short_taps) return false;
-  FilterRoutines::Apply routine = short_routine_for<T, 0>(count, counts);
-  if constexpr (std::same_as<T, float> && simd::has_fused_multiply_add) {
-    // The gradients of 3 x 3 weigh the middle row, or the middle column.
-    constexpr unsigned row = 0b000111000;
-    constexpr unsigned column = 0b010010010;
-    if (inexact == 0) {
-      routine = short_routine_for<T, ~0U>(count, counts);
-    } else if (count == 9 && ((inexact & ~row) == 0 || (inexact & ~column) == 0)) {
-      routine =
-          (inexact & ~row) == 0 ? short_routine<T, ~row>(simd::Upto<9>()) : short_routine<T, ~column>(simd::Upto<9>());
-    }
-  }
-  routine({taps, offsets, count, false}, to, from, length, rows);
+  short_routine_for<T>(count, counts)({taps, offsets, count, false}, to, from, length, rows);
   return true;
 }
 

@@ -19,7 +19,7 @@ WEFT_FUSED void fold_each_column(const Columns& columns, const Combine& combine)
                                         : static_cast<Total>(get<T>(columns.values + column(n) * size_of<T>));
     }
     for (Index row = 0; row < columns.rows; ++row) {
-      const std::byte* const values = columns.values + row * columns.row_bytes;
+      const std::byte* const values = columns.row(row);
       WEFT_UNROLL
       for (int n = 0; n < together; ++n) {
         totals[n] = static_cast<Total>(combine(totals[n], static_cast<Total>(get<T>(values + column(n) * size_of<T>))));
@@ -39,7 +39,7 @@ void fold_columns(const Columns& given) {
       const auto fold = [&](auto n, Index i) WEFT_FUSED_LAMBDA {
         constexpr int count = n * simd::width<T>;
         const auto values = [&](Index row) WEFT_FUSED_LAMBDA {
-          return simd::load_as<Total, count>(reinterpret_cast<const T*>(columns.values + row * columns.row_bytes) + i);
+          return simd::load_as<Total, count>(reinterpret_cast<const T*>(columns.row(row)) + i);
         };
         const bool from_first = fresh && !Combine::from_zero;
         auto totals = from_first ? values(0)

@@ -1,4 +1,4 @@
-// Compiled once for each register width, with WEFT_ROUTINES naming the table. It is one file so that the intrinsics are
+// Compiled once for each register width, which WEFT_ROUTINES names. It is one file so that the intrinsics are
 // parsed once for each. Nothing here may call an inline function that another width's copy could replace.
 #include "routines.hpp"
 
@@ -12,33 +12,48 @@
 #include "running_sum.hpp"
 
 #ifndef WEFT_ROUTINES
-#define WEFT_ROUTINES routines_baseline
+#define WEFT_ROUTINES 16
 #endif
 
 namespace weft::detail {
 namespace {
 
-// In the order of LaneType.
+using namespace vector_routines;
+
+// The lanes are in the order of LaneType.
 template <class... T>
-consteval Routines table_for() {
-  using namespace vector_routines;
-  return {copy_routines,
-          convert_routines,
-          {{filter_routine<T>()...},
-           {filter_bytes<u8>, filter_bytes<i8>},
-           filter_by_terms<u32, u16>,
-           filter_widening,
-           filter_widening_twice,
-           filter_complex},
-          {{along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals},
-          {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}},
-          {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
-           {round_in_place<float>, round_in_place<double>}},
-          {operations_in<i32>(InterpretedOps{}), operations_in<i64>(InterpretedOps{})}};
-}
+struct TablesFor {
+  static constexpr CopyRoutines copies = copy_routines;
+  static constexpr ConvertRoutines conversions = convert_routines;
+  static constexpr FilterRoutines filters = {{filter_routine<T>()...},  {filter_bytes<u8>, filter_bytes<i8>},
+                                             filter_by_terms<u32, u16>, filter_widening,
+                                             filter_widening_twice,     filter_complex};
+  static constexpr ReduceRoutines reductions = {
+      {along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals};
+  static constexpr RunningSumRoutines running_sums = {
+      {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}}};
+  static constexpr BlendRoutines blends = {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
+                                           {round_in_place<float>, round_in_place<double>}};
+  static constexpr InterpreterRoutines operations = {
+      {operations_in<i32>(InterpretedOps{}), operations_in<i64>(InterpretedOps{})}};
+};
+
+using Tables = TablesFor<u8, i8, u16, i16, u32, i32, u64, i64, Big, float, double>;
 
 }  // namespace
 
-constinit const Routines WEFT_ROUTINES = table_for<u8, i8, u16, i16, u32, i32, u64, i64, Big, float, double>();
+#define WEFT_TABLE(Table, member)                          \
+  template <>                                              \
+  const Table& table_of<Table, WEFT_ROUTINES>() noexcept { \
+    return Tables::member;                                 \
+  }
+
+WEFT_TABLE(CopyRoutines, copies)
+WEFT_TABLE(ConvertRoutines, conversions)
+WEFT_TABLE(FilterRoutines, filters)
+WEFT_TABLE(ReduceRoutines, reductions)
+WEFT_TABLE(RunningSumRoutines, running_sums)
+WEFT_TABLE(BlendRoutines, blends)
+WEFT_TABLE(InterpreterRoutines, operations)
 
 }  // namespace weft::detail

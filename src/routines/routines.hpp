@@ -1,4 +1,4 @@
-// The vector routines of the runtime, as one table for each register width.
+// The vector routines of the runtime, as tables for each register width.
 #pragma once
 
 #include <cstddef>
@@ -55,7 +55,12 @@ struct Columns {
   Index length;
   Index row_bytes;
   Index rows;
-  Index first_row;  // 0 to start afresh, whatever the totals hold
+  Index first_row;                 // 0 to start afresh, whatever the totals hold
+  const Index* offsets = nullptr;  // of the rows, if they do not lie evenly; not for ArgMax
+
+  [[nodiscard]] WEFT_INLINE const std::byte* row(Index index) const {
+    return values + (offsets == nullptr ? index * row_bytes : offsets[index]);
+  }
 };
 
 struct ReduceRoutines {
@@ -129,22 +134,44 @@ struct OperationTable {
   OperationRoutines at[most_operations];  // as in InterpretedOps
 };
 
-struct Routines {
-  CopyRoutines copies;
-  ConvertRoutines conversions;
-  FilterRoutines filters;
-  ReduceRoutines reductions;
-  RunningSum running_sums[3][lane_types];  // by totals of 4, 8 or more bytes, and the values' lane; null for most
-  BlendRoutines blends;
-  OperationTable operations[2];  // in int32 and int64
+struct RunningSumRoutines {
+  RunningSum into[3][lane_types];  // by totals of 4, 8 or more bytes, and the values' lane; null for most
 };
 
-// Only x86 has the last two.
-extern const Routines routines_baseline;
-extern const Routines routines_avx2;
-extern const Routines routines_avx512;
+struct InterpreterRoutines {
+  OperationTable in_lane[2];  // int32 and int64
+};
 
-// For the widest registers that this CPU has, and at least those that the caller was compiled for.
-const Routines& routines_for(int register_bytes) noexcept;
+// Each table is a symbol of its own, so that a program links only those that its sources use. Only x86 has the wider.
+template <class Table, int RegisterBytes>
+const Table& table_of() noexcept;
+
+// The tables for the widest registers that this CPU has, and at least those that the caller was compiled for.
+class Routines {
+ public:
+  explicit Routines(int callers_register_bytes) noexcept;
+
+  [[nodiscard]] int register_bytes() const { return register_bytes_; }
+
+  [[nodiscard]] const CopyRoutines& copies() const { return table<CopyRoutines>(); }
+  [[nodiscard]] const ConvertRoutines& conversions() const { return table<ConvertRoutines>(); }
+  [[nodiscard]] const FilterRoutines& filters() const { return table<FilterRoutines>(); }
+  [[nodiscard]] const ReduceRoutines& reductions() const { return table<ReduceRoutines>(); }
+  [[nodiscard]] const RunningSumRoutines& running_sums() const { return table<RunningSumRoutines>(); }
+  [[nodiscard]] const BlendRoutines& blends() const { return table<BlendRoutines>(); }
+  [[nodiscard]] const InterpreterRoutines& operations() const { return table<InterpreterRoutines>(); }
+
+ private:
+  template <class Table>
+  [[nodiscard]] const Table& table() const {
+#ifdef WEFT_X86
+    if (register_bytes_ == 64) return table_of<Table, 64>();
+    if (register_bytes_ == 32) return table_of<Table, 32>();
+#endif
+    return table_of<Table, 16>();
+  }
+
+  int register_bytes_;
+};
 
 }  // namespace weft::detail

@@ -5,7 +5,7 @@
 #include "stream/transposed.hpp"
 
 #ifndef WEFT_ROUTINES
-#define WEFT_ROUTINES routines_baseline
+#define WEFT_ROUTINES 16
 #endif
 
 namespace weft::detail {
@@ -20,8 +20,8 @@ constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transpo
 
 }  // namespace
 
-#define WEFT_STREAM_TABLE(routines) WEFT_STREAM_TABLE_OF(routines)
-#define WEFT_STREAM_TABLE_OF(routines) stream_##routines
+#define WEFT_STREAM_TABLE(bytes) WEFT_STREAM_TABLE_OF(bytes)
+#define WEFT_STREAM_TABLE_OF(bytes) stream_routines_##bytes
 
 constinit const StreamRoutines WEFT_STREAM_TABLE(WEFT_ROUTINES) = {
     {{filters<float, Plain>, filters<float, Straight>, filters<float, Crossed>},

@@ -1,10 +1,9 @@
-// A schedule, in words.
-#include <string>
+// A program, in words.
 #include <vector>
 
-#include "layout.hpp"
-#include "schedule.hpp"
-#include "shapes.hpp"
+#include "../execute/launch.hpp"
+#include "program.hpp"
+#include "tracks.hpp"
 
 namespace weft::detail::runtime {
 namespace {
@@ -25,7 +24,7 @@ std::string passage_text(const Layout& layout, std::size_t port, bool out, const
   const Region& region = layout.nest.regions[port];
   const Index stride = region.stride[0];
   const Index elements = stride / region.bytes;
-  if (layout.passages[port] == Passage::Streamed) return "layout: " + name + " is streamed past the cache\n";
+  if (layout.uses[port].passage == Passage::Streamed) return "layout: " + name + " is streamed past the cache\n";
   if (layout.row_loop > 0) {
     if (region.stride[layout.row_loop] == 0) return "layout: " + name + " is periodic, and expanded once\n";
     return "layout: " + name + (stride == 0 ? " is repeated along" : " is copied to and from") + " the packed rows\n";
@@ -41,53 +40,63 @@ std::string passage_text(const Layout& layout, std::size_t port, bool out, const
          "; make it contiguous\n";
 }
 
-// Of the root's first band.
-std::string layout_text(const Schedule& schedule) {
-  const Pass& pass = *schedule.pass;
-  Box box = schedule.box;
-  for (int slot = 0; slot < box.rank; ++slot) box[slot].length = schedule.root().own.band[slot];
-  std::vector<Region> regions;
-  for (const Port& port : std::span(pass.ports, pass.operands + pass.operand_count)) {
-    if (port.source == nullptr) {
-      regions.push_back(kernel_region(port, box));
-      continue;
+// Where an input will lie, but for its address.
+Region model_of(const Stage& reader, const Input& input, LoopSteps& loops) {
+  const Stage* const base = input.stage();
+  Index bytes = 0;
+  const Region beneath = base == nullptr ? memory_of(*input.port, whole(*input.port), input.takes_pixels)
+                                         : buffer_of(*base, output_of(*input.port->source), bytes);
+  Region region = {nullptr, {}, beneath.bytes, beneath.lane};
+  for (int axis = 0; axis < most_axes; ++axis) {
+    const int slot = input.lens.slot[axis];
+    const Index step = axis < reader.box.rank && input.reach_on(axis) == nullptr ? reader.box[axis].step : 1;
+    if (input.lens.factor[axis] == 0) continue;
+    (axis < max_rank ? region.stride[axis] : loops.at[axis - max_rank]) =
+        input.lens.factor[axis] * step / (base == nullptr ? 1 : base->box[slot].step) * beneath.stride[slot];
+  }
+  return region;
+}
+
+// Of the first step of the root's kernel.
+std::string layout_text(const Program& program) {
+  const Pass& pass = *program.pass;
+  const Stage* const root = program.root;
+  Box box = program.box;
+  for (int slot = 0; slot < box.rank && root != nullptr; ++slot) box[slot].length = root->sweep->tile[slot];
+  Launch launch = {Routines(pass.register_bytes), pass, box, program.may_stream && !is_copy(pass), 8 << 10};
+  std::vector<Region> regions(static_cast<std::size_t>(launch.cursors()));
+  std::vector<LoopSteps> loops(regions.size());
+  for (int i = 0; i < pass.outputs + (root == nullptr ? pass.operand_count : 0); ++i)
+    regions[static_cast<std::size_t>(i)] = kernel_region(pass.ports[i], box);
+  if (root != nullptr) {
+    launch.inputs = root->inputs;
+    launch.loops = loops.data();
+    for (const Input& input : root->inputs) {
+      const auto cursor = static_cast<std::size_t>(input.cursor);
+      regions[cursor] = model_of(*root, input, loops[cursor]);
     }
-    Box part;
-    collapse(box, port, part);
-    Index size = 0;
-    const Order order = schedule.stages[static_cast<std::size_t>(port.source->stage)].traits.order;
-    broadcast(regions.emplace_back(dense(part.rank, lengths_of(part), order, port.lane, port.bytes, size)), port);
   }
   // Only the strides matter, and a destination may have no address yet.
   std::byte somewhere{};
   for (Region& region : regions) region.data = &somewhere;
-  std::vector<Passage> passages(regions.size());
-  const Layout layout(pass, box, regions.data(), passages.data(), schedule.may_stream && !is_copy(pass));
+  std::vector<CursorUse> uses(regions.size());
+  const Layout layout(launch, regions.data(), uses.data());
 
   const Index rows = box.volume() / layout.nest.length[0];
   std::string text =
       "layout: " + to_string(rows) + (rows == 1 ? " row of " : " rows of ") + to_string(layout.nest.length[0]);
   if (box.volume() < pass.step) return text + ", shorter than one step, through a buffer\n";
+  if (rearrange(pass, layout, nullptr)) return text + ", rearranged in registers\n";
   text += layout.row_loop > 0 ? ", packed into longer ones\n" : "\n";
-  for (int i = 0; i < pass.outputs + pass.operand_count; ++i) {
-    const auto port = static_cast<std::size_t>(i);
-    if (passages[port] == Passage::Direct || pass.ports[i].source != nullptr) continue;
-    const std::string name = i >= pass.outputs  ? "operand " + to_string(i - pass.outputs + 1)
+  for (int i = 0; i < launch.cursors(); ++i) {
+    const CursorUse& use = uses[static_cast<std::size_t>(i)];
+    if (use.passage == Passage::Direct || (use.input != nullptr && use.input->stage() != nullptr)) continue;
+    const Index operand = use.input == nullptr ? i - pass.outputs : use.input->operand - pass.operands;
+    const std::string name = i >= pass.outputs  ? "operand " + to_string(operand + 1)
                              : pass.outputs > 1 ? "destination " + to_string(i + 1)
                                                 : "the destination";
-    text += passage_text(layout, port, i < pass.outputs, name);
-  }
-  return text;
-}
-
-std::string sweep_text(const Schedule& schedule, const Sweep& sweep, const std::string& indent) {
-  const int rank = schedule.stages[static_cast<std::size_t>(sweep.root)].source->shape.rank;
-  std::string text = indent + "sweep: bands of " + text_of(rank, sweep.band) + ", along axis " +
-                     to_string(rank - 1 - sweep.walk[0]) + "\n";
-  for (const Kept& kept : sweep.kept) {
-    const Source& source = *schedule.stages[static_cast<std::size_t>(kept.stage)].source;
-    text += indent + "  keeps stage " + to_string(kept.stage + 1) + " in a" + (kept.slot >= 0 ? " line" : "") +
-            " buffer of " + text_of(source.shape.rank, kept.capacity) + "\n";
+    const std::string passage = passage_text(layout, static_cast<std::size_t>(i), i < pass.outputs, name);
+    if (text.find(passage) == std::string::npos) text += passage;
   }
   return text;
 }
@@ -102,64 +111,91 @@ Index least_stride(const Port& port) {
   return least;
 }
 
+std::string number_of(const Stage& stage) { return to_string(stage.source->stage + 1); }
+
 std::string slow_paths_of(const Stage& stage) {
-  const Source& source = *stage.source;
   std::string text;
   const auto add = [&](const std::string& path) {
-    text += "slow path: stage " + to_string(source.stage + 1) + " " + path + "\n";
+    const std::string line = "slow path: stage " + number_of(stage) + " " + path + "\n";
+    if (text.find(line) == std::string::npos) text += line;
   };
-  if (source.lane == LaneType::Wide) add("may not fit 64 bits; cast its operand to a narrower type");
-  if (const char* const own =
-          source.kind->slow_path == nullptr ? nullptr : source.kind->slow_path(source, stage.traits))
-    add(own);
-  for (const Port& port : operands_of(source)) {
-    if (port.source == nullptr && has_shape(port) && least_stride(port) > widest_pixel)
-      add("gathers an operand with stride " + to_string(least_stride(port)) + "; make it contiguous");
+  if (stage.source->lane == LaneType::Wide) add("may not fit 64 bits; cast its operand to a narrower type");
+  if (const char* const own = stage.kind().slow_path == nullptr ? nullptr : stage.kind().slow_path(stage)) add(own);
+  for (const Input& input : stage.inputs) {
+    if (input.stage() == nullptr && has_shape(*input.port) && least_stride(*input.port) > widest_pixel)
+      add("gathers an operand with stride " + to_string(least_stride(*input.port)) + "; make it contiguous");
   }
   return text;
 }
 
-std::string stage_text(const Schedule& schedule, const Stage& stage) {
-  constexpr const char* places[] = {"on the stack", "in the scratch", "in allocated memory"};
-  const Source& source = *stage.source;
-  std::string text =
-      "stage " + to_string(source.stage + 1) + ": " + source.kind->name(source) + ", in " + name_of(source.lane);
+// What a kernel does in loops of its own.
+std::string loops_text(const Stage& stage, const std::string& indent) {
+  std::string text;
+  for (int i = 0; stage.loops != nullptr && i < stage.cursors; ++i) {
+    std::string counts;
+    for (const Index count : stage.loops[i].at) counts += count == 0 ? "" : " x " + to_string(count);
+    if (!counts.empty()) text += indent + "loop: over" + counts.substr(2) + ", in registers\n";
+  }
+  return text;
+}
+
+std::string keeping_text(const Stage& stage) {
+  const std::string size = text_of(stage.box.rank, stage.capacity);
+  switch (stage.keeping) {
+    case Keeping::Ring:
+      return "rolls through a ring of " + size;
+    case Keeping::Sliding:
+      return "rolls through a buffer of " + size;
+    case Keeping::Pointers:
+      return "is pointers to its operand's rows";
+    case Keeping::Margins:
+      return "lies in the rows of stage " + number_of(*stage.only_reader);
+    case Keeping::OnDemand:
+      return "is made on demand, " + size + " at a time";
+    default:
+      return "is whole";
+  }
+}
+
+std::string stage_text(const Program& program, const Stage& stage) {
+  std::string text = "  stage " + number_of(stage) + ": " + stage.kind().name(*stage.source);
+  if (stage.outputs() == 1) text += std::string(", in ") + name_of(stage.source->lane);
   std::string reads;
-  for (const Port& port : operands_of(source)) {
-    const std::string operand = port.source == nullptr ? "" : " " + to_string(port.source->stage + 1) + ",";
+  for (const Input& input : stage.inputs) {
+    const std::string operand = input.stage() == nullptr ? "" : " " + number_of(*input.stage()) + ",";
     if (reads.find(operand) == std::string::npos) reads += operand;
   }
   if (!reads.empty()) text += ", of stage" + reads.substr(0, reads.size() - 1);
-  if (stage.readers > 1) text += "; shared by " + to_string(stage.readers);
-  if (stage.whole) text += std::string("; computed first, ") + places[static_cast<int>(schedule.whole_place)];
-  text += "\n";
-  if (stage.whole) text += sweep_text(schedule, stage.own, "  ");
-  if (stage.has_inner) text += sweep_text(schedule, stage.inner, "  ");
-  return text + slow_paths_of(stage);
+  return text + "; " + (&stage == program.root ? "goes to the destination" : keeping_text(stage)) + "\n" +
+         loops_text(stage, "    ") + slow_paths_of(stage);
+}
+
+std::string sweep_text(const Program& program, const Stage& root) {
+  const Sweep& sweep = *root.sweep;
+  const int rank = root.box.rank;
+  std::string text =
+      "sweep: steps of " + text_of(rank, sweep.tile) + ", along axis " + to_string(rank - 1 - sweep.walk) + "\n";
+  for (const Stage* stage = program.first; stage != nullptr; stage = stage->later) {
+    if (stage->root == &root && stage->source != program.pass) text += stage_text(program, *stage);
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string text_of(const Schedule& schedule) {
-  if (schedule.route == Route::Nothing) return "layout: empty\n";
-  std::string text = layout_text(schedule);
-  for (const Stage& stage : schedule.stages.first(schedule.stages.size() - 1)) text += stage_text(schedule, stage);
-  if (schedule.stages.size() > 1) text += sweep_text(schedule, schedule.root().own, "");
-  if (schedule.route == Route::Temporary) {
+std::string text_of(const Program& program) {
+  if (program.route == Route::Nothing) return "layout: empty\n";
+  std::string text = program.copied == nullptr ? layout_text(program) : "";
+  if (program.root != nullptr && program.copied == nullptr) text += loops_text(*program.root, "");
+  int count = 0;
+  for (const Stage* stage = program.first; stage != nullptr; stage = stage->later)
+    stage->source->stage = stage->root != nullptr && stage->source != program.pass ? count++ : -1;
+  for (const Stage* stage = program.first; stage != nullptr && count > 0; stage = stage->later) {
+    if (stage->root == stage) text += sweep_text(program, *stage);
+  }
+  if (program.route == Route::Temporary) {
     text +=
         "slow path: the destination overlaps an input, so the result goes through a temporary; write to other memory\n";
-  }
-  return text;
-}
-
-std::string recomputed_text(const Schedule& schedule) {
-  std::string text;
-  for (const Stage& stage : schedule.stages) {
-    if (!stage.recomputed) continue;
-    const auto tenths = static_cast<Index>(10 * stage.computed / static_cast<double>(size_of(*stage.source)));
-    text += "slow path: without enough Scratch, try_assign computes stage " + to_string(stage.source->stage + 1) +
-            " about " + to_string(tenths / 10) + "." + to_string(tenths % 10) +
-            " times over; lend it scratch_bytes(dst, x)\n";
   }
   return text;
 }

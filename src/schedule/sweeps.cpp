@@ -1,23 +1,24 @@
 #include "sweeps.hpp"
 
-#include <algorithm>
-
-#include "estimate.hpp"
-#include "stages.hpp"
+#include "../geometry/nest.hpp"
+#include "tracks.hpp"
 
 namespace weft::detail::runtime {
 namespace {
 
-// What a band's buffers should come to, so that they stay in the first-level cache. A wide arena has fewer and
-// longer bands, which gain more than the second level loses.
+// What the buffers of a step should come to, so that they stay in the first-level cache.
 constexpr Index cached_bytes = 24 << 10;
-// Enough to repay the set-up of a band, and few enough that what one stage has read is still near for the next.
-constexpr Index most_band_elements = 16 << 10;
-// Fewer rows would spend too long transposing.
-constexpr Index least_transposed_rows = 16;
-constexpr Index least_row = 64;
-// In vector instructions, for each stage of each band.
-constexpr double band_overhead = 500;
+// A job whose buffers take no more is one step.
+constexpr Index most_bytes_at_once = 40 << 10;
+// Enough to repay a step's calls; and few enough that what one stage has read is still near for the next.
+constexpr Index least_step_elements = 512;
+constexpr Index most_step_elements = 16 << 10;
+// Fewer would spend too long transposing.
+constexpr Index least_transposed = 32;
+// The share of a sweep's work that may go to computing stages again.
+constexpr double tolerated_waste = 0.35;
+// In vector instructions: several times the cost of waking a thread.
+constexpr double least_work_of_part = 100e3;
 
 // The length of near-equal pieces of `whole`, none above `most`, and in whole vectors if they are long.
 Index even_piece(Index whole, Index most) {
@@ -27,285 +28,264 @@ Index even_piece(Index whole, Index most) {
   return (divide_up(whole, pieces) + unit - 1) & -unit;
 }
 
-// Grows a band from `seed`, slot by slot in order.
-Lengths grown(const Box& box, Order layout, Lengths seed, Index elements) {
-  for (int place = 0; place < box.rank; ++place) {
-    const int slot = layout[place];
-    const Index others = volume_of(seed) / seed[slot];
-    seed[slot] = even_piece(box[slot].length, std::max(seed[slot], elements / others));
-    if (seed[slot] < box[slot].length) break;
-  }
-  return seed;
-}
-
-constexpr Lengths single = {{1, 1, 1, 1, 1, 1}};
-
 class Planner {
  public:
-  Planner(const Schedule& schedule, const Tables& tables, Box* boxes, Share* shares)
-      : schedule_(schedule),
-        estimator_(schedule.stages, boxes, shares),
-        spare_(tables.kept, tables.kept + tables.size) {}
+  Planner(Stage& root, const Limits& limits) : root_(root), sweep_(*root.sweep), limits_(limits) {
+    const Pass* const pass = root.pass();
+    if (pass != nullptr && pass->has_destinations && pass->ports[0].data != nullptr)
+      transposed_ = memory_order(pass->ports[0])[0];
+    if (root.traits.takes_rows_together) transposed_ = 1;
+    for_each_in_sweep(root_, [this](const Stage& /*stage*/) { ++stages_; });
+  }
 
-  Sweep plan(const Job& job) {
-    Estimate estimate;
-    Sweep sweep = best_sweep(job, estimate);
-    sweep.kept = list_kept(job);
-    for (int index = 0; index <= job.root; ++index) {
-      if (share(index).used) stage(index).computed += share(index).computed * job.repeats;
+  // Returns a stage that must be whole, or else null, and then the sweep is laid out.
+  Stage* plan() {
+    sweep_ = {lengths_of(root_.box), root_.traits.order[root_.box.rank - 1], 1, 1, 0};
+    if (!may_be_one_step() || !fits(std::min(limits_.room, stages_ == 1 ? limits_.room : most_bytes_at_once))) {
+      if (Stage* const culprit = choose_walk()) return culprit;
     }
-    note_overhead(job, estimate);
-    plan_inner_sweeps(job, job.room - estimate.kept_bytes);
-    return sweep;
+    if (limits_.threads > 1 || limits_.splits_small_jobs) share_out();
+    return nullptr;
   }
 
  private:
-  [[nodiscard]] Stage& stage(int index) const { return schedule_.stages[static_cast<std::size_t>(index)]; }
-  [[nodiscard]] const Share& share(int index) const { return estimator_.share(index); }
+  [[nodiscard]] bool may_be_one_step() const { return stages_ == 1 || root_.box.volume() <= most_bytes_at_once; }
 
-  // Charges the set-up of the bands to the stage that crowds them most: the last one kept, or else the last one
-  // buffered.
-  void note_overhead(const Job& job, const Estimate& estimate) const {
-    int count = 0;
-    int crowding = -1;
-    for (int index = 0; index <= job.root; ++index) {
-      const Stage& each = stage(index);
-      if (!share(index).used || each.traits.is_view) continue;
-      ++count;
-      const bool has_buffer = !each.in_memory && (!each.direct || job.buffered) && (index < job.root || job.buffered);
-      if (share(index).kept || (has_buffer && (crowding < 0 || !share(crowding).kept))) crowding = index;
-    }
-    if (crowding < 0 || count < 2) return;
-    stage(crowding).overhead += job.repeats * estimate.bands * count * band_overhead;
+  bool fits(Index room) {
+    effort_ = lay_out(root_, limits_.wholes_are_free ? 2 : 1);
+    return sweep_.bytes <= room;
   }
 
-  // Walks down the rows, unless another way computes much less.
-  Sweep best_sweep(const Job& job, Estimate& estimate) {
-    int rows = 0;
-    while (rows + 1 < job.box.rank && elements_inside(job.box, job.layout, job.layout[rows]) < 2 * least_row) ++rows;
-    while (rows > 0 && job.box[job.layout[rows]].length == 1) --rows;
-    if (const Stage& root = stage(job.root); root.whole && root.traits.sequential) {
-      const int slot = slot_of(*root.source);
-      if (job.box[slot].length > 1) return fit(job, slot, estimate);
-    }
-    Sweep best = fit(job, job.ordered ? -1 : job.layout[rows], estimate);
-    if (job.ordered) return best;
+  [[nodiscard]] Index length(int slot) const { return root_.box[slot].length; }
+  [[nodiscard]] Index tile_volume() const {
+    Index product = 1;
+    for (int slot = 0; slot < root_.box.rank; ++slot) product *= sweep_.tile[slot];
+    return product;
+  }
+  [[nodiscard]] bool is_sequence(int slot) const { return root_.traits.is_sequential && slot == root_.own_slot(); }
 
-    const auto is_cut = [&](int slot) { return best.band[slot] < job.box[slot].length; };
-    for (int place = 0; place < rows && !estimate.reuses; ++place) {
-      if (!is_cut(job.layout[place])) continue;
-      best = fit(job, -1, estimate);
-      break;
+  // Tries each slot, from the outermost, until one costs little beyond the useful work.
+  Stage* choose_walk() {
+    Sweep best = {};
+    double least = 0;
+    for (int place = root_.box.rank - 1; place >= 0; --place) {
+      if (length(root_.traits.order[place]) == 1 && (place > 0 || least > 0)) continue;
+      if (!shape_tiles(place) || (!limits_.bears_halos && starts_too_early() != nullptr)) continue;
+      // Buffers beyond the first-level cache slow each stage down.
+      const double cost = effort_.total() * (sweep_.bytes > 2 * cached_bytes ? 1.15 : 1);
+      if (cost <= 1.3 * effort_.useful && computed_too_often() == nullptr) return nullptr;
+      if (least == 0 || cost < least) best = sweep_;
+      least = least == 0 ? cost : std::min(least, cost);
     }
-    double least = excess_work(job);
-    if (least <= 0.1 * stage(job.root).work) return best;
-    int chosen = best.walk[0];
-    for (int slot = 0, tried = chosen; slot < job.box.rank; ++slot) {
-      if (slot == tried || job.box[slot].length == 1) continue;
-      fit(job, slot, estimate);
-      if (const double excess = excess_work(job); excess < 0.9 * least) {
-        least = excess;
-        chosen = slot;
-      }
-    }
-    return fit(job, chosen, estimate);
+    if (least == 0) return largest_stage();
+    sweep_ = best;
+    fits(limits_.room);
+    return computed_too_often();
   }
 
-  // The work beyond computing each stage once, or for storing it whole, if the whole root were swept in this way.
-  [[nodiscard]] double excess_work(const Job& job) const {
-    const auto boxes = static_cast<double>(size_of(*stage(job.root).source)) / static_cast<double>(job.box.volume());
-    double excess = 0;
-    for (int index = 0; index < job.root; ++index) {
-      if (!share(index).used) continue;
-      const Stage& each = stage(index);
-      const auto size = static_cast<double>(size_of(*each.source));
-      const double bytes = size * static_cast<double>(bytes_of(each.source->lane));
-      double waste = (share(index).computed * boxes / size - 1) * each.work;
-      if (!each.traits.sequential && place_for_whole(schedule_, static_cast<Index>(std::min(bytes, 0x1p56))))
-        waste = std::min(waste, bytes * work_of_whole_byte);
-      excess = std::max(excess, waste);
-    }
-    return excess;
-  }
-
-  // So many elements of the root that the buffers of all stages stay in the cache.
-  [[nodiscard]] Index band_elements(const Job& job) const {
-    const auto size = static_cast<double>(size_of(*stage(job.root).source));
-    double bytes = 0.5;
-    for (int index = 0; index < job.root + (job.buffered ? 1 : 0); ++index) {
-      const Stage& each = stage(index);
-      if (each.traits.is_view || each.whole || each.bordered || (each.in_memory && each.readers == 1)) continue;
-      if (each.direct && !job.buffered) continue;
-      const double part = std::min(static_cast<double>(size_of(*each.source)) / size, 2.0);
-      bytes += part * static_cast<double>(bytes_of(each.source->lane));
-    }
-    const Index budget = std::max(std::min(cached_bytes, job.room / 2), job.room / 5);
-    const auto elements = static_cast<Index>(static_cast<double>(budget) / bytes);
-    // A whole row that nearly fits is better than two strips, which the processor does not foresee.
-    const int outermost = job.layout[job.box.rank - 1];
-    const Index row = job.box.volume() / job.box[outermost].length;
-    return std::clamp<Index>(elements < row && row <= 2 * elements ? row : elements, 1, most_band_elements);
-  }
-
-  // The largest band whose buffers fit, for a walk along a slot, or with -1 in the order of the layout.
-  Sweep fit(const Job& job, int walk, Estimate& estimate) {
-    Lengths seed = single;
-    if (job.transposed >= 0) seed[job.transposed] = std::min(job.box[job.transposed].length, least_transposed_rows);
-    const Lengths preferred = grown(job.box, job.layout, seed, band_elements(job));
-    Sweep sweep = {job.root, preferred, job.layout, job.layout, {}};
-    const auto try_band = [&](Index most_each) {
-      int slot = walk;
-      for (int place = job.box.rank - 1; walk < 0 && place >= 0; --place) {
-        if (slot < 0 || sweep.band[job.layout[place]] < job.box[job.layout[place]].length) slot = job.layout[place];
-      }
-      sweep.walk = walk < 0 ? job.layout : job.layout.with(walk, 0);
-      estimate = estimator_.assess(job, sweep.band, slot, most_each);
+  // For a walk along the slot at a place in the root's order. False if no tile is small enough.
+  bool shape_tiles(int walk_place) {
+    const Order order = root_.traits.order;
+    const int walk = sweep_.walk = order[walk_place];
+    Lengths& tile = sweep_.tile;
+    const auto least_on = [&](int slot) {
+      return std::min(length(slot), slot == transposed_ || slot == order[0] ? least_transposed : 1);
     };
-    try_band(job.room);
-    Index least_rows = 1;
-    if (walk >= 0) {
-      least_rows = std::min(job.box[walk].length, estimate.least_rows);
-      if (sweep.band[walk] < least_rows) {
-        sweep.band[walk] = least_rows;
-        try_band(job.room);
-      }
+    for (int place = 0; place < root_.box.rank; ++place) {
+      const int slot = order[place];
+      const bool is_uncut = place < walk_place || (place > walk_place && is_sequence(slot));
+      tile[slot] = is_uncut ? length(slot) : root_.traits.is_row_major && place > walk_place ? 1 : least_on(slot);
     }
-    // The rest is for conversions, and for the least that each stage needs.
-    const Index limit = job.room - job.room / 8 - stage(job.root).reserve;
-    const auto shrink_to_fit = [&](bool memos_too) {
-      for (;;) {
-        const double buffers = static_cast<double>(estimate.bytes()) / static_cast<double>(std::max<Index>(limit, 1));
-        const double load = std::max(buffers, memos_too ? estimate.memo_load : 0);
-        if (load <= 1) return true;
-        if (!shrink(job, sweep.band, walk, least_rows, 0.95 / load)) return false;
-        try_band(job.room);
-      }
-    };
-    const Lengths first_band = sweep.band;
-    if (shrink_to_fit(true)) return sweep;
-    if (estimate.bytes() <= limit) {
-      // No band suits the memos, so only the buffers count.
-      sweep.band = first_band;
-      try_band(job.room);
-      if (shrink_to_fit(false)) return sweep;
-    }
-    // No band suits the buffers, so only small ones are kept.
-    sweep.band = preferred;
-    try_band(job.room / (2 * job.root + 2));
-    return sweep;
-  }
+    if (tile_volume() < least_step_elements)
+      tile[walk] = even_piece(length(walk), tile[walk] * divide_up(least_step_elements, tile_volume()));
 
-  // Shrinks outer slots first. Rows come down to their least, then columns, and only then rows again.
-  static bool shrink(const Job& job, Lengths& band, int walk, Index least_rows, double factor) {
-    const auto reduce = [&](int slot, Index least) {
-      if (band[slot] <= least) return false;
-      const auto most = static_cast<Index>(static_cast<double>(band[slot]) * factor);
-      band[slot] = even_piece(job.box[slot].length, std::max(most, least));
+    // Outer slots shrink first, and then the walk.
+    const auto shrink = [&](int slot, Index least) {
+      if (tile[slot] <= least || (slot != walk && (is_sequence(slot) || root_.traits.is_row_major))) return false;
+      const double part = 0.95 * static_cast<double>(limits_.room) / static_cast<double>(sweep_.bytes);
+      tile[slot] =
+          even_piece(length(slot), std::max(round_down(static_cast<double>(tile[slot]) * std::min(part, 0.8)), least));
       return true;
     };
-    for (int place = job.box.rank - 1; place >= 0; --place) {
-      const int slot = job.layout[place];
-      const Index least = divide_up(least_row, elements_inside(job.box, job.layout, slot));
-      if (reduce(slot, slot == walk ? std::max(least, least_rows) : least)) return true;
-    }
-    return walk >= 0 && walk != job.layout[0] && reduce(walk, 1);
-  }
-
-  std::span<Kept> list_kept(const Job& job) {
-    std::size_t count = 0;
-    for (int index = 0; index < job.root && count < spare_.size(); ++index) {
-      if (share(index).used && share(index).kept) spare_[count++] = share(index).buffer;
-    }
-    const std::span<Kept> kept = spare_.first(count);
-    spare_ = spare_.subspan(count);
-    return kept;
-  }
-
-  void plan_inner_sweeps(const Job& outer, Index room) {
-    struct Inner {
-      int reader;
-      Job job;
+    const auto shrink_one = [&] {
+      for (int place = walk_place - 1; place >= 0; --place) {
+        if (shrink(order[place], least_on(order[place]))) return true;
+      }
+      if (shrink(walk, 1)) return true;
+      // A root alone has only its working memory to fit, and must.
+      for (int slot = 0; slot < root_.box.rank && (stages_ == 1 || limits_.bears_halos); ++slot) {
+        if (shrink(slot, 1)) return true;
+      }
+      return false;
     };
-    const auto sweeps = [&](int index, Box& needed) {
-      const Source& source = *stage(index).source;
-      const Source* const operand = share(index).used ? source.operands[0].source : nullptr;
-      if (operand == nullptr || stage(operand->stage).whole) return Need::Nothing;
-      return source.kind->need(source, stage(index).traits, estimator_.first_need(index), 0, needed);
-    };
-    // Planning one overwrites the shares, so all are listed first.
-    Box needed;
-    int count = 0;
-    for (int index = 0; index <= outer.root; ++index) count += sweeps(index, needed) >= Need::Swept ? 1 : 0;
-    Inner* const inners = WEFT_STACK_ARRAY(Inner, count);
-    Inner* end = inners;
-    for (int index = 0; index <= outer.root && end != inners + count; ++index) {
-      const Need need = sweeps(index, needed);
-      if (need < Need::Swept) continue;
-      const Source& source = *stage(index).source;
-      const int root = source.operands[0].source->stage;
-      const bool ordered = need == Need::SweptInOrder;
-      const Order layout = ordered ? stage(root).traits.order.with(slot_of(source), 0) : stage(root).traits.order;
-      const double repeats =
-          outer.repeats * share(index).computed / static_cast<double>(estimator_.first_need(index).volume());
-      const Index left = room - stage(index).traits.working_bytes - (index == outer.root ? 0 : share(index).bytes);
-      *end++ = {index, {root, needed, layout, ordered, true, std::max(left, room / 4), repeats, -1}};
+    while (!fits(limits_.room)) {
+      if (!shrink_one()) return false;
     }
-    for (const Inner& inner : std::span(inners, end)) {
-      if (inner.job.box.volume() == 0) continue;
-      stage(inner.reader).inner = plan(inner.job);
-      stage(inner.reader).has_inner = true;
+    lengthen_steps();
+    return true;
+  }
+
+  void lengthen_steps() {
+    Index& rows = sweep_.tile[sweep_.walk];
+    const Index least = rows;
+    const Index bytes = sweep_.bytes;
+    const Index room = std::min(limits_.room, std::max(cached_bytes, bytes + bytes / 4));
+    const Index most = stages_ == 1 ? highest<i32> : std::max(most_step_elements / (tile_volume() / rows), least);
+    if (least >= std::min(most, length(sweep_.walk))) return;
+    rows = even_piece(length(sweep_.walk), most);
+    // Bytes grow about evenly with rows.
+    while (!fits(room) && rows > least) {
+      const double part = static_cast<double>(room - bytes) / static_cast<double>(sweep_.bytes - bytes);
+      const Index more = round_down(static_cast<double>(rows - least) * std::min(part, 0.9));
+      rows = std::max(even_piece(length(sweep_.walk), least + more), least);
     }
   }
 
-  const Schedule& schedule_;
-  Estimator estimator_;
-  std::span<Kept> spare_;
+  // One that is read far along its sequence, at a slow rate, would be reached only after countless idle steps.
+  [[nodiscard]] Stage* starts_too_early() const {
+    Stage* found = nullptr;
+    for_each_in_sweep(root_, [&](Stage& stage) {
+      const Index steps = stage.walk < 0 ? 0 : stage.box[stage.walk].length + tiles_on(root_, sweep_.walk);
+      if (-first_step_of(stage) > 4 * static_cast<double>(steps) + 4096) found = &stage;
+    });
+    return found;
+  }
+
+  // The one nearest the root. A copy of memory costs no more than reading it does.
+  [[nodiscard]] Stage* computed_too_often() const {
+    if (limits_.bears_halos) return nullptr;
+    const bool is_wasteful = effort_.repeated > tolerated_waste * effort_.useful;
+    Stage* found = nullptr;
+    for_each_in_sweep(root_, [&](Stage& stage) {
+      const bool is_copy = stage.traits.writes_anywhere && stage.pass() == nullptr && !stage.traits.folds &&
+                           std::ranges::all_of(stage.inputs, [this](const Input& input) {
+                             return input.stage() == nullptr || input.stage()->root != &root_;
+                           });
+      const double most = is_wasteful ? 1 + tolerated_waste : limits_.wholes_are_free ? 2 : 0x1p60;
+      if (found == nullptr && stage.redundancy > (is_copy ? std::max(most, 4.0) : most)) found = &stage;
+    });
+    return found;
+  }
+
+  // That of the largest buffer, or the reduction for which it is so large: as a root, that takes its axis in steps.
+  [[nodiscard]] Stage* largest_stage() {
+    int place = root_.box.rank - 1;
+    while (place > 0 && length(root_.traits.order[place]) == 1) --place;
+    if (shape_tiles(place)) return starts_too_early();
+    Stage* largest = nullptr;
+    double most = -1;
+    for_each_in_sweep(root_, [&](Stage& stage) {
+      double bytes = stage.keeping < Keeping::Pointers ? static_cast<double>(bytes_of(stage.source->lane)) : 0;
+      for (int slot = 0; slot < stage.box.rank; ++slot) {
+        if (!stage.traits.folds || slot != stage.own_slot()) bytes *= static_cast<double>(stage.capacity[slot]);
+      }
+      bytes += static_cast<double>(stage.working_bytes);
+      if (&stage != &root_ && bytes > 1.5 * most) largest = &stage;
+      if (largest == &stage) most = bytes;
+    });
+    Stage* fold = nullptr;
+    for_each_in_sweep(root_, [&](Stage& stage) {
+      if (&stage != &root_ && stage.traits.folds && stage.box[stage.own_slot()].length > partial_sums &&
+          reads(stage, *largest, 4))
+        fold = &stage;
+    });
+    return fold != nullptr ? fold : largest;
+  }
+
+  [[nodiscard]] bool reads(const Stage& reader, const Stage& stage, int depth) const {
+    return depth > 0 && std::ranges::any_of(reader.inputs, [&](const Input& input) {
+             const Stage* const base = input.stage();
+             return base == &stage || (base != nullptr && base->root == &root_ && reads(*base, stage, depth - 1));
+           });
+  }
+
+  // Threads take segments of the walk, or else narrower strips, whichever computes little twice.
+  void share_out() {
+    const double worthwhile = effort_.useful / least_work_of_part;
+    if (worthwhile < 2 && !limits_.splits_small_jobs) return;
+    // More parts than threads even out a thread that starts late.
+    const int threads = limits_.threads;
+    const int most =
+        worthwhile >= 16.0 * threads ? 4 * threads : static_cast<int>(std::min<double>(worthwhile, threads));
+    const Sweep alone = sweep_;
+    const double work = effort_.useful + effort_.repeated;
+    for (int parts = std::max(most, 2); parts >= 2; parts = parts > threads ? threads : parts / 2) {
+      for (int place = root_.box.rank; place >= 0; --place) {
+        const int slot = place == root_.box.rank ? alone.walk : root_.traits.order[place];
+        sweep_ = alone;
+        if (cut_into(parts, slot) && fits(limits_.room) && effort_.useful + effort_.repeated <= 1.25 * work) return;
+      }
+    }
+    sweep_ = alone;
+    fits(limits_.room);
+  }
+
+  bool cut_into(int parts, int slot) {
+    Index strips = 1;
+    for (int each = 0; each < root_.box.rank; ++each)
+      strips *= each == sweep_.walk || each == slot ? 1 : tiles_on(root_, each);
+    const Index pieces = std::min(divide_up(parts, strips), length(slot));
+    if (pieces > 1 && is_sequence(slot)) return false;
+    sweep_.tile[slot] = std::min(sweep_.tile[slot], even_piece(length(slot), divide_up(length(slot), pieces)));
+    if (slot == sweep_.walk) sweep_.segments = std::min(pieces, tiles_on(root_, slot));
+    sweep_.parts = static_cast<int>(
+        std::min<Index>(parts, strips * (slot == sweep_.walk ? sweep_.segments : tiles_on(root_, slot))));
+    return sweep_.parts > 1;
+  }
+
+  Stage& root_;
+  Sweep& sweep_;
+  const Limits& limits_;
+  int transposed_ = -1;  // the slot along which the result is wanted, whatever the root's order
+  int stages_ = 0;
+  Effort effort_;
 };
+
+// A stage belongs to the sweep of its readers. If they lie in several, it is whole.
+void assign_sweeps(Stage& root, Sweep* sweeps) {
+  for (Stage* stage = &root; stage != nullptr; stage = stage->earlier) stage->root = nullptr;
+  for (Stage* stage = &root; stage != nullptr; stage = stage->earlier) {
+    if (!stage->is_needed()) continue;
+    if (stage->keeping == Keeping::Whole) {
+      stage->root = stage;
+      stage->sweep = sweeps++;
+    }
+    for (const Input& input : stage->inputs) {
+      Stage* const base = input.stage();
+      if (base == nullptr) continue;
+      if (base->root != nullptr && base->root != stage->root) base->keeping = Keeping::Whole;
+      base->root = stage->root;
+    }
+  }
+}
 
 }  // namespace
 
-Sweep plain_sweep(int root, const Box& box, Order layout, Index elements) {
-  return {root, box.volume() <= elements ? lengths_of(box) : grown(box, layout, single, elements), layout, layout, {}};
-}
-
-Box part_of(const Box& box, Order layout, int part, int parts) {
-  if (parts == 1) return box;
-  const auto along = [&](int place) { return range(0, place < box.rank ? box[layout[place]].length : 1); };
-  const Window window = Window(along(5), along(4), along(3), along(2), along(1), along(0)).split(part, parts);
-  Box cut = box;
-  for (int place = 0; place < box.rank; ++place) {
-    const int k = max_rank - 1 - place;
-    cut[layout[place]] = box[layout[place]].part(window.begin(k), window.end(k) - window.begin(k));
-  }
-  if (window.size() == 0) cut[0].length = 0;
-  return cut;
-}
-
-void plan_sweeps(Schedule& schedule, const Tables& tables) {
-  const Folding folding = schedule.folding;
-  const auto count = static_cast<int>(schedule.stages.size());
-  Planner planner(schedule, tables, WEFT_STACK_ARRAY(Box, 2 * count), WEFT_STACK_ARRAY(Share, count));
-  for (Stage& stage : schedule.stages) {
-    stage.computed = stage.overhead = 0;
-    stage.has_inner = false;
-  }
-  for (int index = count - 1; index >= 0; --index) {
-    Stage& stage = schedule.stages[static_cast<std::size_t>(index)];
-    const bool is_root = index == count - 1;
-    if (!is_root && !stage.whole) continue;
-    const bool ordered = is_root && folding == Folding::RowMajor;
-    const Order layout = ordered ? Order() : stage.traits.order;
-    const Box box = is_root ? schedule.box : whole(*stage.source);
-    const Box part = part_of(box, layout, stage.parts / 2, stage.parts);
-    int transposed = -1;
-    if (is_root && schedule.pass->has_destinations) {
-      const int nearest = memory_order(schedule.pass->ports[0])[0];
-      if (nearest != layout[0]) transposed = nearest;
+Index plan_sweeps(Stage& root, Sweep* sweeps, const Limits& limits) {
+  root.keeping = Keeping::Whole;
+  for (Stage* culprit = &root; culprit != nullptr;) {
+    std::exchange(culprit, nullptr)->keeping = Keeping::Whole;
+    assign_sweeps(root, sweeps);
+    for (Stage* stage = &root; stage != nullptr && culprit == nullptr; stage = stage->earlier) {
+      if (stage->root == stage) culprit = Planner(*stage, limits).plan();
     }
-    stage.own =
-        planner.plan({index, part.volume() == 0 ? box : part, layout, ordered, is_root && folding != Folding::None,
-                      schedule.room, static_cast<double>(stage.parts), transposed});
   }
+  for (Stage* whole = &root; whole != nullptr; whole = whole->earlier) {
+    int calls = 0;
+    if (whole->root == whole) for_each_in_sweep(*whole, [&](const Stage& /*stage*/) { ++calls; });
+    if (whole->root == whole) for_each_in_sweep(*whole, [&](Stage& stage) { stage.call = --calls; });
+  }
+  // More than any memory.
+  constexpr Index too_many = Index{1} << 50;
+  Index bytes = 0;
+  for (Stage* stage = root.earlier; stage != nullptr; stage = stage->earlier) {
+    if (stage->root != stage) continue;
+    stage->capacity = lengths_of(stage->box);
+    stage->offset = bytes;
+    const Index results = stage->box.volume() / (stage->traits.folds ? stage->box[stage->own_slot()].length : 1);
+    bytes += results > too_many / 64 ? too_many : buffer_bytes(*stage);
+  }
+  return bytes;
 }
 
 }  // namespace weft::detail::runtime

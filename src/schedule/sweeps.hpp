@@ -1,21 +1,20 @@
-// Strips, bands and buffers.
+// Chooses how each sweep walks, and which stages are whole.
 #pragma once
 
-#include "schedule.hpp"
+#include "stage.hpp"
 
 namespace weft::detail::runtime {
 
-// Plans the root's sweep, those of whole stages and those inside reductions. Counts the elements that each stage then
-// computes.
-void plan_sweeps(Schedule& schedule, const Tables& tables);
+struct Limits {
+  Index room;            // for the buffers of one thread
+  bool wholes_are_free;  // the job may allocate
+  bool bears_halos;      // a stage is whole only if it does not fit, however often its halos are computed
+  int threads = 1;
+  bool splits_small_jobs = false;
+};
 
-// The sweep of a box that nothing was planned for: bands of up to so many elements, in order, with nothing kept.
-Sweep plain_sweep(int root, const Box& box, Order layout, Index elements);
-
-// The bytes that a worker takes from its room for a sweep's records, beside the buffers.
-inline constexpr Index bytes_for_each_kept = 512;
-
-// Part `part` of `parts` of a box, cut on its outer slots first. It may be empty.
-Box part_of(const Box& box, Order layout, int part, int parts);
+// For connected stages, of which `root` is the last. Stages that are whole already stay so. `sweeps` has room for one
+// for each stage. Returns the bytes of the whole stages.
+Index plan_sweeps(Stage& root, Sweep* sweeps, const Limits& limits);
 
 }  // namespace weft::detail::runtime

@@ -1,7 +1,8 @@
 // concat: each operand writes its own part of a box.
 #include <weft/runtime/sources.hpp>
 
-#include "../execute/worker.hpp"
+#include "../execute/copy.hpp"
+#include "../schedule/stage.hpp"
 
 namespace weft::detail {
 namespace {
@@ -10,7 +11,7 @@ using namespace runtime;
 
 Result shape(Source& source) {
   Index& length = source.shape.length[source.axis];
-  for (const Port& operand : operands_of(source).subspan(1)) {
+  for (const Port& operand : std::span(source.operands + 1, source.operands + source.operand_count)) {
     for (int k = 0; k < operand.rank; ++k) {
       if (k == source.axis || operand.shape[k] == source.shape.length[k]) continue;
       return failure(ErrorCode::ShapeMismatch, "concat needs shapes that differ only along its axis, not %s and %s",
@@ -29,52 +30,37 @@ Result type(Source& source, Traits& traits) {
     if (!fits_128_bits(source.range)) return too_wide();
     source.lane = lane_holding(source.range);
   }
-  traits.passes_on = traits.reads_once = traits.seamed = true;
-  traits.cost = static_cast<double>(bytes_of(source.lane)) / 32;
+  traits.writes_anywhere = true;
+  traits.cost = static_cast<float>(bytes_of(source.lane)) / 32;
   return {};
 }
 
-// The part of a box that one operand supplies.
-struct Piece {
-  Piece(const Source& source, const Box& whole_box, int operand) : box(whole_box) {
-    Span span = box[slot_of(source)];
-    for (int k = 0; k < operand; ++k) span.begin -= source.operands[k].shape[source.axis];
-    first = span.count_below(0);
-    count = span.count_below(source.operands[operand].shape[source.axis]) - first;
-    box[slot_of(source)] = span.part(first, count);
-  }
-
-  Box box;      // in the operand's positions
-  Index first;  // among the indices of the whole box
-  Index count;
-};
-
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int operand, Box& needed) {
-  const Piece piece(source, box, operand);
-  needed = piece.box;
-  return piece.count > 0 ? Need::AtOnce : Need::Nothing;
+Reach reach(const Stage& stage, int operand, int slot) {
+  if (slot != stage.own_slot()) return Reach::same_position();
+  Index before = 0;
+  for (int k = 0; k < operand; ++k) before += length_on(stage.source->operands[k], slot);
+  return Reach::between(-before, -before);
 }
 
-bool find(const Worker& worker, const Source& source, const Box& box, Region& found) {
-  for (int k = 0; k < source.operand_count; ++k) {
-    const Piece piece(source, box, k);
-    if (piece.count == box[slot_of(source)].length) return worker.find(source.operands[k], piece.box, found);
+void compute(const Piece& piece) {
+  const int slot = slot_of(piece.source);
+  Span span = piece.box[slot];
+  for (int k = 0; k < piece.source.operand_count; ++k) {
+    const Index length = length_on(piece.source.operands[k], slot);
+    const Index first = span.count_below(0);
+    if (const Index count = span.count_below(length) - first; count > 0) {
+      copy(piece.routines, piece.outputs[0].at(slot, first), piece.inputs[k].at(slot, span.at(first)),
+           piece.box.with(slot, {0, count, 1}));
+    }
+    span.begin -= length;
   }
-  return false;
-}
-
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
-  for (int k = 0; k < source.operand_count; ++k) {
-    const Piece piece(source, box, k);
-    if (piece.count > 0) worker.write(source.operands[k], piece.box, out.at(slot_of(source), piece.first));
-  }
-  return true;
 }
 
 std::string name(const Source& source) { return "concat" + along(source); }
 
 }  // namespace
 
-constinit const SourceKind concat_kind = {shape, type, need, find, compute, name};
+constinit const SourceKind concat_kind = {
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name};
 
 }  // namespace weft::detail

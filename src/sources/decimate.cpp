@@ -1,7 +1,7 @@
 // decimate: a view of every nth position, so only those are computed.
 #include <weft/runtime/sources.hpp>
 
-#include "../execute/worker.hpp"
+#include "source_kind.hpp"
 
 namespace weft::detail {
 namespace {
@@ -18,35 +18,14 @@ Result shape(Source& source) {
   return {};
 }
 
-Result type(Source& /*source*/, Traits& traits) {
-  traits.is_view = traits.passes_on = traits.reads_once = true;
-  return {};
+Lens lens(const Source& source) {
+  Lens lens = lens_onto(source.operands[0]);
+  lens.factor[slot_of(source)] = source.shape.length[source.axis] > 1 ? factor_of(source) : 0;
+  return lens;
 }
-
-Box before_decimation(const Source& source, Box box) {
-  Span& span = box[slot_of(source)];
-  span = {span.begin * factor_of(source), span.length, span.length == 1 ? 1 : span.step * factor_of(source)};
-  return box;
-}
-
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int /*operand*/, Box& needed) {
-  needed = before_decimation(source, box);
-  return Need::AtOnce;
-}
-
-bool find(const Worker& worker, const Source& source, const Box& box, Region& found) {
-  return worker.find(source.operands[0], before_decimation(source, box), found);
-}
-
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
-  worker.write(source.operands[0], before_decimation(source, box), out);
-  return true;
-}
-
-std::string name(const Source& source) { return "decimate by " + std::to_string(factor_of(source)) + along(source); }
 
 }  // namespace
 
-constinit const SourceKind decimate_kind = {shape, type, need, find, compute, name};
+constinit const SourceKind decimate_kind = {.shape = shape, .lens = lens};
 
 }  // namespace weft::detail

@@ -1,10 +1,11 @@
-// pad: inside, its operand where that lies; at the ends, copies. A second operand takes the place of a constant.
+// pad: its operand, and at the ends copies of that or of a constant. A second operand takes the place of a constant.
 #include <algorithm>
 #include <bit>
 #include <weft/runtime/sources.hpp>
 
 #include "../execute/copy.hpp"
-#include "../execute/worker.hpp"
+#include "../execute/items.hpp"
+#include "../schedule/stage.hpp"
 
 namespace weft::detail {
 namespace {
@@ -52,150 +53,101 @@ Result type(Source& source, Traits& traits) {
     if (!fits_128_bits(source.range)) return too_wide();
     source.lane = lane_holding(source.range);
   }
-  traits.passes_on = traits.reads_once = true;
-  traits.cost = static_cast<double>(bytes_of(source.lane)) / 32;
+  traits.writes_anywhere = true;
+  traits.repeats_rows = settings_of<PadSettings>(source).border != Border::Constant;
+  traits.margin = settings_of<PadSettings>(source).before;
+  traits.cost = static_cast<float>(bytes_of(source.lane)) / 32;
   return {};
 }
 
-// Some neighbouring indices of a box, and the operand's positions that they copy.
-struct Run {
-  Index count;
-  Span read;  // rising; one position serves the whole run
-  bool mirrored;
-};
-
-// A box's span on the padded slot, in the operand's positions.
-class Padded {
- public:
-  Padded(const Source& source, const Box& box)
-      : slot(slot_of(source)),
-        border(settings_of<PadSettings>(source).border),
-        size_(source.operands[0].shape[source.axis]),
-        span_{box[slot].begin - settings_of<PadSettings>(source).before, box[slot].length, box[slot].step},
-        inside_begin(span_.count_below(0)),
-        inside_end(span_.count_below(size_)) {}
-
-  [[nodiscard]] Index length() const { return span_.length; }
-  [[nodiscard]] bool has_inside() const { return inside_begin < inside_end; }
-  [[nodiscard]] Span inside() const { return span_.part(inside_begin, inside_end - inside_begin); }
-
-  // The run of a border that starts at an index, and ends by `end`.
-  [[nodiscard]] Run run_at(Index index, Index end) const {
-    const Index position = span_.at(index);
-    if (border == Border::Replicate || size_ == 1) return {end - index, {position < 0 ? 0 : size_ - 1, 1, 1}, false};
-    const Index period = border == Border::Periodic ? size_ : 2 * (border == Border::Reflect ? size_ - 1 : size_);
-    const Index phase = (position % period + period) % period;
-    const bool mirrored = phase >= size_;
-    const Index count = std::min(end - index, ((mirrored ? period : size_) - 1 - phase) / span_.step + 1);
-    const Index highest = period - phase - (border == Border::Symmetric ? 1 : 0);
-    const Index lowest = mirrored ? highest - (count - 1) * span_.step : phase;
-    return {count, {lowest, count, count == 1 ? 1 : span_.step}, mirrored};
-  }
-
-  const int slot;
-  const Border border;
-
- private:
-  const Index size_;
-  const Span span_;
-
- public:
-  const Index inside_begin;
-  const Index inside_end;
-};
-
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int operand, Box& needed) {
-  if (operand == 1) {
-    collapse(box, source.operands[1], needed);
-    return Need::AtOnce;
-  }
-  const Padded padded(source, box);
-  if (padded.border == Border::Constant && !padded.has_inside()) return Need::Nothing;
-  needed = box.with(padded.slot, padded.has_inside() ? padded.inside() : padded.run_at(0, padded.length()).read);
-  if (padded.border == Border::Constant || !padded.has_inside()) return Need::AtOnce;
-  // The runs beside the inside reach furthest, unless the border is wider than the operand.
-  if (padded.inside_begin > 0) merge_need(needed, box.with(padded.slot, padded.run_at(0, padded.inside_begin).read));
-  if (padded.inside_end < padded.length()) {
-    merge_need(needed, box.with(padded.slot, padded.run_at(padded.inside_end, padded.length()).read));
-  }
-  return Need::AtOnce;
+Reach reach(const Stage& stage, int operand, int slot) {
+  if (operand == 1 || slot != stage.own_slot()) return Reach::same_position();
+  const auto [before, after, border, fill] = settings_of<PadSettings>(*stage.source);
+  if (border == Border::Constant) return Reach::between(-before, -before);
+  const Index length = length_on(stage.operands[0], slot);
+  if ((border == Border::Periodic && before + after > 0) || before + after >= length) return Reach::all(length);
+  return border == Border::Replicate ? Reach::between(-before - after, 0) : Reach::between(-before - 2 * after, before);
 }
 
-bool find(const Worker& worker, const Source& source, const Box& box, Region& found) {
-  const Padded padded(source, box);
-  return padded.inside_end - padded.inside_begin == padded.length() &&
-         worker.find(source.operands[0], box.with(padded.slot, padded.inside()), found);
+Run run_at(const Source& source, Index first, Index step) {
+  const auto pad = settings_of<PadSettings>(source);
+  const Index size = source.operands[0].shape[source.axis];
+  const Index position = first - pad.before;
+  // How many steps stay between two positions.
+  const auto within = [&](Index at, Index low, Index high) {
+    return step == 0 ? highest<Index> : exact_quotient(step > 0 ? high - at : at - low, magnitude(step)) + 1;
+  };
+  if (position >= 0 && position < size) return {position, step, within(position, 0, size - 1)};
+  if (pad.border == Border::Replicate || size == 1) {
+    return position < 0 ? Run{0, 0, within(position, -pad.before, -1)}
+                        : Run{size - 1, 0, within(position, size, size + pad.after - 1)};
+  }
+  const Index period = pad.border == Border::Periodic ? size : 2 * (pad.border == Border::Reflect ? size - 1 : size);
+  const Index phase = position - divide_down(position, period) * period;
+  if (phase < size) return {phase, step, within(phase, 0, size - 1)};
+  return {period - phase - (pad.border == Border::Symmetric ? 1 : 0), -step, within(phase, size, period - 1)};
 }
 
-// Borders copy what is written already where they can, which is cheaper than computing it again.
-void write_border(Worker& worker, const Source& source, const Padded& padded, Box box, const Region& out, Index begin,
-                  Index end) {
-  const int slot = padded.slot;
-  while (begin < end) {
-    const Run run = padded.run_at(begin, end);
-    Region to = out.at(slot, run.mirrored ? begin + run.count - 1 : begin);
-    if (run.mirrored) to.stride[slot] = -to.stride[slot];
-    begin += run.count;
-    box[slot] = run.read;
-    Region from = to;
-    Index copies = run.count;
-    if (padded.has_inside() && padded.inside().holds(run.read)) {
-      from = out.at(slot, padded.inside_begin + padded.inside().count_below(run.read.begin));
-    } else {
-      worker.write(source.operands[0], box, to);
-      to = to.at(slot, 1);
-      copies -= run.read.length;
-    }
-    if (run.read.length == 1) from.stride[slot] = 0;
-    box[slot].length = copies;
-    if (copies > 0) copy(worker.routines, to, from, box);
+// One side of the border, as indices of the box.
+void fill_side(const Piece& piece, Index begin, Index end) {
+  const Source& source = piece.source;
+  const int slot = slot_of(source);
+  const Region& out = piece.outputs[0];
+  if (settings_of<PadSettings>(source).border == Border::Constant) {
+    alignas(Big) std::byte constant[sizeof(Big)];
+    if (source.operand_count == 1) store_number(out.lane, constant, fill_of(source));
+    const Region fill = source.operand_count == 1 ? Region{constant, {}, out.bytes, out.lane} : piece.inputs[1];
+    return copy(piece.routines, out.at(slot, begin), fill.at(slot, begin), piece.box.with(slot, {0, end - begin, 1}));
+  }
+  for (Run run = {}; begin < end; begin += run.count) {
+    run = run_at(source, piece.box[slot].at(begin), 1);
+    run.count = std::min(run.count, end - begin);
+    Region from = piece.inputs[0];
+    from.move(slot, run.first, run.step);
+    copy(piece.routines, out.at(slot, begin), from, piece.box.with(slot, {0, run.count, 1}));
   }
 }
 
-// False if there is no room for it.
-bool read_value(Worker& worker, const Source& source, const Box& box, Region& values) {
-  const Port& value = source.operands[1];
-  Box part;
-  collapse(box, value, part);
-  if (!worker.find(value, part, values)) {
-    if (!worker.has_room(source, box, dense_bytes(part, worker.order_of(value), value.bytes))) return false;
-    values = worker.read(value, part, value.lane, worker.order_of(value));
-  }
-  broadcast(values, value);
-  return true;
-}
-
-[[gnu::noinline]] bool fill_borders(Worker& worker, const Source& source, const Padded& padded, const Box& box,
-                                    const Region& out) {
-  const Worker::Loan loan(worker);
+// A few elements at the ends of some rows, which would not repay the set-up of a copy. False if it is more than that.
+bool fill_margins(const Piece& piece, Index inside_begin, Index inside_end) {
+  constexpr Index most = 32;
+  const Source& source = piece.source;
+  const Region& out = piece.outputs[0];
+  const Region& in = piece.inputs[0];
+  const Span& span = piece.box[0];
+  const Index rows = piece.box.rank > 1 ? piece.box[1].length : 1;
+  if (slot_of(source) != 0 || source.operand_count > 1 || span.length - (inside_end - inside_begin) > most ||
+      span.length < max_step || piece.box.volume() != rows * span.length || in.bytes != out.bytes)
+    return false;
+  const bool is_constant = settings_of<PadSettings>(source).border == Border::Constant;
   alignas(Big) std::byte constant[sizeof(Big)];
-  Region fill = {constant, {}, out.bytes, out.lane};
-  if (source.operand_count == 1) {
-    store_number(out.lane, constant, fill_of(source));
-  } else if (!read_value(worker, source, box, fill)) {
-    return false;
-  }
-  const int slot = padded.slot;
-  for (const Span& border : {Span{0, padded.inside_begin, 1}, span_between(padded.inside_end, padded.length() - 1)}) {
-    if (border.length == 0) continue;
-    copy(worker.routines, out.at(slot, border.begin), fill.at(slot, border.begin), box.with(slot, border));
-  }
+  if (is_constant) store_number(out.lane, constant, fill_of(source));
+  with_mover(static_cast<std::size_t>(out.bytes), [&](auto move) {
+    for (Index i = inside_begin > 0 ? 0 : inside_end; i < span.length; i = i + 1 == inside_begin ? inside_end : i + 1) {
+      std::byte* const to = out.data + i * out.stride[0];
+      const std::byte* const from =
+          is_constant ? constant : moved_by(in.data, run_at(source, span.at(i), 0).first, in.stride[0]);
+      for (Index row = 0; row < rows; ++row)
+        move(to + row * out.stride[1], from + (is_constant ? 0 : row * in.stride[1]));
+    }
+  });
   return true;
 }
 
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
-  const Padded padded(source, box);
-  const bool fills = padded.border == Border::Constant;
-  if (fills && padded.inside().length < padded.length() && !fill_borders(worker, source, padded, box, out))
-    return false;
-  if (padded.has_inside()) {
-    worker.write(source.operands[0], box.with(padded.slot, padded.inside()), out.at(padded.slot, padded.inside_begin));
+void compute(const Piece& piece) {
+  const int slot = slot_of(piece.source);
+  const Span span = {piece.box[slot].begin - piece.stage.traits.margin, piece.box[slot].length, 1};
+  const Index begin = span.count_below(0);
+  const Index end = span.count_below(length_on(piece.source.operands[0], slot));
+  if (begin < end) {
+    const Region to = piece.outputs[0].at(slot, begin);
+    const Region from = piece.inputs[0].at(slot, span.at(begin));
+    // An operand that lies in the margins has written the inside itself.
+    if (to.data != from.data) copy(piece.routines, to, from, piece.box.with(slot, {0, end - begin, 1}));
+    if (fill_margins(piece, begin, end)) return;
   }
-  if (fills) return true;
-  if (padded.inside_begin > 0) write_border(worker, source, padded, box, out, 0, padded.inside_begin);
-  if (padded.inside_end < padded.length())
-    write_border(worker, source, padded, box, out, padded.inside_end, padded.length());
-  return true;
+  if (begin > 0) fill_side(piece, 0, begin);
+  if (end < span.length) fill_side(piece, end, span.length);
 }
 
 std::string name(const Source& source) {
@@ -207,6 +159,7 @@ std::string name(const Source& source) {
 
 }  // namespace
 
-constinit const SourceKind pad_kind = {shape, type, need, find, compute, name};
+constinit const SourceKind pad_kind = {
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .run_at = run_at};
 
 }  // namespace weft::detail

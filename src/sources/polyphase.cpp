@@ -5,7 +5,7 @@
 #include <weft/stream/plans.hpp>
 
 #include "../execute/copy.hpp"
-#include "../execute/worker.hpp"
+#include "correlate.hpp"
 
 namespace weft::detail {
 namespace {
@@ -13,12 +13,12 @@ namespace {
 using namespace runtime;
 
 // Where one output finds its samples and its taps.
-struct Reach {
+struct Footprint {
   Index oldest;
   Index first_tap;
 };
 
-Reach reach_of(const Source& source, Index output) {
+Footprint footprint_of(const Source& source, Index output) {
   const auto phases = settings_of<PolyphaseSettings>(source);
   const Index place = phases.first + output * phases.rate.down;
   const Index last_row = source.operands[1].shape[0] / phases.width - 1;
@@ -32,17 +32,23 @@ Result shape(Source& source) {
 
 Result type(Source& source, Traits& traits) {
   const Result result = correlate_kind.type(source, traits);
-  traits.cost *= static_cast<double>(settings_of<PolyphaseSettings>(source).width) /
-                 static_cast<double>(source.operands[1].shape[0]);
-  traits.any_layout = traits.uneven = true;
+  traits.cost *= static_cast<float>(settings_of<PolyphaseSettings>(source).width) /
+                 static_cast<float>(source.operands[1].shape[0]);
+  traits.gathers = traits.writes_anywhere = true;
+  traits.steps = false;
   return result;
 }
 
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int /*operand*/, Box& needed) {
-  const Index newest = reach_of(source, box[0].last()).oldest + settings_of<PolyphaseSettings>(source).width - 1;
-  needed = box.with(0, span_between(reach_of(source, box[0].begin).oldest, newest));
-  return Need::AtOnce;
+Reach reach(const Stage& stage, int /*operand*/, int slot) {
+  if (slot != 0) return Reach::same_position();
+  const auto phases = settings_of<PolyphaseSettings>(*stage.source);
+  return {phases.rate.down, phases.rate.up, phases.first, phases.first + (phases.width - 1) * phases.rate.up};
 }
+
+// The outputs of one phase wait after the filter's own working memory.
+constexpr Index phase_bytes = 2 << 10;
+
+Index working_bytes(const Stage& /*stage*/, const Lengths& /*most*/) { return most_filter_working_bytes + phase_bytes; }
 
 i64 dot_product(const std::byte* samples, Index stride, const std::byte* taps, Index count) {
   using Shorts = simd::Reg<i16>;
@@ -59,58 +65,59 @@ i64 dot_product(const std::byte* samples, Index stride, const std::byte* taps, I
   return total;
 }
 
-// For phases that have too few outputs to fill a filter's lanes. False unless both operands are int16 in memory.
-bool compute_each_output(Worker& worker, const Source& source, const Box& box, const Region& out) {
+// For phases that have too few outputs to fill a filter's lanes. False unless both operands are int16.
+bool compute_each_output(const Piece& piece) {
+  const Source& source = piece.source;
+  const Box& box = piece.box;
   const Port& taps = source.operands[1];
-  Box needed;
-  need(source, {}, box, 0, needed);
-  Region samples;
+  const Region& samples = piece.inputs[0];
+  const Region& out = piece.outputs[0];
   if (taps.lane != LaneType::S16 || taps.strides[0] != 1 || source.lane == LaneType::Wide ||
-      !worker.find(source.operands[0], needed, samples) || samples.lane != LaneType::S16) {
+      samples.lane != LaneType::S16)
     return false;
-  }
   const Index width = settings_of<PolyphaseSettings>(source).width;
   for (Index i = 0; i < box[0].length; ++i) {
-    const Reach reach = reach_of(source, box[0].at(i));
-    const std::byte* const first = samples.data + (reach.oldest - needed[0].begin) * samples.stride[0];
+    const Footprint footprint = footprint_of(source, box[0].at(i));
+    const std::byte* const first = samples.at(0, footprint.oldest).data;
     for (Index channel = 0; channel < box.volume() / box[0].length; ++channel) {
-      const i64 total =
-          dot_product(first + channel * samples.stride[1], samples.stride[0], taps.data + 2 * reach.first_tap, width);
-      store_number(source.lane, out.data + channel * out.stride[1] + i * out.stride[0], {total, 0, 0});
+      const i64 total = dot_product(first + channel * samples.stride[1], samples.stride[0],
+                                    taps.data + 2 * footprint.first_tap, width);
+      store_number(out.lane, out.data + channel * out.stride[1] + i * out.stride[0], {total, 0, 0});
     }
   }
   return true;
 }
 
 // Outputs that are a period apart share their taps, so they are one decimating filter.
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
+void compute(const Piece& piece) {
+  const Source& source = piece.source;
   const auto phases = settings_of<PolyphaseSettings>(source);
-  const Span& span = box[0];
-  const Index stride = span.step * phases.rate.down;
-  const Index common = std::gcd(stride, phases.rate.up);
+  const Span& span = piece.box[0];
+  const Index common = std::gcd(phases.rate.down, phases.rate.up);
   const Index period = std::min(phases.rate.up / common, span.length);
   constexpr Index enough_outputs = 32;
-  if (span.length < enough_outputs * period && compute_each_output(worker, source, box, out)) return true;
-
-  Port operands[] = {source.operands[0], source.operands[1]};
-  operands[1].shape[0] = phases.width;
-  Source filter = source;
-  filter.operands = operands;
-  const Order order = worker.stage_of(source).traits.order;
+  if (span.length < enough_outputs * period && compute_each_output(piece)) return;
+  Port taps = source.operands[1];
+  taps.shape[0] = phases.width;
+  const Order order = piece.stage.traits.order;
   for (Index phase = 0; phase < period; ++phase) {
-    const Reach reach = reach_of(source, span.at(phase));
-    const Index count = divide_up(span.length - phase, period);
-    const Box part = box.with(0, {reach.oldest, count, count == 1 ? 1 : stride / common});
-    operands[1].data = source.operands[1].data + reach.first_tap * operands[1].strides[0] * operands[1].bytes;
-    if (!worker.has_room(source, box, 2 * dense_bytes(part, order, out.bytes))) return false;
-    const Worker::Loan loan(worker);
-    const Region values = worker.take(part, order, source.lane);
-    if (!correlate_kind.compute(worker, filter, part, values)) return false;
-    Region spread = out.at(0, phase);
-    spread.stride[0] *= period;
-    copy(worker.routines, spread, values, part);
+    const Footprint footprint = footprint_of(source, span.at(phase));
+    const Box all =
+        piece.box.with(0, {footprint.oldest, divide_up(span.length - phase, period), phases.rate.down / common});
+    taps.data = source.operands[1].data + footprint.first_tap * taps.strides[0] * taps.bytes;
+    Region spread = piece.outputs[0];
+    spread.move(0, phase, period);
+    for_each_tile(all, tile_of(all, order, phase_bytes / bytes_of(source.lane)), order, [&](const Box& part) {
+      Index bytes = 0;
+      Region values =
+          dense(part.rank, lengths_of(part), order, source.lane, bytes_of(source.lane), bytes, highest<Index>);
+      values.data = piece.working.data() + most_filter_working_bytes;
+      const Region samples = piece.inputs[0].within(all, part.with(0, all[0]));
+      apply_filter(piece, {source, taps, part, values, &samples, false},
+                   piece.working.first(most_filter_working_bytes));
+      copy(piece.routines, spread.within(all, part), values, part);
+    });
   }
-  return true;
 }
 
 std::string name(const Source& source) {
@@ -121,6 +128,7 @@ std::string name(const Source& source) {
 
 }  // namespace
 
-constinit const SourceKind polyphase_kind = {shape, type, need, nullptr, compute, name};
+constinit const SourceKind polyphase_kind = {
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .working_bytes = working_bytes};
 
 }  // namespace weft::detail

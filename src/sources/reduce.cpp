@@ -1,14 +1,11 @@
 // A reduction along an axis. It goes along the axis, a result at a time, or across it, on many results at once.
-#include <algorithm>
+#include "reduce.hpp"
+
 #include <bit>
 #include <weft/runtime/sources.hpp>
 
 #include "../execute/copy.hpp"
 #include "../execute/reducer.hpp"
-#include "../execute/worker.hpp"
-#include "../schedule/sweeps.hpp"
-#include "remap.hpp"
-#include "summing.hpp"
 
 namespace weft::detail {
 namespace {
@@ -17,21 +14,14 @@ using namespace runtime;
 
 // Up to this length, a floating sum along the last axis adds in index order like any other.
 constexpr Index short_axis = 32;
-constexpr Index most_totals_bytes = 16 << 10;
+// The rows that are folded into the totals at once take about so much.
 constexpr Index band_bytes = 16 << 10;
-
-struct Method {
-  bool goes_along;
-  LaneType totals;  // of the values that are summed or compared across the axis; floats are then summed in double
-};
 
 Reduction reduction_of(const Source& source) { return settings_of<ReduceSettings>(source).reduction; }
 Index count_of(const Source& source) { return source.operands[0].shape[source.axis]; }
 bool adds(const Source& source) { return reduction_of(source) <= Reduction::Mean; }
 bool adds_floats(const Source& source) { return adds(source) && !is_integer(source.operands[0].lane); }
-bool seeks_least(const Source& source) {
-  return reduction_of(source) == Reduction::Min || reduction_of(source) == Reduction::All;
-}
+bool seeks_least(Reduction reduction) { return reduction == Reduction::Min || reduction == Reduction::All; }
 
 // The first of the steps that reduce several axes, and how many elements all of them take for one result.
 const Source& first_step(const Source& source, Index& elements) {
@@ -61,27 +51,49 @@ Result shape(Source& source) {
   return {};
 }
 
-bool goes_along(const Source& source, Order order) {
-  const Index count = count_of(source);
-  if (count == 0) return true;
-  if (adds_floats(source)) return slot_of(source) == 0 && count > short_axis;
-  if (source.operands[0].lane == LaneType::Wide || count > Index{highest<u32>}) return true;
-  const Index results_inside = elements_inside(whole(source), order, slot_of(source));
-  return count > short_axis && results_inside <= (reduction_of(source) == Reduction::ArgMax ? 4 : 1);
+// Of the values that are summed or compared across the axis. Floats are then summed in double.
+LaneType lane_of_totals(const Source& source, LaneType values) {
+  if (!is_integer(values)) return values;
+  if (adds(source)) return lane_holding(source.range);
+  return reduction_of(source) == Reduction::ArgMax ? lane_holding(range_of(source.operands[0]), 4) : values;
+}
+
+// It does so if its order starts with its axis.
+bool may_go_along(const Port& values, int slot) {
+  return values.lane == LaneType::Wide || length_on(values, slot) > short_axis;
+}
+
+void choose_method(const Source& source, const Port& values, Traits& traits) {
+  const int slot = slot_of(source);
+  const Index results_inside = elements_inside(whole(source), traits.order, slot);
+  const bool suits_along = adds_floats(source)
+                               ? slot == 0
+                               : values.lane == LaneType::Wide || length_on(values, slot) > Index{highest<u32>} ||
+                                     results_inside <= (reduction_of(source) == Reduction::ArgMax ? 4 : 1);
+  const LaneType totals = lane_of_totals(source, values.lane);
+  traits.reads = values.lane;
+  if (suits_along && may_go_along(values, slot)) {
+    traits.order = traits.order.with(slot, 0);
+  } else {
+    // An axis with few results inside it is transposed to the outside.
+    if (results_inside < 16) traits.order = traits.order.with(slot, source.shape.rank - 1);
+    if (fold_routine(Routines(0), reduction_of(source), totals, values.lane) == nullptr) traits.reads = totals;
+  }
+  traits.cost = static_cast<float>(bytes_of(values.lane)) / 16;
+}
+
+bool goes_along(const Stage& stage) {
+  return stage.traits.order[0] == stage.own_slot() && may_go_along(stage.operands[0], stage.own_slot());
 }
 
 Result type(Source& source, Traits& traits) {
   const Reduction reduction = reduction_of(source);
   const Index count = count_of(source);
-  Method method = {goes_along(source, traits.order), source.lane};
-  traits.cost = static_cast<double>(count) * static_cast<double>(bytes_of(source.lane)) / 16;
   if (adds(source) && is_integer(source.lane)) {
     source.range = product_of(source.range, Interval{count, count});
     if (reduction == Reduction::Sum && !fits_128_bits(source.range)) return too_wide();
-    method.totals = lane_holding(source.range);
-    source.lane = reduction == Reduction::Mean ? LaneType::F64 : method.totals;
+    source.lane = reduction == Reduction::Mean ? LaneType::F64 : lane_holding(source.range);
   } else if (reduction == Reduction::ArgMax) {
-    if (is_integer(source.lane)) method.totals = lane_holding(source.range, 4);
     source.range = {0, count - 1};
     source.lane = lane_holding(source.range);
   } else if (reduction > Reduction::ArgMax) {
@@ -90,157 +102,96 @@ Result type(Source& source, Traits& traits) {
              rounded_to != LaneType::Other) {
     source.lane = rounded_to;
   }
-  traits.method = method_bytes(method);
-  traits.any_layout = true;
-  traits.reads_once = !method.goes_along && count <= short_axis;
-  traits.working_bytes = method.goes_along ? 0 : 4 << 10;
+  traits.writes_anywhere = traits.is_sequential = traits.folds = true;
+  choose_method(source, source.operands[0], traits);
   return {};
 }
 
-Box operand_box(const Source& source, const Box& results) {
-  return results.with(slot_of(source), {0, count_of(source), 1});
+// What is left of the reduction is to divide and to round, or nothing.
+void shorten(Stage& stage, StageList& list) {
+  const Source& source = *stage.source;
+  Port totals = summed_in_kernel(stage, list);
+  if (totals.source == nullptr) totals = reduced_by_runs(stage, lane_of_totals(source, source.operands[0].lane), list);
+  if (totals.source == nullptr) return;
+  stage.operands = {new (list.take<Port>()) Port(totals), 1};
+  stage.traits.order = order_of(totals);
+  if (reduction_of(source) != Reduction::Mean && totals.lane == source.lane) {
+    stage.lens = new (list.take<Lens>()) Lens(lens_onto(totals));
+  } else {
+    choose_method(source, totals, stage.traits);
+  }
 }
 
-// A short axis is read with everything else. So is a row that fits the cache, if others read what lies beneath it.
-Need need(const Source& source, const Traits& traits, const Box& box, int /*operand*/, Box& needed) {
-  constexpr Index cached_row_bytes = 32 << 10;
-  const Index count = count_of(source);
-  if (count == 0) return Need::Nothing;
-  needed = operand_box(source, box);
-  if (!method_of<Method>(traits).goes_along) return count <= short_axis ? Need::AtOnce : Need::Swept;
-  return traits.shares && count <= cached_row_bytes / source.operands[0].bytes ? Need::AtOnce : Need::SweptInOrder;
+// Totals with no gaps and no address yet, and their size.
+Region totals_for(const Stage& stage, Lengths results, Index& size) {
+  const LaneType lane = lane_of_totals(*stage.source, stage.operands[0].lane);
+  const Index bytes = goes_along(stage)            ? Index{sizeof(Reducer)}
+                      : adds_floats(*stage.source) ? 8 * real_parts(lane)
+                                                   : bytes_of(lane);
+  results[stage.own_slot()] = 1;
+  return dense(stage.box.rank, results, stage.traits.order, lane, bytes, size, highest<Index>);
 }
 
-using Fold = ReduceRoutines::Across::Fold;
+Index working_bytes(const Stage& stage, const Lengths& most) {
+  // Only a row that comes in parts has anything to remember.
+  if (goes_along(stage) && most[stage.own_slot()] == stage.box[stage.own_slot()].length) return 0;
+  Index size = 0;
+  totals_for(stage, most, size);
+  return reduction_of(*stage.source) == Reduction::ArgMax && !goes_along(stage) ? 2 * size : size;
+}
 
 class AxisReduction {
  public:
-  AxisReduction(Worker& worker, const Source& source, const Box& box, const Region& out)
-      : worker_(worker),
-        source_(source),
-        stage_(worker.stage_of(source)),
-        operand_(source.operands[0]),
-        reduction_(reduction_of(source)),
-        slot_(slot_of(source)),
-        count_(count_of(source)),
-        divisor_(divisor_of(source)),
-        box_(box),
-        out_(out) {}
+  explicit AxisReduction(const Piece& piece)
+      : piece_(piece),
+        source_(piece.source),
+        reduction_(reduction_of(source_)),
+        slot_(slot_of(source_)),
+        count_(length_on(piece.stage.operands[0], slot_)),
+        divisor_(divisor_of(source_)),
+        lane_(piece.stage.traits.reads),
+        span_(piece.box[slot_]),
+        results_(piece.box.with(slot_, {0, 1, 1})),
+        out_(piece.outputs[0]),
+        values_(piece.inputs[0]) {}
 
-  // False if the operand's kernel cannot add its rows itself.
-  [[gnu::noinline]] bool along_in_kernel() const {
-    if (settings_of<ReduceSettings>(source_).summing == nullptr || count_ == 0) return false;
-    constexpr Index most_totals = 512;
-    bool summed = true;
-    for_each_tile(box_, plain_sweep(-1, box_, {}, most_totals).band, {}, [&](const Box& part) {
-      alignas(cache_line) std::byte memory[most_totals * sizeof(double)];
-      Index size = 0;
-      Region totals = dense(part.rank, lengths_of(part), {}, LaneType::F64, sizeof(double), size, highest<Index>);
-      totals.data = memory;
-      summed = summed && sum_in_kernel(worker_, source_, part, totals);
-      if (summed) AxisReduction(worker_, source_, part, out_.within(box_, part)).finish(totals);
-    });
-    return summed;
-  }
-
-  [[gnu::noinline]] void along() const {
-    Reducer reducer(worker_.routines, adds(source_) ? Reduction::Sum : reduction_, operand_.lane);
-    if (count_ == 0) {
-      std::byte value[sizeof(Big)];
-      store_number(out_.lane, value, reducer.result());
-      return copy(worker_.routines, out_, {value, {}, out_.bytes, out_.lane}, box_);
-    }
-    const Order order = stage_.traits.order.with(slot_, 0);
-    const auto find_rows = [&](const Box& band, Region& values) {
-      return find_or_read_beneath(worker_, source_, operand_, band, operand_.lane, values) &&
-             (values.stride[slot_] == values.bytes || band[slot_].length == 1);
-    };
-    Region values;
-    const Box all = operand_box(source_, box_);
-    if (const Worker::Loan loan(worker_); find_rows(all, values)) return reduce_rows(reducer, all, values);
-    sweep(order, 0, [&](const Box& band) {
-      if (!find_rows(band, values)) {
-        if (!worker_.has_room(source_, band, dense_bytes(band, order, operand_.bytes))) return false;
-        values = worker_.read(operand_, band, operand_.lane, order);
-      }
-      reduce_rows(reducer, band, values);
-      return true;
-    });
-  }
-
-  [[gnu::noinline]] bool across() const {
-    const LaneType lane = method_of<Method>(stage_.traits).totals;
-    const LaneType value_lane = fold_routine(lane, operand_.lane) != nullptr ? operand_.lane : lane;
-    // An axis with few results inside it is transposed to the outside.
-    const bool transposes = elements_inside(box_, stage_.traits.order, slot_) < 16;
-    const Order order = transposes ? stage_.traits.order.with(slot_, box_.rank - 1) : stage_.traits.order;
-
-    Region totals = out_;
-    Region positions = out_;
-    const bool ranks = reduction_ == Reduction::ArgMax;
-    const bool in_place = !ranks && !adds_floats(source_) && lane == source_.lane && has_long_runs(out_, box_, order);
-    if (!in_place) {
-      const Index bytes = adds_floats(source_) ? 8 * real_parts(lane) : bytes_of(lane);
-      Index size = 0;
-      positions = totals = dense(box_.rank, lengths_of(box_), order, lane, bytes, size, highest<Index>);
-      if (size > most_totals_bytes || !worker_.has_room(source_, box_, 2 * size)) return false;
-      totals.data = worker_.take_bytes(size);
-      positions.data = ranks ? worker_.take_bytes(size) : totals.data;
-    }
-    const auto fold_values = [&](const Box& band) {
-      const Box results = band.with(slot_, {0, 1, 1});
-      Region values;
-      if (!find_or_read_beneath(worker_, source_, operand_, band, value_lane, values) ||
-          !has_long_runs(values, results, order)) {
-        if (!worker_.has_room(source_, band, dense_bytes(band, order, bytes_of(value_lane)))) return false;
-        values = worker_.read(operand_, band, value_lane, order);
-      }
-      values.lane = value_lane;
-      fold_band(lane, results, band[slot_], totals.within(box_, results), positions.within(box_, results), values);
-      return true;
-    };
-    if (!adds_floats(source_) || !sum_in_kernel(worker_, source_, box_, totals)) {
-      sweep(order.with(slot_, box_.rank - 1), std::min(count_, transposes ? short_axis : 8), fold_values);
-    }
-    if (!in_place) finish(ranks ? positions : totals);
-    return true;
+  void run() const {
+    if (count_ > 0) return goes_along(piece_.stage) ? along() : across();
+    alignas(Big) std::byte value[sizeof(Big)];
+    store_number(out_.lane, value, {reduction_ == Reduction::All ? 1 : 0, 0, 0});
+    copy(piece_.routines, out_, {value, {}, out_.bytes, out_.lane}, results_);
   }
 
  private:
-  // By the schedule's sweep, or else in bands with so many positions of the axis at least.
-  void sweep(Order order, Index least_rows, BoxVisitor visit) const {
-    const Box all = operand_box(source_, box_);
-    if (stage_.has_inner) return worker_.sweep(stage_.inner, all, visit);
-    const Index elements = std::max(band_bytes / operand_.bytes, least_rows * box_.volume());
-    worker_.sweep(plain_sweep(-1, all, order, elements), all, visit);
+  [[nodiscard]] Region working_totals(Index& size) const {
+    Region totals = totals_for(piece_.stage, lengths_of(results_), size);
+    totals.data = piece_.working.data();
+    return totals;
   }
 
   [[nodiscard]] Number divided(const Number& total) const {
     if (reduction_ != Reduction::Mean) return total;
-    if (is_integer(operand_.lane)) return {0, mean_of(total.integer, divisor_), 0};
+    if (is_integer(lane_)) return {0, mean_of(total.integer, divisor_), 0};
     return {0, mean_of(total.real, divisor_), mean_of(total.imaginary, divisor_)};
   }
 
-  // The band has whole rows, or the next part of one.
-  void reduce_rows(Reducer& reducer, const Box& band, const Region& values) const {
-    const Span span = band[slot_];
-    const Box results = band.with(slot_, {0, 1, 1});
-    Region regions[] = {out_.within(box_, results), values};
-    const Nest nest(results, regions, 1);
+  // The piece has whole rows, or the next part of each.
+  [[gnu::noinline]] void along() const {
+    const bool whole_rows = span_.length == count_;
+    Index size = 0;
+    Region regions[] = {out_, values_, whole_rows ? Region{} : working_totals(size)};
+    const Nest nest(results_, regions, 1);
     const auto each = [&](auto reduce_row) {
-      nest.for_each_index(1, [&] {
-        const Cursor to = nest.cursor(0);
-        const Cursor from = nest.cursor(1);
-        for (Index i = 0; i < nest.length[0]; ++i) reduce_row(from.data + i * from.step, to.data + i * to.step);
-      });
+      nest.for_each_index(0, [&] { reduce_row(regions[1].data, regions[0].data); });
     };
-    const auto& routines = worker_.routines.reductions.along[index_of(real_lane(operand_.lane))];
-    const bool whole_rows = span.length == count_;
-    if (whole_rows && !adds(source_) && reduction_ != Reduction::ArgMax) {
-      each([&, extreme = seeks_least(source_) ? routines.min : routines.max](const std::byte* row, std::byte* result) {
-        extreme(row, count_, result);
-      });
-    } else if (whole_rows && adds(source_) && operand_.lane == LaneType::F32 && count_ <= floats_between_flushes) {
+    const auto& routines = piece_.routines.reductions().along[index_of(real_lane(lane_))];
+    const bool are_adjacent = values_.stride[slot_] == values_.bytes;
+    if (whole_rows && are_adjacent && !adds(source_) && reduction_ != Reduction::ArgMax &&
+        out_.bytes == values_.bytes) {
+      each([&, extreme = seeks_least(reduction_) ? routines.min : routines.max](
+               const std::byte* row, std::byte* result) { extreme(row, count_, result); });
+    } else if (whole_rows && are_adjacent && adds(source_) && lane_ == LaneType::F32 &&
+               count_ <= floats_between_flushes) {
       each([&](const std::byte* row, std::byte* result) {
         double pair[2];
         routines.sum_to_pair(row, count_, pair);
@@ -250,36 +201,45 @@ class AxisReduction {
       });
     } else {
       each([&](const std::byte* row, std::byte* result) {
-        if (span.begin == 0) reducer.restart();
-        reducer.add(row, span.length);
-        if (span.last() == count_ - 1) store_number(source_.lane, result, divided(reducer.result()));
+        alignas(Reducer) std::byte own[sizeof(Reducer)];
+        void* const place = whole_rows ? own : regions[2].data;
+        if (span_.begin == 0) new (place) Reducer(piece_.routines, adds(source_) ? Reduction::Sum : reduction_, lane_);
+        Reducer& reducer = *std::launder(static_cast<Reducer*>(place));
+        const Index run = are_adjacent ? span_.length : 1;
+        for (Index i = 0; i < span_.length; i += run) reducer.add(row + i * values_.stride[slot_], run);
+        if (span_.last() == count_ - 1) store_number(out_.lane, result, divided(reducer.result()));
       });
     }
   }
 
-  // Null if values must first be converted to the lane of the totals.
-  [[nodiscard]] Fold fold_routine(LaneType lane, LaneType values) const {
-    const auto& folds = worker_.routines.reductions.across[index_of(real_lane(values))];
-    if (!same_bytes(lane, values))
-      return adds(source_) && lane != LaneType::Wide ? folds.widening[size_class(lane)] : nullptr;
-    if (adds(source_)) return folds.sum;
-    if (reduction_ == Reduction::ArgMax) return lane == values ? folds.argmax : nullptr;
-    return seeks_least(source_) ? folds.min : folds.max;
+  [[gnu::noinline]] void across() const {
+    Index size = 0;
+    Region totals = working_totals(size);
+    const LaneType lane = totals.lane;
+    const bool ranks = reduction_ == Reduction::ArgMax;
+    const bool in_place = !ranks && reduction_ != Reduction::Mean && !adds_floats(source_) &&
+                          out_.bytes == totals.bytes && span_.length == count_ &&
+                          has_long_runs(out_, results_, piece_.stage.traits.order);
+    if (in_place) totals = out_;
+    Region positions = totals;
+    if (ranks) positions.data += size;
+    const Index band = std::max<Index>(band_bytes / (results_.volume() * values_.bytes), 8);
+    for (Index done = 0; done < span_.length; done += band)
+      fold_band(lane, span_.part(done, std::min(band, span_.length - done)), totals, positions,
+                values_.at(slot_, done));
+    if (!in_place && span_.last() == count_ - 1) finish(positions);
   }
 
-  [[gnu::noinline]] void fold_band(LaneType lane, const Box& results, Span rows, const Region& totals,
-                                   const Region& positions, const Region& values) const {
+  void fold_band(LaneType lane, Span rows, const Region& totals, const Region& positions, const Region& values) const {
     Region regions[] = {totals, positions, values};
-    Nest nest(results, regions);
+    Nest nest(results_, regions);
     nest.start_with_adjacent();
-    const Fold fold = fold_routine(lane, values.lane);
+    const Fold fold = fold_routine(piece_.routines, reduction_, lane, lane_);
     const Index length = nest.length[0] * real_parts(lane);
     const Index row_bytes = values.stride[slot_];
-
     // Where order does not matter, few results would waste most of a vector, so several rows are taken as one.
     constexpr Index wide_bytes = 2 << 10;
-    const bool widens =
-        length <= max_step && row_bytes == length * values.bytes && !is_ordered(reduction_, operand_.lane);
+    const bool widens = length <= max_step && row_bytes == length * values.bytes && !is_ordered(reduction_, lane_);
     const Index most =
         widens ? std::min(std::min(wide_bytes / totals.bytes, Index{8} * max_step) / length, rows.length / 4) : 0;
     const auto together = static_cast<Index>(std::bit_floor(static_cast<u64>(most)));
@@ -287,7 +247,7 @@ class AxisReduction {
     if (done > 0) {
       nest.for_each_index(1, [&] {
         alignas(cache_line) std::byte wide[wide_bytes];
-        const Fold merge = fold_routine(lane, lane);
+        const Fold merge = fold_routine(piece_.routines, reduction_, lane, lane);
         fold({wide, nullptr, regions[2].data, together * length, together * row_bytes, rows.length / together, 0});
         for (Index half = together / 2; half > 0; half /= 2) {
           merge({wide, nullptr, wide + half * length * totals.bytes, half * length, 0, 1, 1});
@@ -309,19 +269,19 @@ class AxisReduction {
       totals.lane = totals.bytes == 4 ? LaneType::U32 : LaneType::U64;
     } else if (adds_floats(source_)) {
       const bool to_float = real_lane(source_.lane) == LaneType::F32;
-      worker_.routines.reductions.finish_totals(totals.data, box_.volume() * real_parts(totals.lane), divisor_,
-                                                to_float);
+      piece_.routines.reductions().finish_totals(totals.data, results_.volume() * real_parts(totals.lane), divisor_,
+                                                 to_float);
       for (Index& stride : totals.stride) stride /= to_float ? 2 : 1;
       totals.bytes = out_.bytes;
     } else if (reduction_ == Reduction::Mean) {
       return write_means(totals);
     }
-    copy(worker_.routines, out_, totals, box_);
+    copy(piece_.routines, out_, totals, results_);
   }
 
   void write_means(const Region& integers) const {
     Region regions[] = {out_, integers};
-    const Nest nest(box_, regions);
+    const Nest nest(results_, regions);
     visit_lane(integers.lane, [&]<class T>(T) {
       using Exact = std::conditional_t<OneOf<T, u64, i64, Big>, Big, double>;
       nest.for_each_index(1, [&] {
@@ -334,24 +294,20 @@ class AxisReduction {
     });
   }
 
-  Worker& worker_;
+  const Piece& piece_;
   const Source& source_;
-  const Stage& stage_;
-  const Port& operand_;
   const Reduction reduction_;
   const int slot_;
   const Index count_;
   const Index divisor_;
-  const Box& box_;
+  const LaneType lane_;  // of the values
+  const Span span_;
+  const Box results_;
   const Region& out_;
+  const Region& values_;
 };
 
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
-  const AxisReduction reduction(worker, source, box, out);
-  if (!method_of<Method>(worker.stage_of(source).traits).goes_along) return reduction.across();
-  if (!reduction.along_in_kernel()) reduction.along();
-  return true;
-}
+void compute(const Piece& piece) { AxisReduction(piece).run(); }
 
 std::string name(const Source& source) {
   constexpr const char* names[] = {"sum", "mean", "reduce_min", "reduce_max", "argmax", "any_of", "all_of"};
@@ -359,30 +315,40 @@ std::string name(const Source& source) {
   return (reversed ? "argmin" : names[static_cast<int>(reduction_of(source))]) + along(source);
 }
 
-// Each result reads its whole window, however much of that its neighbour has read.
-const char* slow_path(const Source& source, const Traits& /*traits*/) {
+// Floats keep the order of their sum, so each result reads its whole window, however much of that its neighbour has
+// read.
+const char* slow_path(const Stage& stage) {
   constexpr Index long_overlap = 32;
-  const Source* const operand = source.operands[0].source;
-  if (operand == nullptr || slot_of(source) > 1 || reduction_of(source) == Reduction::ArgMax) return nullptr;
-  if (slot_of(source) == 1) {
-    return overlap_of_windows(operand) > 1 && overlap_of_windows(operand->operands[0].source) > 1
-               ? "reads every element of windows on two axes; reduce one axis's windows before taking the other's"
-               : nullptr;
+  if (!adds_floats(*stage.source) || stage.inputs.empty()) return nullptr;
+  const Lens& lens = stage.inputs[0].lens;
+  const int own = stage.own_slot();
+  for (int slot = 0; slot < stage.box.rank; ++slot) {
+    if (slot != own && lens.moves(slot, lens.slot[own]) &&
+        long_overlap * magnitude(lens.factor[slot]) <= stage.box[own].length * magnitude(lens.factor[own]))
+      return "adds up each long window of floats by itself; take differences of a cumsum";
   }
-  if (operand->kind == &pass_kind && adds(source) && operand->operand_count == 2) {
-    const Port* const factors = operand->operands;
-    for (int i = 0; i < 2; ++i) {
-      if (overlap_of_windows(factors[i].source) > 1 && factors[1 - i].rank == 1)
-        return "adds up each window by itself; for a weighted sum, write correlate(x, weights)";
-    }
-  }
-  if (overlap_of_windows(operand) < long_overlap) return nullptr;
-  return adds(source) ? "adds up each long window by itself; take differences of a cumsum"
-                      : "searches each long window by itself; reduce windows of a and then of b, which span a + b - 1";
+  return nullptr;
 }
 
 }  // namespace
 
-constinit const SourceKind reduce_kind = {shape, type, need, nullptr, compute, name, nullptr, slow_path};
+Fold runtime::fold_routine(const Routines& routines, Reduction reduction, LaneType totals, LaneType values) {
+  const auto& folds = routines.reductions().across[index_of(real_lane(values))];
+  const bool adds = reduction <= Reduction::Mean;
+  if (!same_bytes(totals, values))
+    return adds && totals != LaneType::Wide ? folds.widening[size_class(totals)] : nullptr;
+  if (adds) return folds.sum;
+  if (reduction == Reduction::ArgMax) return totals == values ? folds.argmax : nullptr;
+  return seeks_least(reduction) ? folds.min : folds.max;
+}
+
+constinit const SourceKind reduce_kind = {.shape = shape,
+                                          .type = type,
+                                          .compute = compute,
+                                          .name = name,
+                                          .working_bytes = working_bytes,
+                                          .shorten = shorten,
+                                          .rigid_axes = all_but_own_axis,
+                                          .slow_path = slow_path};
 
 }  // namespace weft::detail

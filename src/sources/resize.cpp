@@ -1,11 +1,12 @@
-// resize, along one axis. Its memo holds the positions and weights of the last span, which every row of a strip shares.
+// resize, along one axis. Its working memory holds the positions and weights of the last span, which every row of a
+// strip shares.
 #include <cmath>
 #include <weft/runtime/sources.hpp>
 
 #include "../execute/copy.hpp"
-#include "../execute/gather.hpp"
-#include "../execute/worker.hpp"
+#include "../execute/items.hpp"
 #include "../geometry/nest.hpp"
+#include "../schedule/stage.hpp"
 
 namespace weft::detail {
 namespace {
@@ -52,7 +53,9 @@ class Scaling {
     return {first, first, total / 2, total / 2};
   }
   [[nodiscard]] Span reach(const Span& span) const { return span_between(at(span.begin).first, at(span.last()).last); }
-  [[nodiscard]] Index most_between() const { return interpolation == Interpolation::Area ? (from - 1) / to : 0; }
+  [[nodiscard]] Index most_between() const {
+    return interpolation == Interpolation::Area && to > 0 ? (from - 1) / to : 0;
+  }
   [[nodiscard]] Index between_weight() const { return 2 * to; }
   [[nodiscard]] double share(Index weight) const { return static_cast<double>(weight) / static_cast<double>(total); }
 
@@ -87,61 +90,71 @@ bool only_picks(const Source& source) {
   return settings_of<ResizeSettings>(source).interpolation == Interpolation::Nearest;
 }
 
-Index bytes_per_output(const Source& source, const Traits& traits) {
-  return only_picks(source) || method_of<Method>(traits).working == LaneType::F32 ? 16 : 24;
+// The working lane keeps the error of a sum of integers well below a half. It depends on types and sizes alone.
+Method method_of(const Source& source) {
+  const Port& original = original_of(source);
+  const Big size = is_integer(original.lane) ? largest_magnitude(range_of(original)) : Big(0);
+  const Scaling scaling(source);
+  const bool in_floats =
+      size <= Big(1 << 16) && scaling.most_between() <= 32 && source.operands[0].lane != LaneType::F64;
+  return {size > Big(i64{1} << 32) ? LaneType::Wide
+          : in_floats              ? LaneType::F32
+                                   : LaneType::F64,
+          settings_of<ResizeSettings>(source).is_last != 0};
 }
 
 Result type(Source& source, Traits& traits) {
   const Port& original = original_of(source);
   const bool integers = is_integer(original.lane);
-  const Scaling scaling(source);
-  // The working lane keeps the error of a sum of integers well below a half. It depends on types and sizes alone.
   const Interval range = integers ? range_of(original) : Interval{0, 0};
-  const Big size = larger(-range.low, range.high);
-  const Index between = scaling.to == 0 ? 0 : scaling.most_between();
-  const bool in_floats = size <= Big(1 << 16) && between <= 32 && source.lane != LaneType::F64;
-  const bool exact = size > Big(i64{1} << 32);
-  const Method method = {exact       ? LaneType::Wide
-                         : in_floats ? LaneType::F32
-                                     : LaneType::F64,
-                         settings_of<ResizeSettings>(source).is_last != 0};
+  const auto [working, rounds] = method_of(source);
+  traits.reads = source.lane;
   if (!only_picks(source)) {
-    if (size > Big(1) << 88) return too_wide();
-    source.lane = !method.rounds ? method.working : integers ? lane_holding(range) : original.lane;
+    if (largest_magnitude(range) > Big(1) << 88) return too_wide();
+    const bool wide = working == LaneType::F64;
+    if (working != LaneType::Wide && Routines(0).blends().into[wide ? 1 : 0][index_of(source.lane)] == nullptr)
+      traits.reads = wide ? LaneType::S64 : LaneType::S32;
+    source.lane = !rounds ? working : integers ? lane_holding(range) : original.lane;
     source.range = range;
   }
   const bool short_runs = elements_inside(whole(source), traits.order, slot_of(source)) < 64;
-  traits.method = method_bytes(method);
-  traits.memo_bytes =
-      std::clamp<Index>(scaling.to, 1, short_runs ? arena_bytes : 32) * bytes_per_output(source, traits);
-  traits.working_bytes = method.rounds && !only_picks(source) ? 8 << 10 : 0;
-  traits.any_layout = only_picks(source);
-  traits.uneven = true;
-  traits.cost = static_cast<double>(between + 2) * (short_runs ? 1 : 0.25);
+  traits.cost = static_cast<float>(Scaling(source).most_between() + 2) * (short_runs ? 1 : 0.25F);
   return {};
 }
 
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int /*operand*/, Box& needed) {
-  needed = box.with(slot_of(source), Scaling(source).reach(box[slot_of(source)]));
-  return Need::AtOnce;
+Reach reach(const Stage& stage, int /*operand*/, int slot) {
+  if (slot != stage.own_slot()) return Reach::same_position();
+  const Scaling scaling(*stage.source);
+  const Index from = scaling.from;
+  const Index to = scaling.to;
+  if (scaling.interpolation == Interpolation::Area) return {from, to, 0, from - 1};
+  if (scaling.interpolation == Interpolation::Nearest) return {2 * from, 2 * to, from, from};
+  return {2 * from, 2 * to, from - to, from + to};
 }
 
-Index memo(const Source& source, const Traits& traits, const Box& box) {
-  const bool short_runs = elements_inside(whole(source), traits.order, slot_of(source)) < 64;
-  return short_runs ? box[slot_of(source)].length * bytes_per_output(source, traits) : 0;
-}
+// The head of the working memory. The list follows it, and then the sums that are still to be rounded.
+struct alignas(cache_line) Listed {
+  Span span;
 
-// Whether the memo is of another span. It is of this one afterwards.
-bool must_list(Memo& memo, const Span& span) {
-  const bool listed = memo.box.rank > 0 && memo.box[0] == span;
-  memo.box = {1, {span}};
-  return !listed;
+  std::byte* list() { return reinterpret_cast<std::byte*>(this + 1); }
+  // Whether the list is of another span. It is of this one afterwards.
+  bool must_list(const Span& wanted) { return std::exchange(span, wanted) != wanted; }
+};
+
+constexpr Index listed_bytes_per_output = 24;
+
+Index working_bytes(const Stage& stage, const Lengths& most) {
+  const LaneType working = method_of(*stage.source).working;
+  Index sums = 0;
+  if (!only_picks(*stage.source) && working != LaneType::Wide && working != stage.source->lane)
+    dense(stage.box.rank, most, stage.traits.order, working, bytes_of(working), sums, highest<Index>);
+  return Index{sizeof(Listed)} + whole_lines(most[stage.own_slot()] * listed_bytes_per_output) + sums;
 }
 
 // Positions count from the first that the span reads, here and below.
-std::span<const Index> listed_positions(Memo& memo, const Scaling& scaling, const Span& span) {
-  auto* const positions = reinterpret_cast<Index*>(memo.data());
-  if (must_list(memo, span)) {
+std::span<const Index> listed_positions(Listed& memo, const Scaling& scaling, const Span& span) {
+  auto* const positions = reinterpret_cast<Index*>(memo.list());
+  if (memo.must_list(span)) {
     const Index origin = scaling.at(span.begin).first;
     for (Index i = 0; i < span.length; ++i) positions[i] = scaling.at(span.at(i)).first - origin;
   }
@@ -152,12 +165,12 @@ std::span<const Index> listed_positions(Memo& memo, const Scaling& scaling, cons
 bool is_bounded(const Source& source) { return !is_integer(original_of(source).lane); }
 
 template <class W>
-Blend listed_blend(Memo& memo, const Source& source, const Span& span) {
+Blend listed_blend(Listed& memo, const Source& source, const Span& span) {
   const Scaling scaling(source);
-  auto* const weights = reinterpret_cast<W*>(memo.data());
+  auto* const weights = reinterpret_cast<W*>(memo.list());
   auto* const ends = reinterpret_cast<i32*>(weights + 2 * span.length);
   const Span reach = scaling.reach(span);
-  for (Index i = must_list(memo, span) ? 0 : span.length; i < span.length; ++i) {
+  for (Index i = memo.must_list(span) ? 0 : span.length; i < span.length; ++i) {
     const Footprint footprint = scaling.at(span.at(i));
     ends[i] = static_cast<i32>(footprint.first - reach.begin);
     ends[span.length + i] = static_cast<i32>(footprint.last - reach.begin);
@@ -177,148 +190,74 @@ Blend listed_blend(Memo& memo, const Source& source, const Span& span) {
           is_bounded(source)};
 }
 
-// One output, as the routines make it. value_at gets rising positions.
-template <class W>
-W blended(const Source& source, const Scaling& scaling, Index i, const auto& value_at) {
+// One output of integers too wide for the routines.
+Big blended_exactly(const Source& source, const Scaling& scaling, Index i, const Region& values) {
   const Footprint footprint = scaling.at(i);
-  const auto weighed = [&](W value, Index weight) {
-    if constexpr (Real<W>) {
-      return value * static_cast<W>(scaling.share(weight));
-    } else {
-      return value * Big(weight);
-    }
+  const auto value_at = [&](Index position) {
+    return load_number(values.lane, values.at(slot_of(source), position).data).integer;
   };
-  W least = value_at(footprint.first);
-  W most = least;
-  const auto next_value = [&](Index position) {
-    const W value = value_at(position);
-    least = least < value ? least : value;
-    most = most > value ? most : value;
-    return value;
-  };
-  W sum = weighed(least, footprint.first_weight);
-  W between = 0;
+  Big between = 0;
   for (Index position = footprint.first + 1; position < footprint.last; ++position)
-    between = between + next_value(position);
-  if (scaling.most_between() > 0) sum = sum + weighed(between, scaling.between_weight());
-  sum = sum + weighed(next_value(footprint.last), footprint.last_weight);
-  if constexpr (Real<W>) {
-    if (!is_bounded(source)) return sum;
-    sum = least > sum ? least : sum;
-    return most < sum ? most : sum;
-  } else {
-    const Big divisor = Big(scaling.total) << (settings_of<ResizeSettings>(source).is_last != 0 ? fraction_bits : 0);
-    if (source.axis == 0) sum = sum << fraction_bits;
-    return (sum + (sum < 0 ? -(divisor >> 1) : divisor >> 1)) / divisor;
-  }
+    between = between + value_at(position);
+  Big sum = value_at(footprint.first) * Big(footprint.first_weight) + between * Big(scaling.between_weight()) +
+            value_at(footprint.last) * Big(footprint.last_weight);
+  const Big divisor = Big(scaling.total) << (settings_of<ResizeSettings>(source).is_last != 0 ? fraction_bits : 0);
+  if (source.axis == 0) sum = sum << fraction_bits;
+  return (sum + (sum < 0 ? -(divisor >> 1) : divisor >> 1)) / divisor;
 }
 
-// For integers too wide for the routines, and for an output whose footprint does not fit the room at once.
+// `values` start at the first position that the box reads.
 template <class W>
-void blend_one_by_one(Worker& worker, const Source& source, const Box& box, const Region& out, const Region* values) {
-  const Port& operand = source.operands[0];
-  const Scaling scaling(source);
-  const int slot = slot_of(source);
-  const Box needed = box.with(slot, scaling.reach(box[slot]));
-  const Index most = std::clamp<Index>(worker.room_for(source) / 2 / operand.bytes, 1, needed[slot].length);
-  for_each_tile(box, {{1, 1, 1, 1, 1, 1}}, {}, [&](const Box& one) {
-    const Worker::Loan loan(worker);
-    Box held = one.with(slot, needed[slot]);
-    Region piece = values != nullptr ? values->within(needed, held)
-                                     : worker.take(one.with(slot, {0, most, 1}), Order().with(slot, 0), operand.lane);
-    if (values == nullptr) held[slot].length = 0;
-    const W sum = blended<W>(source, scaling, one[slot].begin, [&](Index position) {
-      if (position > held[slot].last()) {
-        held[slot] = {position, std::min(most, needed[slot].last() + 1 - position), 1};
-        worker.write(operand, held, piece);
-      }
-      const Number number = load_number(piece.lane, piece.at(slot, position - held[slot].begin).data);
-      if constexpr (Real<W>) {
-        if (!is_integer(piece.lane)) return static_cast<W>(number.real);
-      }
-      return static_cast<W>(number.integer);
-    });
-    if constexpr (Real<W>) {
-      store_number(out.lane, out.within(box, one).data, {is_integer(out.lane) ? std::llrint(sum) : 0, sum, 0});
-    } else {
-      store_number(out.lane, out.within(box, one).data, {sum, 0, 0});
-    }
-  });
-}
-
-template <class W>
-void blend(Worker& worker, const Source& source, const Box& box, const Region& out, const Region& values) {
+void blend(const Piece& piece, Listed& listed, const Region& values) {
   constexpr int wide = std::same_as<W, double> ? 1 : 0;
   constexpr LaneType working = wide == 1 ? LaneType::F64 : LaneType::F32;
-  const int slot = slot_of(source);
-  Region sums =
-      out.lane == working ? out : worker.take(box, worker.stage_of(source).traits.order, working, highest<Index>);
-  Blend blend = listed_blend<W>(worker.memo_of(source), source, box[slot]);
+  const Box& box = piece.box;
+  const Region& out = piece.outputs[0];
+  const int slot = slot_of(piece.source);
+  Region sums = out;
+  if (piece.source.lane != working) {
+    Index bytes = 0;
+    sums = dense(box.rank, lengths_of(box), piece.stage.traits.order, working, sizeof(W), bytes, highest<Index>);
+    sums.data = listed.list() + whole_lines(box[slot].length * listed_bytes_per_output);
+  }
+  Blend blend = listed_blend<W>(listed, piece.source, box[slot]);
   Region regions[] = {sums, values};
   Nest nest(box.with(slot, {0, 1, 1}), regions);
   nest.start_with_adjacent();
   blend.items = nest.length[0];
-  nest.for_each_index(2, [&] {
-    worker.routines.blends.into[wide][index_of(values.lane)](
-        blend, {regions[0].data, sums.stride[slot], regions[0].stride[1]},
-        {regions[1].data, values.stride[slot], regions[1].stride[1]}, nest.length[1]);
+  nest.for_each_index(2, [&, apply = piece.routines.blends().into[wide][index_of(piece.stage.traits.reads)]] {
+    apply(blend, {regions[0].data, sums.stride[slot], regions[0].stride[1]},
+          {regions[1].data, values.stride[slot], regions[1].stride[1]}, nest.length[1]);
   });
-  if (out.lane == working) return;
-  if (is_integer(out.lane)) {
-    worker.routines.blends.round[wide](sums.data, box.volume());
+  if (piece.source.lane == working) return;
+  if (is_integer(piece.source.lane)) {
+    piece.routines.blends().round[wide](sums.data, box.volume());
     sums.lane = wide == 1 ? LaneType::S64 : LaneType::S32;
   } else {
-    worker.routines.reductions.finish_totals(sums.data, box.volume(), 1, true);
+    piece.routines.reductions().finish_totals(sums.data, box.volume(), 1, true);
     for (Index& stride : sums.stride) stride /= 2;
-    sums.bytes = out.bytes;
+    sums.bytes = sizeof(float);
   }
-  copy(worker.routines, out, sums, box);
+  copy(piece.routines, out, sums, box);
 }
 
-// The lane in which the operand is read.
-LaneType lane_of_values(const Worker& worker, const Source& source, LaneType working) {
-  const LaneType lane = source.operands[0].lane;
-  if (only_picks(source) || working == LaneType::Wide) return lane;
-  const bool wide = working == LaneType::F64;
-  return worker.routines.blends.into[wide ? 1 : 0][index_of(lane)] != nullptr ? lane
-         : wide                                                               ? LaneType::S64
-                                                                              : LaneType::S32;
-}
-
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
-  const Stage& stage = worker.stage_of(source);
-  const Port& operand = source.operands[0];
+void compute(const Piece& piece) {
+  const Source& source = piece.source;
+  const Box& box = piece.box;
   const int slot = slot_of(source);
-  const Index most_outputs = stage.memo_bytes / bytes_per_output(source, stage.traits);
-  if (box[slot].length > most_outputs) {
-    Lengths tile = lengths_of(box);
-    tile[slot] = most_outputs;
-    for_each_tile(box, tile, {}, [&](const Box& part) { worker.compute(source, part, out.within(box, part)); });
-    return true;
-  }
   const Scaling scaling(source);
-  const LaneType working = method_of<Method>(stage.traits).working;
-  const LaneType lane = lane_of_values(worker, source, working);
-  const Order order = worker.order_of(operand);
-  const Box needed = box.with(slot, scaling.reach(box[slot]));
-  Region values;
-  const bool found = worker.find_runs(operand, needed, lane, order, values);
-  const Index bytes = (found ? 0 : dense_bytes(needed, order, bytes_of(lane))) +
-                      (only_picks(source) || out.lane == working ? 0 : whole_lines(box.volume() * bytes_of(working)));
-  if (!worker.has_room(source, box, bytes)) return false;
-  const bool fits = found || needed.volume() <= 2 || bytes <= worker.room_for(source);
-  if (!found && fits) values = worker.read(operand, needed, lane, order);
-  values.lane = lane;
-  if (only_picks(source)) {
-    gather(out, values, box, slot, listed_positions(worker.memo_of(source), scaling, box[slot]));
-  } else if (working == LaneType::Wide) {
-    blend_one_by_one<Big>(worker, source, box, out, fits ? &values : nullptr);
-  } else if (fits) {
-    (working == LaneType::F32 ? blend<float> : blend<double>)(worker, source, box, out, values);
-  } else {
-    (working == LaneType::F32 ? blend_one_by_one<float> : blend_one_by_one<double>)(worker, source, box, out, nullptr);
-  }
-  return true;
+  Listed& listed = *reinterpret_cast<Listed*>(piece.working.data());
+  const Region values = piece.inputs[0].at(slot, scaling.at(box[slot].begin).first);
+  if (only_picks(source))
+    return gather(piece.outputs[0], values, box, slot, listed_positions(listed, scaling, box[slot]));
+  const LaneType working = method_of(source).working;
+  if (working != LaneType::Wide)
+    return (working == LaneType::F32 ? blend<float> : blend<double>)(piece, listed, values);
+  for_each_tile(box, {{1, 1, 1, 1, 1, 1}}, {}, [&](const Box& one) {
+    const Big sum =
+        blended_exactly(source, scaling, one[slot].begin, piece.inputs[0].within(box, one.with(slot, box[slot])));
+    store_number(source.lane, piece.outputs[0].within(box, one).data, {sum, 0, 0});
+  });
 }
 
 std::string name(const Source& source) {
@@ -328,14 +267,22 @@ std::string name(const Source& source) {
          along(source);
 }
 
-const char* slow_path(const Source& source, const Traits& traits) {
-  const Method method = method_of<Method>(traits);
+const char* slow_path(const Stage& stage) {
+  const Source& source = *stage.source;
+  const Method method = method_of(source);
   if (only_picks(source) || method.working != LaneType::Wide || !method.rounds) return nullptr;
   return "blends integers of over 32 bits one at a time; cast its operand to int32 or double";
 }
 
 }  // namespace
 
-constinit const SourceKind resize_kind = {shape, type, need, nullptr, compute, name, memo, slow_path};
+constinit const SourceKind resize_kind = {.shape = shape,
+                                          .type = type,
+                                          .reach = reach,
+                                          .compute = compute,
+                                          .name = name,
+                                          .working_bytes = working_bytes,
+                                          .rigid_axes = all_but_own_axis,
+                                          .slow_path = slow_path};
 
 }  // namespace weft::detail

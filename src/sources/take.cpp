@@ -1,8 +1,9 @@
 // take: the positions of an axis that a second operand lists.
 #include <weft/runtime/sources.hpp>
 
-#include "../execute/gather.hpp"
-#include "../execute/worker.hpp"
+#include "../execute/copy.hpp"
+#include "../execute/items.hpp"
+#include "../schedule/stage.hpp"
 
 namespace weft::detail {
 namespace {
@@ -21,103 +22,56 @@ Result shape(Source& source) {
   return {};
 }
 
-// Fewer elements at each position do not repay a call for them.
-constexpr Index least_run = 16;
-// Shorter runs cost more to compute one by one than to store.
-constexpr Index least_computed_run = 128;
-constexpr Index most_choices_bytes = 8 << 10;
-// Computing one position alone costs about as much as so many elements do together.
-constexpr Index elements_for_a_call = 64;
-constexpr Index positions_at_once = 128;
-
 Result type(Source& source, Traits& traits) {
-  const Index run = elements_inside(whole(source), traits.order, slot_of(source));
-  traits.picks = run < least_computed_run &&
-                 choices_of(source) > most_choices_bytes / bytes_of(source.lane) / std::max<Index>(run, 1) &&
-                 source.shape.length[source.axis] > choices_of(source) / elements_for_a_call;
-  if (run < least_run && !traits.picks) traits.working_bytes = 2 << 10;
-  traits.any_layout = true;
-  traits.cost = slot_of(source) == traits.order[0] ? 2 : static_cast<double>(bytes_of(source.lane)) / 32;
+  traits.cost = slot_of(source) == traits.order[0] ? 2 : static_cast<float>(bytes_of(source.lane)) / 32;
+  traits.writes_anywhere = true;
   return {};
 }
 
-Need need(const Source& source, const Traits& /*traits*/, const Box& box, int operand, Box& needed) {
-  needed = operand == 0 ? box.with(slot_of(source), {0, choices_of(source), 1}) : Box{1, {box[slot_of(source)]}};
-  return Need::AtOnce;
+Reach reach(const Stage& stage, int operand, int slot) {
+  if (operand == 1) return Reach::same_position(slot == stage.own_slot() ? 0 : Reach::no_slot);
+  return slot == stage.own_slot() ? Reach::all(choices_of(*stage.source)) : Reach::same_position();
 }
 
-void read_positions(Worker& worker, const Source& source, Span indices, Index* positions) {
-  const Worker::Loan loan(worker);
-  const Port& list = source.operands[1];
-  const Box box = {1, {indices}};
-  Region listed;
-  if (!worker.find(list, box, listed)) listed = worker.read(list, box, list.lane, {});
-  visit_lane(listed.lane, [&, last = choices_of(source) - 1]<class T>(T) {
-    if constexpr (!Real<T>) {
+void compute(const Piece& piece) {
+  constexpr Index at_once = 128;
+  const int slot = slot_of(piece.source);
+  const Region& out = piece.outputs[0];
+  const Region& values = piece.inputs[0];
+  const Region& listed = piece.inputs[1];
+  const Box one = piece.box.with(slot, {0, 1, 1});
+  const Order order = piece.stage.traits.order;
+  // A long run that is mirrored or strided is left to the routines that copy.
+  const bool gathers =
+      values.bytes == out.bytes && (elements_inside(piece.box, order, slot) < 16 ||
+                                    (has_long_runs(values, one, order) && has_long_runs(out, one, order)));
+  for (Index done = 0; done < piece.box[slot].length; done += at_once) {
+    Index positions[at_once];
+    const Index count = std::min(at_once, piece.box[slot].length - done);
+    visit_lane(listed.lane, [&, last = choices_of(piece.source) - 1]<class T>(T) {
       using Exact = std::conditional_t<OneOf<T, u64, Big>, Big, Index>;
-      for (Index i = 0; i < indices.length; ++i) {
-        positions[i] = static_cast<Index>(std::clamp<Exact>(value_at<T>(listed.data + i * listed.stride[0]), 0, last));
+      for (Index i = 0; i < count; ++i) {
+        if constexpr (!Real<T>)
+          positions[i] = static_cast<Index>(
+              std::clamp<Exact>(value_at<T>(listed.data + (done + i) * listed.stride[slot]), 0, last));
       }
-    }
-  });
+    });
+    if (gathers) gather(out.at(slot, done), values, piece.box, slot, {positions, positions + count});
+    for (Index i = 0; i < count && !gathers; ++i)
+      copy(piece.routines, out.at(slot, done + i), values.at(slot, positions[i]), one);
+  }
 }
 
-enum class Choices : u8 {
-  AtHand,
-  OneByOne,  // each is computed when it is chosen
-  NoRoom,    // but a smaller box may have it
-};
-
-// Long runs are computed only if they are chosen. For short ones, all the choices at once cost less.
-Choices locate_choices(Worker& worker, const Source& source, const Box& box, const Region& out, Index room,
-                       Region& values) {
-  const Port& operand = source.operands[0];
-  const int slot = slot_of(source);
-  const Order order = worker.order_of(operand);
-  const Box all = box.with(slot, {0, choices_of(source), 1});
-  const Box one = box.with(slot, {0, 1, 1});
-  const Index run = elements_inside(box, order, slot);
-  if (worker.find(operand, all, values) && same_bytes(values.lane, out.lane)) {
-    // A mirrored or strided run is left to the routines that copy.
-    const bool gathers = run < least_run || (has_long_runs(values, one, order) && has_long_runs(out, one, order));
-    return gathers ? Choices::AtHand : Choices::OneByOne;
-  }
-  if ((run < least_run ? choices_of(source) : all.volume()) > elements_for_a_call * box[slot].length)
-    return Choices::OneByOne;
-  if (dense_bytes(all, order, out.bytes) > room)
-    return run < least_run && one.volume() > run ? Choices::NoRoom : Choices::OneByOne;
-  values = worker.read(operand, all, out.lane, order);
-  return Choices::AtHand;
-}
-
-bool compute(Worker& worker, const Source& source, const Box& box, const Region& out) {
-  const int slot = slot_of(source);
-  const Index at_once = std::min(box[slot].length, positions_at_once);
-  const Index list_bytes =
-      whole_lines(at_once * Index{sizeof(Index)}) + whole_lines(at_once * source.operands[1].bytes);
-  if (!worker.has_room(source, box, list_bytes)) return false;
-  Region values;
-  const Choices choices = locate_choices(worker, source, box, out, worker.room_for(source) - list_bytes, values);
-  if (choices == Choices::NoRoom) return false;
-
-  auto* const positions = reinterpret_cast<Index*>(worker.take_bytes(at_once * Index{sizeof(Index)}));
-  for (Index done = 0; done < box[slot].length; done += at_once) {
-    const Index count = std::min(at_once, box[slot].length - done);
-    read_positions(worker, source, box[slot].part(done, count), positions);
-    if (choices == Choices::AtHand) {
-      gather(out.at(slot, done), values, box, slot, {positions, positions + count});
-      continue;
-    }
-    for (Index i = 0; i < count; ++i)
-      worker.write(source.operands[0], box.with(slot, {positions[i], 1, 1}), out.at(slot, done + i));
-  }
-  return true;
+AxisBits rigid_axes(const Source& source, AxisBits Port::* which) {
+  return all_but_own_axis(source, which) |
+         carried_bit(source.operands[1].*which, bit_of_axis(0, 1), bit_of_axis(source.axis, source.shape.rank));
 }
 
 std::string name(const Source& source) { return "take" + along(source); }
 
 }  // namespace
 
-constinit const SourceKind take_kind = {shape, type, need, nullptr, compute, name};
+constinit const SourceKind take_kind = {
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .rigid_axes = rigid_axes};
 
 }  // namespace weft::detail

@@ -114,14 +114,16 @@ class Description::NodeDescriber {
     Port port = operands()[0];
     for (Index i = 0; i < reduce.axes.count(); ++i) {
       detail::ReduceSettings settings = {
-          nullptr, adds ? Reduction::Sum : reduce.reduction, 0, adds_floats ? LaneType::F64 : LaneType::Other, 0, {}};
+          nullptr, adds ? Reduction::Sum : reduce.reduction, 0, adds_floats ? LaneType::F64 : LaneType::Other, 0, 0,
+          {}};
       if (i + 1 == reduce.axes.count()) {
         settings.reduction = reduce.reduction;
         settings.earlier_steps = static_cast<std::uint8_t>(i);
         if (adds && !is_integer(node_.lane)) settings.rounded_to = node_.lane;
       }
-      if (adds_floats && reduce.sums_in_kernel && can_sum_itself(port))
-        settings.summing = reduce.axes[i] + 1 == node_.rank() ? sum_rows : sum_columns;
+      if (adds_floats && reduce.sums_in_kernel && can_sum_itself(port) && reduce.axes.count() == 1 &&
+          reduce.axes[0] + 1 == node_.rank())
+        settings.summing = sum_rows;
       port = source(detail::reduce_kind, reduce.axes[i], settings, {port});
     }
     return port;
@@ -186,6 +188,7 @@ detail::Pass& Description::pass_of(const Node& node, Index number, const List<Po
   pass.param_count = 1;
   pass.shape.rank = static_cast<int>(node.rank());
   pass.register_bytes = 16;  // the least, which leaves the choice of routines to the CPU
+  pass.type = &programs_[number];
   pass.choose = choose_kernel;
   return pass;
 }

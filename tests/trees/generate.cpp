@@ -610,10 +610,10 @@ class Generator {
     if (one_in(8)) return request_reduction(x);
     using enum Form;
     tree_.form = one_of({Assign, Assign, Assign, Assign, Assign, Assign, Assign, Assign, Assign, Windows, Windows,
-                         Windows, Unsized, WindowAlone, Parallel, Executor, Executor});
-    if (tree_.form != Assign && tree_.form != Windows) tree_.may_allocate = tree_.form != WindowAlone;
-    tree_.lends_scratch = !tree_.may_allocate && tree_.form != WindowAlone && one_in(2);
-    const bool is_given = tree_.form != Unsized && tree_.form != WindowAlone;
+                         Windows, Unsized, Bands, Parallel, Executor, Executor});
+    if (tree_.form != Assign && tree_.form != Windows && tree_.form != Bands) tree_.may_allocate = true;
+    tree_.lends_scratch = !tree_.may_allocate && tree_.form != Bands && one_in(2);
+    const bool is_given = tree_.form != Unsized && tree_.form != Bands;
     if (is_given && one_in(7)) {
       x = unless_too_large(x, [&] { return request_in_place(x); });
     } else if (one_in(100)) {
@@ -626,12 +626,10 @@ class Generator {
           n = up_to(budget_ / std::max<Index>(size_of(tree_.shape), 1));
       }
     }
-    if (tree_.form == Windows || tree_.form == WindowAlone) request_window();
+    if (tree_.form == Windows) request_window();
     for (const Index count = is_given && one_in(10) ? 2 : 1; tree_.destinations.count() < count;) {
       const LaneType lane = lane_of_destination(x);
-      Dims shape = tree_.shape;
-      for (Index k = 0; tree_.form == WindowAlone && k < shape.count(); ++k)
-        shape[k] = tree_.window[k].end - tree_.window[k].begin;
+      const Dims& shape = tree_.shape;
       tree_.destinations.push_back({tree_.form == Unsized ? Layout{lane, dense_strides(shape), {}}
                                                           : choose_layout(shape, lane, false, is_given)});
     }

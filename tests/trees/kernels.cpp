@@ -11,6 +11,7 @@ using weft::detail::Access;
 using weft::detail::Big;
 using weft::detail::Cursor;
 using weft::detail::Interval;
+using weft::detail::LoopSteps;
 using weft::detail::Param;
 using weft::detail::Pass;
 using weft::detail::Port;
@@ -113,7 +114,7 @@ class Call {
     } else if (port.access == Access::Pixels) {
       start += port.channel * step;
       step *= port.channels;
-    } else if (given == 0 && weft::detail::kernel_takes_broadcasts(pass.shape.rank > 1, pass.operand_count)) {
+    } else if (given == 0 && pass.takes_broadcasts) {
       step = 0;
     }
     load(port.lane, start + first * step, step, count, values);
@@ -122,7 +123,7 @@ class Call {
   const Cursor* cursors_;
 };
 
-void store_rows(const Cursor* cursors, const Param* params, Index length, Index rows) {
+void store_rows(const Cursor* cursors, const Param* params, Index length, Index rows, const LoopSteps* /*loops*/) {
   const Call call(cursors, params, rows);
   const Pass& pass = call.pass;
   for (Index y = 0; y < call.row_count; ++y) {
@@ -138,7 +139,7 @@ void store_rows(const Cursor* cursors, const Param* params, Index length, Index 
   }
 }
 
-void add_to_total(const Cursor* cursors, const Param* params, Index length, Index rows) {
+void add_to_total(const Cursor* cursors, const Param* params, Index length, Index rows, const LoopSteps* /*loops*/) {
   const Call call(cursors, params, rows);
   for (Index y = 0; y < call.row_count; ++y) {
     Big& total = *reinterpret_cast<Big*>(call.row(0, y));
@@ -162,6 +163,7 @@ bool choose_kernel(Pass& pass) {
   }
   pass.tier = 0;
   pass.interleaved = false;
+  pass.takes_broadcasts = weft::detail::kernel_takes_broadcasts(pass.shape.rank > 1, pass.operand_count);
   if (needs_no_kernel(pass, program)) {
     pass.kernel = nullptr;
     pass.lane = pass.operands[0].lane;
@@ -181,22 +183,13 @@ bool choose_kernel(Pass& pass) {
   return true;
 }
 
-void sum_rows(const Cursor* cursors, const Param* params, Index length, Index rows) {
+void sum_rows(const Cursor* cursors, const Param* params, Index length, Index rows, const LoopSteps* /*loops*/) {
   const Call call(cursors, params, rows);
   Values row = Values::of(length);
   for (Index y = 0; y < call.row_count; ++y) {
     call.for_each_piece(
         y, length, [&](Index first, Index count, const double* values) { std::copy_n(values, count, &row[first]); });
     *reinterpret_cast<double*>(call.row(0, y)) = sum_in_partials(row.data(), length);
-  }
-}
-
-void sum_columns(const Cursor* cursors, const Param* params, Index length, Index rows) {
-  const Call call(cursors, params, rows);
-  for (Index y = 0; y < call.row_count; ++y) {
-    call.for_each_piece(y, length, [&](Index first, Index count, const double* values) {
-      combine(Operation::Add, reinterpret_cast<double*>(call.row(0, y)) + first, values, count);
-    });
   }
 }
 

@@ -18,7 +18,7 @@ struct Program {
 bool choose_kernel(weft::detail::Pass& pass);
 
 // For ReduceSettings::summing.
-void sum_rows(const weft::detail::Cursor* cursors, const weft::detail::Param* params, Index length, Index rows);
-void sum_columns(const weft::detail::Cursor* cursors, const weft::detail::Param* params, Index length, Index rows);
+void sum_rows(const weft::detail::Cursor* cursors, const weft::detail::Param* params, Index length, Index rows,
+              const weft::detail::LoopSteps* loops);
 
 }  // namespace trees

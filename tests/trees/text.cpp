@@ -72,8 +72,8 @@ std::string line(const Reduce& reduce) {
 
 std::string request_line(const Tree& tree) {
   std::string text = named(
-      tree.form, {"assign", "assign to an unsized tensor", "assign windows", "read a window alone",
-                  "assign in parallel", "assign on an executor", "whole", "whole sum in the kernel", "histogram"});
+      tree.form, {"assign", "assign to an unsized tensor", "assign windows", "hand over bands", "assign in parallel",
+                  "assign on an executor", "whole", "whole sum in the kernel", "histogram"});
   if (tree.form == Form::Reduce) text += words("", tree.reduction);
   if (tree.form == Form::Histogram) text += words(" of", tree.bins, "bins");
   for (const Span& span : tree.window) text += words("", Dims{span.begin, span.end});

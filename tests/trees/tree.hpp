@@ -109,7 +109,7 @@ struct Node {
 };
 
 // The last three take no destination.
-enum class Form { Assign, Unsized, Windows, WindowAlone, Parallel, Executor, Reduce, IntegerSum, Histogram };
+enum class Form { Assign, Unsized, Windows, Bands, Parallel, Executor, Reduce, IntegerSum, Histogram };
 
 struct Destination {
   Layout layout;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
+#include <numeric>
 #include <weft/runtime/request.hpp>
 
 #include "describe.hpp"
@@ -114,22 +116,27 @@ class Trial {
     return result.ok() ? bytes : 0;
   }
 
+  // A form that takes no Scratch is refused a stage that must be whole, if the stack cannot hold that.
+  [[nodiscard]] Result allocating_if_needed(const auto& attempt) const {
+    const Result result = attempt(tree_.may_allocate);
+    return !result.ok() && result.message().find("may not allocate") != std::string::npos ? attempt(true) : result;
+  }
+
   void check_reduction() {
     const Array& values = arrays_.back();
     if (tree_.form == Form::Histogram) return check_histogram(values.values);
-    const bool may_allocate = tree_.may_allocate || scratch_bytes({}) > 0;
-    const Description description = described();
     weft::detail::Number found = {};
-    if (tree_.form == Form::IntegerSum) {
+    require_ok(allocating_if_needed([&](bool may_allocate) {
+      const Description description = described();
+      if (tree_.form != Form::IntegerSum)
+        return weft::detail::reduce(description.root(), tree_.reduction, may_allocate, found);
       weft::detail::Port& total = description.root().ports[0];
       total.data = reinterpret_cast<std::byte*>(&found.integer);
       total.bytes = sizeof found.integer;
       total.lane = LaneType::Wide;
       total.access = weft::detail::Access::Total;
-      require_ok(weft::detail::run(description.root(), {.may_allocate = may_allocate}));
-    } else {
-      require_ok(weft::detail::reduce(description.root(), tree_.reduction, may_allocate, found));
-    }
+      return weft::detail::run(description.root(), {.may_allocate = may_allocate, .takes_scratch = false});
+    }));
     const bool is_real =
         tree_.reduction == Reduction::Mean || (!is_integer(root_.lane) && tree_.reduction != Reduction::ArgMax);
     compare("the result", {{1}, {reduce_all(tree_.reduction, root_.lane, values.values)}},
@@ -169,9 +176,8 @@ class Trial {
     narrow(destination.layout.lane, all.values.data(), all.values.count());
     if (tree_.window.empty()) return all;
     const auto [shape, inside] = elements_of_window();
-    const bool is_alone = tree_.form == Form::WindowAlone;
-    Array written = {is_alone ? shape : tree_.shape, as_seen_by(destination, memory.read())};
-    for (Index i = 0; i < inside.count(); ++i) written.values[is_alone ? i : inside[i]] = all.values[inside[i]];
+    Array written = {tree_.shape, as_seen_by(destination, memory.read())};
+    for (Index i = 0; i < inside.count(); ++i) written.values[inside[i]] = all.values[inside[i]];
     return written;
   }
 
@@ -189,10 +195,8 @@ class Trial {
     Ports ports;
     List<Array> expected;
     for (const Destination& destination : tree_.destinations) {
-      if (destination.shared_leaf < 0) {
-        const Dims shape = tree_.form == Form::WindowAlone ? elements_of_window().first : tree_.shape;
-        owned.push_back(std::make_unique<Memory>(shape, destination.layout, 1, 100, random_));
-      }
+      if (destination.shared_leaf < 0)
+        owned.push_back(std::make_unique<Memory>(tree_.shape, destination.layout, 1, 100, random_));
       memories.push_back((destination.shared_leaf < 0 ? owned.back() : leaves_[destination.shared_leaf]).get());
       weft::detail::Port& port = ports.emplace_back(memories.back()->port());
       std::ranges::copy(tree_.shape, port.shape);
@@ -215,9 +219,10 @@ class Trial {
   }
 
   Result assign(const Ports& destinations, Memory& first) {
-    const weft::detail::Executor executor = {tree_.form == Form::Executor ? run_backward : nullptr, nullptr};
+    const weft::detail::Executor executor =
+        tree_.form == Form::Executor ? weft::detail::executor_of(run_backward, nullptr) : weft::detail::pool_executor();
     const weft::detail::Unsized unsized = {&first, point_at_memory, &first};
-    Request request = {.may_allocate = tree_.may_allocate, .window_alone = tree_.form == Form::WindowAlone};
+    Request request = {.may_allocate = tree_.may_allocate};
     if (tree_.form == Form::Parallel || tree_.form == Form::Executor) request.executor = &executor;
     Ports ports = destinations;
     if (tree_.form == Form::Unsized) {
@@ -225,9 +230,14 @@ class Trial {
       ports[0].data = nullptr;
       std::ranges::fill(ports[0].shape, 0);
     }
+    if (tree_.form == Form::Bands) {
+      return allocating_if_needed([&](bool may_allocate) {
+        return store_bands(ports[0], {.may_allocate = may_allocate, .takes_scratch = false});
+      });
+    }
     std::optional<harness::GuardedMemory> scratch;
     if (!request.may_allocate) {
-      const std::size_t bytes = scratch_bytes(request.window_alone ? Ports() : ports);
+      const std::size_t bytes = scratch_bytes(ports);
       if (tree_.lends_scratch || bytes > 0) {
         request.scratch_bytes = bytes + static_cast<std::size_t>(random_.one_in(2) ? 0 : random_.between(0, 5000));
         request.scratch = scratch.emplace(request.scratch_bytes, harness::Guard::After).data();
@@ -241,6 +251,32 @@ class Trial {
       if (const Result result = submit(ports, request); !result.ok()) return result;
     }
     return {};
+  }
+
+  // Those of each row must come in order, and once.
+  Result store_bands(const weft::detail::Port& to, const Request& request) {
+    const Dims dense = dense_strides(tree_.shape);
+    Dims next = Dims::of(dense[0] * tree_.shape[0] / std::max<Index>(tree_.shape.back(), 1));
+    const auto take = [&](const weft::detail::Band& band) {
+      const Dims shape(band.shape, band.shape + to.rank);
+      const auto offsets = [&](const Index* strides) {
+        return offsets_of(shape, Dims(strides, strides + to.rank),
+                          std::inner_product(strides, strides + to.rank, band.begin, Index{0}));
+      };
+      const Dims from = offsets_of(shape, Dims(band.strides, band.strides + to.rank), 0);
+      const Dims places = offsets(dense.data());
+      const Dims written = offsets(to.strides);
+      for (Index i = 0; i < from.count(); ++i) {
+        require(next[places[i] / tree_.shape.back()]++ == places[i] % tree_.shape.back(), "a band is out of order");
+        std::memcpy(to.data + written[i] * to.bytes, band.data + from[i], to.bytes);
+      }
+    };
+    weft::detail::Port shape_only = to;
+    shape_only.data = nullptr;
+    const auto call = [](const void* self, const weft::detail::Band& band) {
+      (*static_cast<decltype(&take)>(self))(band);
+    };
+    return weft::detail::hand_over_bands(described({shape_only}).root(), request, call, &take);
   }
 
   // Now and then it asks first, as validate() and explain() do, and the answers must agree.

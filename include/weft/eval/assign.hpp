@@ -45,7 +45,7 @@ WEFT_FUSED void assign(D&& destination, X&& values, const Window& window) {
 
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED void assign(D&& destination, X&& values, detail::OwnPool /*parallel*/) {
-  const detail::Executor pool = {nullptr, nullptr};
+  const detail::Executor pool = detail::pool_executor();
   detail::raise_unless_ok(
       detail::carry_out(destination, static_cast<X&&>(values), {.may_allocate = true, .executor = &pool}));
 }
@@ -53,10 +53,10 @@ WEFT_FUSED void assign(D&& destination, X&& values, detail::OwnPool /*parallel*/
 template <detail::Destinations D, detail::Values X, std::invocable<int, const detail::Task&> Executor>
 WEFT_FUSED void assign(D&& destination, X&& values, Executor&& executor) {
   auto call = [&executor](int count, const detail::Task& task) { executor(count, task); };
-  const detail::Executor erased = {[](void* self, int count, void (*task)(void*, int), void* context) {
-                                     (*static_cast<decltype(call)*>(self))(count, {task, context});
-                                   },
-                                   &call};
+  const detail::Executor erased =
+      detail::executor_of([](void* self, int count, void (*task)(void*, int),
+                             void* context) { (*static_cast<decltype(call)*>(self))(count, {task, context}); },
+                          &call);
   detail::raise_unless_ok(
       detail::carry_out(destination, static_cast<X&&>(values), {.may_allocate = true, .executor = &erased}));
 }

@@ -61,13 +61,4 @@ WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
   });
 }
 
-// As try_assign(dst, x, box) for a `dst` of shape `whole`, of which only the box exists: as `tile`, apart from all
-// else.
-template <class T, int Rank, class X>
-WEFT_FUSED Result try_read_window(const View<T, Rank>& tile, const X& x, const Shape<Rank>& whole, const Window& box) {
-  auto root = root_of(x, tile);
-  item<0>(item<0>(root.args).args).shape = whole;
-  return evaluate<1>(root, {.window = &box, .window_alone = true});
-}
-
 }  // namespace weft::detail::inline WEFT_ISA

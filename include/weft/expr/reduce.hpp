@@ -77,7 +77,7 @@ struct SummingOne : KeepsRange {
   int axis;
 
   WEFT_FUSED void describe(Source& source) const {
-    set_kind(source, reduce_kind, axis, ReduceSettings{nullptr, Reduction::Sum, 0, LaneType::Other, 0, {}});
+    set_kind(source, reduce_kind, axis, ReduceSettings{nullptr, Reduction::Sum, 0, LaneType::Other, 0, 0, {}});
   }
 };
 

@@ -72,6 +72,9 @@ struct Port {
 
 // The functions that make one kind of source what it is.
 struct SourceKind;
+namespace runtime {
+struct Stage;
+}
 
 // Values that are computed from operands, a box at a time.
 struct Source {
@@ -87,16 +90,21 @@ struct Source {
   Extents shape;
   LaneType lane;
   Interval range;  // of an integer result
-  int stage;       // its place in the schedule
+  int stage;       // its number in explain()
+  Source* first_equal;
+  runtime::Stage* record;
 };
 
 struct Instruction;
+struct Pass;
 
 // How the interpreter runs a pass.
 struct Interpreted {
   const Instruction* code;  // null if it does not
   LaneType lane;            // of every step
   int levels;               // the buffers that it takes
+  // A pointer, so that a program that never needs the interpreter does not link it.
+  void (*run)(const Pass& pass, const Cursor* cursors, Index length, Index rows);
 };
 
 // A source that is a kernel. The root of every job is one.

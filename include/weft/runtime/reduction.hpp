@@ -12,14 +12,14 @@ enum class Summed : u8 { Not, Rows, Columns };
 
 // Of a reduction along one axis.
 struct ReduceSettings {
-  // Null, or the operand's kernel with its values added to doubles: one for each row along the last axis, and one for
-  // each column along any other.
+  // Null, or the operand's kernel with its values added to a double for each row along the last axis.
   Kernel summing;
   Reduction reduction;
   u8 earlier_steps;      // along other axes, which lie directly beneath; a mean counts their elements too
   LaneType rounded_to;   // of a real floating sum or mean, and else Other
   u8 order_is_reversed;  // in the operand, so that an ArgMax is the user's argmin
-  u8 unused[4];
+  u8 loops_in_partials;  // a kernel's loop over this axis can follow the order of a long floating sum
+  u8 unused[3];
 };
 
 // The documented order of a floating sum.

@@ -9,7 +9,7 @@ enum class Interpolation : std::uint8_t { Nearest, Linear, Area };
 
 namespace detail {
 
-extern const SourceKind correlate_kind;  // no settings
+extern const SourceKind correlate_kind;  // an Index: 1 if taps of zero are absent
 extern const SourceKind decimate_kind;   // the factor
 extern const SourceKind repeat_kind;     // the factor
 extern const SourceKind reduce_kind;     // ReduceSettings

@@ -92,12 +92,20 @@ WEFT_FUSED Index row_pitch(const View<T, Rank>& rows) {
   return rows.strides()[larger(Rank - 2, 0)] * Index{sizeof(T)};
 }
 
-template <class T, int Rank, class X>
-Result read_box(const View<T, Rank>& tile, const X& x, const Shape<Rank>& whole, const ScanBox<Rank>& box) {
-  const Window window = [&]<int... K>(std::integer_sequence<int, K...>) {
-    return Window(range(box.begin[K], box.begin[K] + tile.shape()[K])...);
-  }(simd::Upto<Rank>());
-  return try_read_window(tile, x, whole, window);
+// Brings a box of some rows into a tile. Their strides count bytes.
+template <class T, int Rank>
+WEFT_FUSED void read_box(const View<T, Rank>& tile, const Band& rows, const ScanBox<Rank>& box) {
+  constexpr Index size = sizeof(T);
+  const std::byte* first = rows.data;
+  for (int k = 0; k < Rank; ++k) first += (box.begin[k] - rows.begin[k]) * rows.strides[k];
+  const Index pitch = rows.strides[larger(Rank - 2, 0)];
+  const Index lanes = tile.strides()[Rank - 1];
+  if (rows.strides[Rank - 1] == size)
+    return copy_transposed(tile.data(), lanes * size, first, pitch, box.rows(), box.steps(), size);
+  const Shape<2> shape(box.rows(), box.steps());
+  (void)try_assign(
+      View<T, 2>(tile.data(), shape, Strides{1, lanes}),
+      View<const T, 2>(reinterpret_cast<const T*>(first), shape, Strides{pitch / size, rows.strides[Rank - 1] / size}));
 }
 
 // What planes() returns.
@@ -106,20 +114,18 @@ concept SeparateRows = Expression<T> && requires(const T& out) { out.rows(); };
 template <class T>
 concept ScanDestination = Stored<T> || SeparateRows<T>;
 
+// The destination has been checked, so this cannot fail.
 template <class Out, int Rank, class S>
-WEFT_FUSED Result write_box(const View<Out, Rank>& out, const View<S, Rank>& tile, const ScanBox<Rank>& box) {
-  if (!std::same_as<Out, S> || Quantized<S> || out.strides()[Rank - 1] != 1) return try_assign(box.within(out), tile);
+WEFT_FUSED void write_box(const View<Out, Rank>& out, const View<S, Rank>& tile, const ScanBox<Rank>& box) {
+  if (!std::same_as<Out, S> || Quantized<S> || out.strides()[Rank - 1] != 1)
+    return (void)try_assign(box.within(out), tile);
   copy_transposed(box.within(out).data(), row_pitch(out), tile.data(), tile.strides()[Rank - 1] * Index{sizeof(S)},
                   box.steps(), box.rows(), sizeof(S));
-  return {};
 }
 template <SeparateRows Out, class S>
-Result write_box(const Out& out, const View<S, 2>& tile, const ScanBox<2>& box) {
-  Result result;
-  for (Index row = 0; row < box.rows() && result.ok(); ++row) {
-    result = write_box(out.slice(box.begin[0] + row), tile.slice(row), ScanBox<1>{box.begin[1], box.steps()});
-  }
-  return result;
+void write_box(const Out& out, const View<S, 2>& tile, const ScanBox<2>& box) {
+  for (Index row = 0; row < box.rows(); ++row)
+    write_box(out.slice(box.begin[0] + row), tile.slice(row), ScanBox<1>{box.begin[1], box.steps()});
 }
 
 template <class Out, int Rank>
@@ -137,39 +143,42 @@ Result check_destination(const Out& out, const auto& recurrence) {
   return result;
 }
 
-// Runs a recurrence over tiles. read(tile, box) brings in the values.
-template <class Value, class Out, class S, int StateRank, class Read, int Rank = rank_v<const Out&>>
-Result scan_tiles(const Out& out, const View<S, StateRank>& state, auto& recurrence, const Read& read) {
+// Runs a recurrence over a band of values, a tile at a time.
+template <class Value, class Out, class S, int StateRank, int Rank = rank_v<const Out&>>
+void scan_band(const Out& out, const View<S, StateRank>& state, auto& recurrence, const Band& band) {
   constexpr Index tile_bytes = 4096;
   alignas(64) std::byte values[tile_bytes];
   alignas(64) std::byte states[tile_bytes];
   const int lanes = recurrence.lanes();
   const Index most_steps = tile_bytes / larger<Index>(sizeof(Value), sizeof(S)) / lanes;
-  const Index length = out.shape()[Rank - 1];
-  const Index neighbours = Rank == 1 ? 1 : out.shape()[larger(Rank - 2, 0)];
+  const Index length = band.shape[Rank - 1];
+  const Index end = band.begin[Rank - 1] + length;
+  Index rows = length > 0 ? 1 : 0;
+  for (int k = 0; k < Rank - 1; ++k) rows *= band.shape[k];
   ScanBox<Rank> box;
-  for (Index row = 0; length > 0 && row < state.size(); row += box.rows()) {
-    Index rest = row;
+  for (Index done = 0; done < rows; done += box.rows()) {
+    Index rest = done;
     for (int k = Rank - 2; k >= 0; --k) {
-      box.begin[k] = k == 0 ? rest : rest % out.shape()[k];
-      box.shape[k] = k == Rank - 2 ? smaller<Index>(lanes, neighbours - box.begin[k]) : 1;
-      rest /= out.shape()[k];
+      const Index within = k == 0 ? rest : rest % band.shape[k];
+      box.begin[k] = band.begin[k] + within;
+      box.shape[k] = k == Rank - 2 ? smaller<Index>(lanes, band.shape[k] - within) : 1;
+      rest /= band.shape[k];
     }
+    Index row = 0;
+    for (int k = 0; k < Rank - 1; ++k) row = row * out.shape()[k] + box.begin[k];
     // Spare lanes are computed too, and must not be slowed by what the stack held.
     if (box.rows() < lanes) {
       __builtin_memset(values, 0, static_cast<std::size_t>(smaller(length, most_steps) * lanes) * sizeof(Value));
     }
     recurrence.begin(row, box.rows());
-    for (Index& first = box.begin[Rank - 1] = 0; first < length; first += most_steps) {
-      box.shape[Rank - 1] = smaller(most_steps, length - first);
-      if (const Result result = read(box.template in_tile<Value>(values, lanes, {}), box); !result.ok()) return result;
+    for (Index& first = box.begin[Rank - 1] = band.begin[Rank - 1]; first < end; first += most_steps) {
+      box.shape[Rank - 1] = smaller(most_steps, end - first);
+      read_box(box.template in_tile<Value>(values, lanes, {}), band, box);
       recurrence.run(values, states, box.steps());
-      const Result result = write_box(out, box.template in_tile<S>(states, lanes, box.quantization_of(state)), box);
-      if (!result.ok()) return result;
+      write_box(out, box.template in_tile<S>(states, lanes, box.quantization_of(state)), box);
     }
     recurrence.end(row, box.rows());
   }
-  return {};
 }
 
 // Stores x in `out` and scans it there, so that assignment deals with its layout, its sources and any overlap.
@@ -180,15 +189,16 @@ WEFT_FUSED Result scan_in_place(const View<Out, Rank>& out, const auto& state, c
   } else if (const Result result = try_assign(out, x); !result.ok()) {
     return result;
   }
-  return scan_tiles<Out>(out, state, recurrence, [&](const View<Out, Rank>& tile, const ScanBox<Rank>& box) {
-    if (out.strides()[Rank - 1] != 1) return try_assign(tile, box.within(out));
-    copy_transposed(tile.data(), tile.strides()[Rank - 1] * Index{sizeof(Out)}, box.within(out).data(), row_pitch(out),
-                    box.rows(), box.steps(), sizeof(Out));
-    return Result();
-  });
+  Band all = {reinterpret_cast<const std::byte*>(out.data()), {}, {}, {}};
+  for (int k = 0; k < Rank; ++k) {
+    all.shape[k] = out.shape()[k];
+    all.strides[k] = out.strides()[k] * Index{sizeof(Out)};
+  }
+  scan_band<Out>(out, state, recurrence, all);
+  return {};
 }
 
-// Computes x a tile at a time.
+// Takes x in the bands in which the schedule computes it.
 template <bool Allocates, class Value, class Out, class X, int Rank = rank_v<const Out&>>
 Result scan_apart(const Out& out, const auto& state, const X& x, auto& recurrence) {
   if constexpr (std::same_as<Value, i64>) {
@@ -204,8 +214,11 @@ Result scan_apart(const Out& out, const auto& state, const X& x, auto& recurrenc
     }
   }
   if (!checked.ok()) return checked;
-  return scan_tiles<Value>(out, state, recurrence, [&](const View<Value, Rank>& tile, const ScanBox<Rank>& box) {
-    return read_box(tile, x, out.shape(), box);
+  const auto take = [&](const Band& band) { scan_band<Value>(out, state, recurrence, band); };
+  const auto root = root_of(x, View<Value, Rank>(nullptr, out.shape()));
+  return with_description<ToDestinations<1>>(root, [&](Pass& pass) {
+    const auto call = [](const void* self, const Band& band) { (*static_cast<decltype(&take)>(self))(band); };
+    return hand_over_bands(pass, {.may_allocate = Allocates, .takes_scratch = false}, call, &take);
   });
 }
 

@@ -16,9 +16,9 @@ struct StreamRoutines {
 };
 
 // Only x86 has the last two.
-extern const StreamRoutines stream_routines_baseline;
-extern const StreamRoutines stream_routines_avx2;
-extern const StreamRoutines stream_routines_avx512;
+extern const StreamRoutines stream_routines_16;
+extern const StreamRoutines stream_routines_32;
+extern const StreamRoutines stream_routines_64;
 
 // Those for the CPU that is running, with registers no wider than the work can fill, where there is a choice.
 const StreamRoutines& stream_routines(Index useful_bytes = widest_register) noexcept;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "../sources/source_kind.hpp"
 #include "overlap.hpp"
 #include "rigid_axes.hpp"
-#include "source_kind.hpp"
 
 namespace weft::detail {
 namespace runtime {
@@ -21,8 +21,7 @@ Extents trailing(const Extents& shape, int rank) {
 Result common_shape(const Pass& pass, Extents& shape, int& rank) {
   shape = {pass.shape.rank, {1, 1, 1, 1, 1, 1}};
   rank = 0;
-  for (const Port& port : operands_of(pass)) {
-    if (!has_shape(port)) continue;
+  return for_each_shape(pass, [&](const Port& port) {
     Index* const length = shape.length + shape.rank - port.rank;
     for (int k = 0; k < port.rank; ++k) {
       if (length[k] != port.shape[k] && length[k] != 1 && port.shape[k] != 1) {
@@ -32,8 +31,8 @@ Result common_shape(const Pass& pass, Extents& shape, int& rank) {
     }
     for (int k = 0; k < port.rank; ++k) length[k] = length[k] == 1 ? port.shape[k] : length[k];
     rank = std::max(rank, port.rank);
-  }
-  return {};
+    return Result();
+  });
 }
 
 [[gnu::cold]] Result misfit(const Pass& pass) {
@@ -42,14 +41,6 @@ Result common_shape(const Pass& pass, Extents& shape, int& rank) {
   if (const Result result = common_shape(pass, shape, rank); !result.ok()) return result;
   return failure(ErrorCode::ShapeMismatch, "a result of shape %s does not broadcast to a destination of shape %s",
                  trailing(shape, rank), shape_of(pass.ports[0]));
-}
-
-bool broadcasts_to(const Port& port, const Extents& shape) {
-  const Index* const length = shape.length + shape.rank - port.rank;
-  for (int k = 0; k < port.rank; ++k) {
-    if (port.shape[k] != length[k] && port.shape[k] != 1) return false;
-  }
-  return true;
 }
 
 bool size_overflows(const Extents& shape) {
@@ -104,19 +95,42 @@ Result place_positions(const Pass& pass) {
   return {};
 }
 
+// Whether each operand is long enough for its stencils, and not too long for its repeats.
+Result check_views(const Pass& pass) {
+  for (const Read& view : span_of(pass.views)) {
+    const Port& port = pass.operands[view.operand];
+    for (int slot = 0; slot < port.rank; ++slot) {
+      const AxisMap& map = view.on[slot];
+      if (length_on(port, slot) > highest<Index> / map.repeat)
+        return failure(ErrorCode::BadArgument, "repeat by %d makes an axis too long", Index{map.repeat});
+      if (length_on(port, slot) >= map.least) continue;
+      if (map.least > map.halo) return window_too_long(map.least, length_on(port, slot));
+      Extents reach = {port.rank, {}};
+      for (int k = 0; k < port.rank; ++k) reach.length[k] = view.on[port.rank - 1 - k].least + 1;
+      return failure(ErrorCode::ShapeMismatch, "an operand of shape %s is shorter than its stencil or taps of shape %s",
+                     shape_of(port), reach);
+    }
+  }
+  return {};
+}
+
 Result find_operand_shapes(const Source& reader) {
   for (Port& port : operands_of(reader)) {
     if (port.source == nullptr) continue;
     Source& source = *port.source;
     if (const Result result = find_operand_shapes(source); !result.ok()) return result;
-    if (source.kind != &pass_kind) source.shape = shape_of(source.operands[0]);
+    if (source.kind != &pass_kind) {
+      source.shape = shape_of(source.operands[0]);
+    } else if (Pass* const group = static_cast<Pass&>(source).group) {
+      group->first_equal = nullptr;
+    }
     if (const Result result = source.kind->shape(source); !result.ok()) return result;
     if (source.shape.rank > 1 && size_overflows(source.shape)) return too_many(source.shape);
     port.rank = source.shape.rank;
     std::copy_n(source.shape.length, max_rank, port.shape);
     inherit_rigid_axes(port);
   }
-  return {};
+  return reader.kind == &pass_kind ? check_views(static_cast<const Pass&>(reader)) : Result();
 }
 
 bool follows_results(const Pass& pass, const Unsized* unsized, int output) {
@@ -196,9 +210,8 @@ Result find_shapes(Pass& pass, const Unsized* unsized) {
                      shape_of(first), shape_of(port));
     }
   }
-  for (const Port& port : operands_of(pass)) {
-    if (has_shape(port) && !broadcasts_to(port, pass.shape)) return misfit(pass);
-  }
+  const auto fits = [&](const Port& port) { return broadcasts_to(port, pass.shape) ? Result() : misfit(pass); };
+  if (const Result result = for_each_shape(pass, fits); !result.ok()) return result;
   if (const Result result = check_rigid_axes(pass); !result.ok()) return result;
   return place_positions(pass);
 }

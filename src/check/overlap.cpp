@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <numeric>
 
-#include "schedule.hpp"
+#include "../geometry/ports.hpp"
 
 namespace weft::detail::runtime {
 namespace {
@@ -174,6 +174,24 @@ void check_scattered_input(const Port& output, const Port& input, bool elementwi
   if (!in_place && overlap(output, input)) hazard = {Conflict::Input, &output, &input, true};
 }
 
+// Those of a reader, and of all the sources beneath it.
+void check_inputs(const Pass& pass, const Port& output, Addresses written, const Source& reader, Hazard& hazard) {
+  for (const Port& input : operands_of(reader)) {
+    if (input.source != nullptr) check_inputs(pass, output, written, *input.source, hazard);
+    if (input.source != nullptr || input.access == Access::Position) continue;
+    const auto moves = [&](const Read& view) {
+      return pass.operands + view.operand == &input && view != Read{view.operand, view.takes_pixels};
+    };
+    const bool elementwise =
+        &reader == &pass && input.access != Access::Table && std::ranges::none_of(span_of(pass.views), moves);
+    if (input.is_scattered || output.is_scattered) {
+      check_scattered_input(output, input, elementwise, hazard);
+    } else if (meet(written, addresses_of(input))) {
+      check_input(pass, output, input, elementwise, hazard);
+    }
+  }
+}
+
 }  // namespace
 
 bool overlap(const Port& a, const Port& b) {
@@ -184,29 +202,18 @@ bool overlap(const Port& a, const Port& b) {
   });
 }
 
-Hazard find_hazard(const Pass& pass, std::span<const Stage> stages) {
+Hazard find_hazard(const Pass& pass) {
   Hazard hazard{};
   for (const Port& output : outputs_of(pass)) {
     // One that is still to be allocated.
     if (output.data == nullptr) continue;
     if (output.is_scattered ? rows_overlap(output) : overlaps_itself(output))
       return {Conflict::WithinOutput, &output, &output, true};
-    const Addresses written = addresses_of(output);
     for (const Port* earlier = pass.ports; earlier != &output; ++earlier) {
       if (earlier->data != nullptr && overlap(output, *earlier))
         return {Conflict::BetweenOutputs, earlier, &output, true};
     }
-    for (const Stage& stage : stages) {
-      for (const Port& input : operands_of(*stage.source)) {
-        if (input.source != nullptr || input.access == Access::Position) continue;
-        const bool elementwise = stage.source == &pass && input.access != Access::Table;
-        if (input.is_scattered || output.is_scattered) {
-          check_scattered_input(output, input, elementwise, hazard);
-        } else if (meet(written, addresses_of(input))) {
-          check_input(pass, output, input, elementwise, hazard);
-        }
-      }
-    }
+    check_inputs(pass, output, addresses_of(output), pass, hazard);
   }
   return hazard;
 }

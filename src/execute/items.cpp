@@ -1,4 +1,4 @@
-#include "gather.hpp"
+#include "items.hpp"
 
 #include <cstring>
 #include <utility>
@@ -7,22 +7,8 @@
 #include "../geometry/nest.hpp"
 
 namespace weft::detail {
-namespace {
 
-// Calls use(move), where move(to, from) copies one item with as few instructions as its size allows.
-void with_mover(std::size_t bytes, const auto& use) {
-  const auto exactly = [&]<std::size_t Size>(std::integral_constant<std::size_t, Size> /*size*/) {
-    if (bytes == Size) use([](std::byte* to, const std::byte* from) { std::memcpy(to, from, Size); });
-    return bytes == Size;
-  };
-  const auto any_of = [&]<std::size_t... Sizes>(std::index_sequence<Sizes...>) {
-    return (exactly(std::integral_constant<std::size_t, Sizes>()) || ...);
-  };
-  if (any_of(std::index_sequence<1, 2, 3, 4, 6, 8, 12, 16>())) return;
-  use([bytes](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
-}
-
-}  // namespace
+using runtime::with_mover;
 
 void runtime::gather(const Region& to, const Region& from, const Box& box, int slot, std::span<const Index> positions) {
   Region regions[] = {to, from};

@@ -1,13 +1,10 @@
 // Whether the destinations of a pass share memory with each other or with what it reads.
 #pragma once
 
-#include <span>
 #include <weft/core/result.hpp>
 #include <weft/runtime/pass.hpp>
 
 namespace weft::detail::runtime {
-
-struct Stage;
 
 enum class Conflict : u8 {
   None,         // or only the very same elements, in place
@@ -28,7 +25,7 @@ struct Hazard {
 bool overlap(const Port& a, const Port& b);
 
 // The pass is not empty. Layouts too intricate to decide quickly count as a conflict.
-Hazard find_hazard(const Pass& pass, std::span<const Stage> stages);
+Hazard find_hazard(const Pass& pass);
 
 Result refusal_of(const Hazard& hazard);
 

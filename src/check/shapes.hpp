@@ -7,9 +7,6 @@
 
 namespace weft::detail::runtime {
 
-// Whether an operand has lengths of its own, with which it takes part in broadcasting.
-inline bool has_shape(const Port& port) { return port.access != Access::Table && port.access != Access::Position; }
-
 // Sets the shape of each source beneath a pass, and then its own: that of its destinations, or else of its operands
 // broadcast together. An unsized destination that needs another shape gets it, with dense strides and no elements.
 Result find_shapes(Pass& pass, const Unsized* unsized);

@@ -1,0 +1,157 @@
+#include "loops.hpp"
+
+#include "stage_list.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// For one result. Kernels count in 16 bits, and do not flush their partial sums.
+constexpr Index most_looped = floats_between_flushes;
+// Past this, a loop that walks down columns leaves the cache, and folding row after row is quicker.
+constexpr Index most_cached_elements = 64 << 10;
+
+// The last step of the reduction at a port, beneath the view that drops its axes.
+const Source& reduction_at(const Port& port, Lens& lens) {
+  const Source* source = port.source;
+  for (; source->kind->lens != nullptr; source = source->operands[0].source) lens.look_through(*source->record->lens);
+  return *source;
+}
+
+// The operand of the first step.
+const Port& body_of(const Source& last_step, int steps) {
+  return steps == 1 ? last_step.operands[0] : body_of(*last_step.operands[0].source, steps - 1);
+}
+
+// Where a loop lies among others.
+struct Surroundings {
+  Lens lens;  // from the kernel's axes to the slots of the pass that holds its port
+  i32 counts[most_loop_depth] = {};
+  int depth = 0;
+};
+
+class LoopChooser {
+ public:
+  LoopChooser(const Pass& pass, PortInputs& inputs) : pass_(pass), inputs_(inputs) {}
+
+  bool try_loop(const Port& port, Surroundings around) {
+    const std::span<const Port> body(&port + 1, port.loop.ports);
+    if (std::ranges::none_of(body, [](const Port& each) { return each.access == Access::Looped; })) return false;
+    around.lens.look_through(lens_onto(port));
+    const Source& last_step = reduction_at(port, around.lens);
+    if (!last_step.record->traits.folds || is_computed_too_often(port, around)) return false;
+    const int depth = around.depth;
+    Index count = 1;
+    if (!enter(last_step, port.loop.axes, around, count)) return false;
+
+    Input* const first = inputs_.end;
+    for (std::size_t i = 0; i < body.size(); i += 1 + body[i].loop.ports) {
+      if (body[i].loop.axes == 0 || !try_loop(body[i], around)) add_input(body[i], around);
+    }
+    if (!pays(last_step, port.loop, {first, inputs_.end}, depth, count)) {
+      inputs_.end = first;
+      std::fill_n(inputs_.loops + (&port - pass_.ports), 1 + body.size(), LoopSteps{});
+      return false;
+    }
+    std::copy_n(around.counts + depth, port.loop.axes, inputs_.loops[&port - pass_.ports].at + depth);
+    return true;
+  }
+
+ private:
+  // A loop runs again for each position that its result is broadcast to, and for each port that names it.
+  [[nodiscard]] bool is_computed_too_often(const Port& port, const Surroundings& around) const {
+    double times = port.source->record->named;
+    for (int slot = 0; slot < pass_.shape.rank; ++slot) {
+      if (around.lens.factor[slot] == 0) times *= static_cast<double>(pass_.shape.length[pass_.shape.rank - 1 - slot]);
+    }
+    for (int depth = 0; depth < around.depth && !port.loop.is_hoisted; ++depth) {
+      if (around.lens.factor[max_rank + depth] == 0) times *= around.counts[depth];
+    }
+    return times > 2;
+  }
+
+  // Gives each step's axis a depth. False if there is none that a kernel can loop over.
+  static bool enter(const Source& step, int steps, Surroundings& around, Index& count) {
+    const Port& operand = step.operands[0];
+    if (steps > 1 && !enter(*operand.source, steps - 1, around, count)) return false;
+    const Index length = operand.shape[step.axis];
+    if (length == 0 || length > most_looped / count) return false;
+    const auto settings = settings_of<ReduceSettings>(step);
+    const bool in_partials = is_ordered(settings.reduction, operand.lane) && settings.reduction != Reduction::ArgMax &&
+                             slot_of(step) == 0 && length > partial_sums;
+    if (in_partials && settings.loops_in_partials == 0) return false;
+    count *= length;
+    around.counts[around.depth] = static_cast<i32>(length);
+    around.lens.aim(max_rank + around.depth++, slot_of(step), length == 1 ? 0 : 1);
+    return true;
+  }
+
+  void add_input(const Port& port, const Surroundings& around) {
+    if (port.access != Access::Looped) return;
+    Input& input = *new (inputs_.end++)
+                       Input{{&port, around.lens}, &port, nullptr, 0, false, static_cast<int>(&port - pass_.ports), {}};
+    input.lens.look_through(lens_onto(port));
+    std::ranges::copy(around.counts, input.counts);
+    look_beneath(input);
+  }
+
+  // Whether neighbouring results read some of the same elements at a depth.
+  static bool overlaps(const Input& input, int depth) {
+    const Lens& lens = input.lens;
+    const int axis = max_rank + depth;
+    for (int slot = 0; slot < max_rank && lens.factor[axis] != 0; ++slot) {
+      if (lens.moves(slot, lens.slot[axis]) &&
+          magnitude(lens.factor[slot]) < magnitude(lens.factor[axis]) * input.counts[depth])
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool pays(const Source& last_step, LoopShape loop, std::span<const Input> inputs, int depth,
+                          Index count) const {
+    bool slides = false;
+    bool reads_a_stage = false;
+    for (const Input& input : inputs) {
+      for (int each = depth; each < depth + loop.axes; ++each) {
+        slides = slides || overlaps(input, each);
+        reads_a_stage = reads_a_stage || (input.stage() != nullptr && input.lens.factor[max_rank + each] != 0);
+      }
+    }
+    const Port& body = body_of(last_step, loop.axes);
+    const Index results = size_of(last_step);
+    // The library's own routines have the running CPU's widest registers, and shortcuts for long windows.
+    const bool is_wider = Routines(pass_.register_bytes).register_bytes() > pass_.register_bytes;
+    const bool is_shortened = last_step.record->operands.data() != last_step.operands;
+    if (!loop.body_is_pass && is_shortened && slides && (count > 9 || is_wider)) return false;
+    const bool has_rows = elements_inside(whole(body), order_of(body), slot_of(last_step)) >= max_step;
+    if (!loop.body_is_pass && is_wider && (has_rows || slides)) return false;
+    if (count <= partial_sums) return true;
+    if (results < pass_.step) return false;
+    return slides || (has_rows && !reads_a_stage && results <= most_cached_elements / count);
+  }
+
+  const Pass& pass_;
+  PortInputs& inputs_;
+};
+
+}  // namespace
+
+void fill_loop_ports(const Pass& pass) {
+  for (Port& port : operands_of(pass)) {
+    if (port.loop.axes == 0) continue;
+    Lens unused;
+    const Port& body = body_of(reduction_at(port, unused), port.loop.axes);
+    std::copy_n(port.loop.body_is_pass ? body.source->operands : &body, port.loop.ports, &port + 1);
+    for (Port& each : std::span(&port + 1, port.loop.ports)) {
+      each.access = Access::Shared;
+      if (!port.loop.body_is_pass) each.loop = {};
+    }
+  }
+}
+
+bool try_loop(const Pass& pass, const Port& port, PortInputs& inputs) {
+  Surroundings around;
+  for (int slot = 0; slot < pass.shape.rank; ++slot) around.lens.aim(slot, slot, 1);
+  return LoopChooser(pass, inputs).try_loop(port, around);
+}
+
+}  // namespace weft::detail::runtime

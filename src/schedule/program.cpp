@@ -1,0 +1,180 @@
+// The steps from a description to a program.
+#include "program.hpp"
+
+#include "../check/overlap.hpp"
+#include "../check/shapes.hpp"
+#include "stage_list.hpp"
+#include "sweeps.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// The stack that a job's description, stages, buffers and whole stages share. The rest is for tiles and frames.
+constexpr Index stack_bytes = 76 << 10;
+constexpr Index most_stack_room = 48 << 10;
+constexpr Index least_stack_room = 10 << 10;
+constexpr Index most_whole_bytes_on_stack = 32 << 10;
+// For each source: about what its description and the places of its inputs take.
+constexpr Index stack_bytes_of_source = 800;
+
+void hand_over(const Piece& piece) { settings_of<Consumer*>(piece.source)->take(piece); }
+constinit const SourceKind consumer_kind = {.compute = hand_over};
+
+Result choose_route(Program& program) {
+  const Pass& pass = *program.pass;
+  const Request& request = *program.request;
+  program.route = program.box.volume() == 0 ? Route::Nothing : Route::Direct;
+  if (!pass.has_destinations || size_of(pass) == 0) return {};
+
+  // Judged on the whole destination, since other windows of it may be written before this one, or meanwhile.
+  const Hazard hazard = find_hazard(pass);
+  const bool is_whole = program.box.volume() == size_of(pass);
+  // scratch_bytes has an answer whatever overlaps.
+  const bool has_temporary = request.may_allocate || request.only_measures;
+  const Conflict tolerated = has_temporary && request.window == nullptr ? Conflict::Input
+                             : is_whole                                 ? Conflict::ShiftedCopy
+                                                                        : Conflict::None;
+  if (hazard.conflict > tolerated) return refusal_of(hazard);
+  if (hazard.conflict == Conflict::ShiftedCopy) program.route = Route::ShiftedCopy;
+  if (hazard.conflict == Conflict::Input) program.route = Route::Temporary;
+  program.may_stream = !hazard.reads_an_output;
+  return {};
+}
+
+// The source that a root merely copies, if that can write to the destination itself.
+Stage* copied_stage(const Stage& root) {
+  const Pass& pass = *root.pass();
+  if (!is_copy(pass) || !pass.has_destinations || root.inputs.empty() || pass.ports[0].is_scattered) return nullptr;
+  const Input& input = root.inputs[0];
+  Stage* const stage = input.stage();
+  if (stage == nullptr || stage->outputs() > 1) return nullptr;
+  Region to = {nullptr, {}, 1, LaneType::Other};
+  for (int slot = 0; slot < root.box.rank; ++slot) {
+    if (root.box[slot].length == 1) continue;
+    Index& stride = to.stride[input.lens.slot[slot]];
+    if (magnitude(input.lens.factor[slot]) != 1 || stride != 0) return nullptr;
+    stride = pass.ports[0].strides[pass.shape.rank - 1 - slot] * input.lens.factor[slot];
+  }
+  const Span& own = stage->box[stage->pass() == nullptr ? stage->own_slot() : 0];
+  if (stage->traits.is_sequential && own.begin > 0) return nullptr;
+  const bool same_lane = bytes_of(stage->source->lane) == pass.ports[0].bytes;
+  const bool is_pass = stage->pass() != nullptr;
+  if (stage->traits.writes_anywhere && (same_lane || !is_pass)) return stage;
+  return same_lane && has_long_runs(to, stage->box, stage->traits.order) ? stage : nullptr;
+}
+
+void plan_memory(Program& program, Sweep* sweeps, Index taken) {
+  const Request& request = *program.request;
+  const Index stack = std::max(stack_bytes - taken, least_stack_room);
+  Limits limits = {request.may_allocate ? heap_room_bytes : std::min(stack, most_stack_room), request.may_allocate,
+                   false};
+  if (request.executor != nullptr) {
+    limits.threads = request.executor->threads;
+    limits.splits_small_jobs = request.executor->takes_small_jobs;
+  }
+  const auto plan = [&] {
+    program.whole_bytes = plan_sweeps(*program.root, sweeps, limits);
+    if (!request.may_allocate && program.whole_bytes > stack - limits.room &&
+        program.whole_bytes <= most_whole_bytes_on_stack) {
+      Limits beside = limits;
+      beside.room = std::max(stack - most_whole_bytes_on_stack, least_stack_room);
+      program.whole_bytes = plan_sweeps(*program.root, sweeps, beside);
+    }
+    program.whole_memory = request.may_allocate                               ? Memory::Heap
+                           : program.whole_bytes <= most_whole_bytes_on_stack ? Memory::Stack
+                                                                              : Memory::Scratch;
+  };
+  plan();
+  // A window, and a form that takes no Scratch, would rather be slow than refused.
+  if (program.scratch_bytes() > request.scratch_bytes && (request.window != nullptr || !request.takes_scratch)) {
+    for (Stage* stage = program.first; stage != nullptr; stage = stage->later) stage->keeping = Keeping::OnDemand;
+    limits.bears_halos = true;
+    plan();
+  }
+  Index most = 0;
+  for (const Stage* stage = program.first; stage != nullptr; stage = stage->later) {
+    if (stage->root == stage) most = std::max(most, stage->sweep->bytes);
+  }
+  program.buffer_memory =
+      request.may_allocate && most > std::min(stack, most_stack_room) ? Memory::Heap : Memory::Stack;
+}
+
+Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
+  Pass& pass = *program.pass;
+  const int count = count_sources(pass);
+  Source** const sources = WEFT_STACK_ARRAY(Source*, 2 * count);
+  StageList list;
+  // A macro, since the memory must belong to this frame.
+#define WEFT_MAKE_ROOM(bytes)                                  \
+  if (const Index wanted = (bytes); !list.has_room(wanted)) {  \
+    list.lend(WEFT_STACK_BYTES(wanted + 3072), wanted + 3072); \
+  }
+  for (Source* const source : std::span(sources, list_sources(pass, sources))) {
+    WEFT_MAKE_ROOM(StageList::bytes_to_add(*source))
+    if (const Result result = list.add(*source); !result.ok()) return result;
+  }
+  if (const Result result = choose_route(program); !result.ok()) return result;
+  if (program.route == Route::Nothing) return use.call(use.function, program);
+
+  program.root = pass.record;
+  if (consumer != nullptr) {
+    WEFT_MAKE_ROOM(2 * StageList::bytes_to_add(pass) + Index{sizeof(Source) + sizeof(Port)})
+    Port values = port_of(*pass.record);
+    if (pass.has_destinations) values.bytes = pass.ports[0].bytes;
+    program.root = &list.insert(consumer_kind, {values}, nullptr);
+    set_kind(*program.root->source, consumer_kind, 0, consumer);
+    consumer->prepare(pass, program.root->traits);
+  }
+  program.root->box = program.box;
+  int needed = 0;
+  for (Stage* stage = program.root; stage != nullptr; stage = stage->earlier) {
+    if (!stage->is_needed()) continue;
+    WEFT_MAKE_ROOM(StageList::bytes_to_connect(*stage))
+    list.connect(*stage);
+    ++needed;
+    if (stage != pass.record || consumer != nullptr || program.route != Route::Direct) continue;
+    if (Stage* const copied = copied_stage(*stage)) {
+      program.copied = &stage->inputs[0].lens;
+      program.root = copied;
+      stage->box.rank = 0;
+    }
+  }
+#undef WEFT_MAKE_ROOM
+  program.first = list.first;
+  plan_memory(program, WEFT_STACK_ARRAY(Sweep, needed), list.lent() + count * stack_bytes_of_source);
+  return use.call(use.function, program);
+}
+
+bool is_lone_kernel(const Pass& pass, const Request& request) {
+  return request.executor == nullptr && pass.views.count == 0 &&
+         std::none_of(pass.ports, pass.operands + pass.operand_count, [&](const Port& port) {
+           return port.is_scattered || (&port >= pass.operands && port.source != nullptr);
+         });
+}
+
+}  // namespace
+
+Result with_program(Pass& pass, const Request& request, Consumer* consumer, ProgramUser use) {
+  Program program;
+  program.pass = &pass;
+  program.request = &request;
+  program.may_stream = false;
+  program.first = program.root = nullptr;
+  program.copied = nullptr;
+  program.whole_bytes = 0;
+  program.whole_memory = program.buffer_memory = Memory::Stack;
+  if (const Result result = find_shapes(pass, request.unsized); !result.ok()) return result;
+  make_in_place(program.box, [&] { return whole(pass); });
+  if (request.window != nullptr) {
+    if (const Result result = narrow_to_window(pass.ports[0], *request.window, program.box); !result.ok())
+      return result;
+  }
+  if (consumer != nullptr || !is_lone_kernel(pass, request)) return schedule_stages(program, consumer, use);
+
+  Traits unused;
+  if (const Result result = pass_kind.type(pass, unused); !result.ok()) return result;
+  if (const Result result = choose_route(program); !result.ok()) return result;
+  return use.call(use.function, program);
+}
+
+}  // namespace weft::detail::runtime

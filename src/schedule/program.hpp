@@ -1,0 +1,77 @@
+// All that a job will do, decided before an element is touched.
+#pragma once
+
+#include <weft/runtime/request.hpp>
+
+#include "stage.hpp"
+
+namespace weft::detail::runtime {
+
+// The room for the buffers of a job that may allocate: enough for whole rows of a frame, and no more than a
+// second-level cache holds.
+inline constexpr Index heap_room_bytes = 512 << 10;
+
+enum class Route : u8 {
+  Nothing,      // there is no element to write
+  Direct,       // to the destinations
+  ShiftedCopy,  // a plain copy within one buffer
+  Temporary,    // to new memory, and then to the destinations that overlap an input
+};
+
+enum class Memory : u8 { Stack, Scratch, Heap };
+
+// The calls are the needed stages, in their order: each whole stage with those of its sweep, and the root's sweep last.
+struct Program {
+  Pass* pass;
+  const Request* request;
+  Box box;  // of the pass
+  Route route;
+  bool may_stream;  // whether outputs may bypass the cache
+
+  Stage* first;
+  Stage* root;         // null for a lone kernel over memory, which is one call
+  const Lens* copied;  // if the pass only copies the root through this lens, the root writes to the destination itself
+  Index whole_bytes;
+  Memory whole_memory;
+  Memory buffer_memory;
+
+  // What a job that may not allocate must be lent.
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    return whole_memory == Memory::Scratch ? static_cast<std::size_t>(whole_bytes + cache_line) : 0;
+  }
+};
+
+// Takes a job's values, in place of its destinations.
+class Consumer {
+ public:
+  // Adjusts the traits of the stage that hands it the values of a pass.
+  virtual void prepare(const Pass& pass, Traits& traits) = 0;
+  virtual void take(const Piece& piece) = 0;
+
+  bool is_decided = false;  // no further value could change its result
+
+ protected:
+  ~Consumer() = default;
+};
+
+// A reference to a function.
+struct ProgramUser {
+  Result (*call)(const void* function, Program& program);
+  const void* function;
+};
+
+// Finds every error but a lack of memory, then schedules. The program lasts while `use` runs.
+Result with_program(Pass& pass, const Request& request, Consumer* consumer, ProgramUser use);
+
+template <class Use>
+Result with_program(Pass& pass, const Request& request, Consumer* consumer, const Use& use) {
+  const auto call = [](const void* function, Program& program) {
+    return (*static_cast<const Use*>(function))(program);
+  };
+  return with_program(pass, request, consumer, ProgramUser{call, &use});
+}
+
+// For explain().
+std::string text_of(const Program& program);
+
+}  // namespace weft::detail::runtime

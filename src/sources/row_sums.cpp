@@ -1,0 +1,78 @@
+// The totals of a light kernel's rows, which that kernel adds up in registers.
+#include "reduce.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// A buffer would have to hold a whole row of each stage that the kernel reads.
+constexpr Index longest_computed_row = 2048;
+
+struct RowSumSettings {
+  const Pass* pass;
+  Kernel kernel;
+};
+
+Reach reach(const Stage& stage, int operand, int slot) {
+  return slot == 0 ? Reach::all(length_on(stage.operands[static_cast<std::size_t>(operand)], 0))
+                   : Reach::same_position();
+}
+
+void compute(const Piece& piece) {
+  const auto [pass, kernel] = settings_of<RowSumSettings>(piece.source);
+  const auto count = static_cast<std::size_t>(pass->operand_count) + 1;
+  Region* const regions = WEFT_STACK_ARRAY(Region, count);
+  Cursor* const cursors = WEFT_STACK_ARRAY(Cursor, count);
+  LoopSteps* const no_loops = WEFT_STACK_ARRAY(LoopSteps, count);
+  std::fill_n(no_loops, count, LoopSteps{});
+  std::fill_n(regions, count, Region{});
+  regions[0] = piece.outputs[0];
+  for (const Input& input : piece.stage.inputs)
+    regions[1 + (input.operand - pass->operands)] = piece.outputs[input.cursor];
+  for (std::size_t i = 0; i < count; ++i) cursors[i].step = regions[i].bytes == 0 ? 1 : regions[i].stride[0];
+  const Nest nest(piece.box, {regions, count});
+  nest.for_each_index(1, [&] {
+    for (std::size_t i = 0; i < count; ++i) cursors[i] = {regions[i].data, cursors[i].step, regions[i].stride[0]};
+    kernel(cursors, pass->params, pass->shape.length[pass->shape.rank - 1], nest.length[0], no_loops);
+  });
+}
+
+std::string name(const Source& /*source*/) { return "a kernel that adds up its rows"; }
+
+constinit const SourceKind row_sums_kind = {.reach = reach, .compute = compute, .name = name};
+
+// The order of the sum lets no operand go through a tile.
+bool lies_in_rows(const Pass& pass, const Port& port) {
+  if (port.access == Access::Table) return true;
+  Base base = {&port, lens_onto(port)};
+  look_beneath(base);
+  const Port& beneath = *base.port;
+  const Index factor = base.lens.factor[0];
+  const int slot = base.lens.slot[0];
+  if (beneath.is_scattered || (base.stage() == nullptr ? beneath.bytes : bytes_of(beneath.source->lane)) != port.bytes)
+    return false;
+  const Index step = base.stage() == nullptr ? factor * beneath.strides[beneath.rank - 1 - slot] : factor;
+  if (step == 0) return pass.takes_broadcasts;
+  return step == 1 && (base.stage() == nullptr ||
+                       (base.stage()->traits.order[0] == slot && length_on(port, 0) <= longest_computed_row));
+}
+
+}  // namespace
+
+Port summed_in_kernel(Stage& stage, StageList& list) {
+  const Kernel kernel = settings_of<ReduceSettings>(*stage.source).summing;
+  const Port& operand = stage.operands[0];
+  if (kernel == nullptr || stage.own_slot() != 0 || length_on(operand, 0) <= partial_sums) return {};
+  const auto& pass = static_cast<const Pass&>(*operand.source);
+  if (pass.views.count > 0 || pass.group != nullptr || size_of(pass) == 0 ||
+      !std::ranges::all_of(operands_of(pass), [&](const Port& port) { return lies_in_rows(pass, port); }))
+    return {};
+  Stage& sums = list.insert(row_sums_kind, {operand}, &stage);
+  set_kind(*sums.source, row_sums_kind, operand.rank - 1, RowSumSettings{&pass, kernel});
+  sums.source->shape = stage.source->shape;
+  sums.source->lane = LaneType::F64;
+  sums.operands = {pass.operands, static_cast<std::size_t>(pass.operand_count)};
+  sums.traits.cost = pass.record->traits.cost * static_cast<float>(length_on(operand, 0));
+  return port_of(sums);
+}
+
+}  // namespace weft::detail::runtime

@@ -1,0 +1,122 @@
+// Reductions of overlapping windows. Runs of 4 are made of elements, runs of 16 of those, and so on, so the work grows
+// with the logarithm of the window. They run along what lies beneath the windows, so square ones go axis by axis.
+#include "reduce.hpp"
+
+namespace weft::detail::runtime {
+namespace {
+
+// A run is made of so many shorter ones, or of up to `most_terms` elements.
+constexpr Index parts = 4;
+constexpr Index most_terms = 7;
+constexpr Index longest = Index{1} << 24;
+
+// Position p combines `terms` positions of the first operand, `spacing` apart. Sums cannot overlap as extremes can, so
+// `rest` positions of the second operand follow those, `step` apart.
+struct RunSettings {
+  Index count;  // of all the elements
+  Index spacing;
+  Index step;
+  i32 terms;
+  i16 rest;
+  Reduction reduction;
+  u8 unused;
+};
+
+Reach reach(const Stage& stage, int operand, int slot) {
+  if (slot != stage.own_slot()) return Reach::same_position();
+  const auto run = settings_of<RunSettings>(*stage.source);
+  if (operand == 0) return {.high = (run.terms - 1) * run.spacing, .terms = run.terms};
+  return {
+      .low = run.terms * run.spacing, .high = run.terms * run.spacing + (run.rest - 1) * run.step, .terms = run.rest};
+}
+
+void compute(const Piece& piece) {
+  const auto run = settings_of<RunSettings>(piece.source);
+  const auto count = static_cast<std::size_t>(run.terms + run.rest);
+  Region regions[1 + most_terms];
+  std::copy_n(piece.outputs, 1 + count, regions);
+  Nest nest(piece.box, {regions, 1 + count});
+  nest.start_with_adjacent();
+  const Fold fold = fold_routine(piece.routines, run.reduction, piece.source.lane, piece.stage.traits.reads);
+  nest.for_each_index(1, [&] {
+    Index offsets[most_terms];
+    for (std::size_t k = 0; k < count; ++k) offsets[k] = bytes_between(regions[1].data, regions[1 + k].data);
+    fold({regions[0].data, nullptr, regions[1].data, nest.length[0], 0, run.terms + run.rest, 0, offsets});
+  });
+}
+
+std::string name(const Source& source) {
+  return "runs of " + std::to_string(settings_of<RunSettings>(source).count) + along(source);
+}
+
+constinit const SourceKind runs_kind = {.reach = reach, .compute = compute, .name = name};
+constinit const SourceKind seen_kind = {};
+
+Index work_of_runs(Index count) { return count <= most_terms ? count : parts + work_of_runs(divide_up(count, parts)); }
+
+struct RunMaker {
+  Stage& reader;
+  StageList& list;
+  const Port& base;
+  int slot;
+  Index step;
+  Reduction reduction;
+  LaneType lane;
+
+  [[nodiscard]] Port runs_of(Index count) const {
+    const bool adds = reduction == Reduction::Sum;
+    const Index apart = count <= most_terms ? 1 : count / parts;
+    const Index terms = count <= most_terms ? count : parts;
+    const Index each = adds ? apart : count - (terms - 1) * apart;
+    const Index rest = adds ? count - terms * apart : 0;
+    const Port shorter = each == 1 ? base : runs_of(each);
+    Stage& stage =
+        rest == 0 ? list.insert(runs_kind, {shorter}, &reader) : list.insert(runs_kind, {shorter, base}, &reader);
+    Source& source = *stage.source;
+    set_kind(source, runs_kind, base.rank - 1 - slot,
+             RunSettings{count, apart * step, step, static_cast<i32>(terms), static_cast<i16>(rest), reduction, 0});
+    source.shape.length[source.axis] = length_on(base, slot) - (count - 1) * step;
+    stage.traits.reads =
+        each == 1 && fold_routine(Routines(0), reduction, lane, source.lane) != nullptr ? source.lane : lane;
+    stage.traits.cost = static_cast<float>((terms + rest) * bytes_of(lane)) / 32;
+    stage.traits.steps = true;
+    source.lane = lane;
+    return port_of(stage);
+  }
+};
+
+}  // namespace
+
+Port reduced_by_runs(Stage& stage, LaneType totals, StageList& list) {
+  const Port& operand = stage.operands[0];
+  const int own = stage.own_slot();
+  const Index count = length_on(operand, own);
+  const Reduction asked = settings_of<ReduceSettings>(*stage.source).reduction;
+  const Reduction reduction = asked == Reduction::Mean ? Reduction::Sum : asked;
+  if (is_ordered(reduction, operand.lane) || totals == LaneType::Wide || count < 2 || count > longest ||
+      size_of(operand) == 0)
+    return {};
+  Base base = {&operand, lens_onto(operand)};
+  look_beneath(base);
+  Lens& lens = base.lens;
+  const int slot = lens.slot[own];
+  const Index step = magnitude(lens.factor[own]);
+  bool pays = false;
+  for (int other = 0; other < operand.rank && step > 0; ++other) {
+    if (other == own || !lens.moves(other, slot) || magnitude(lens.factor[other]) > 2 * count * step) continue;
+    pays = pays || work_of_runs(count) * magnitude(lens.factor[other]) < 2 * count * step;
+  }
+  if (!pays) return {};
+
+  const Port runs = RunMaker{stage, list, *base.port, slot, step, reduction, totals}.runs_of(count);
+  runs.source->range = stage.source->range;
+  lens.origin[slot] += std::min<Index>(lens.factor[own], 0) * (count - 1);
+  lens.factor[own] = 0;
+  Stage& seen = list.insert(seen_kind, {runs}, &stage);
+  seen.lens = new (list.take<Lens>()) Lens(lens);
+  seen.source->shape = stage.source->shape;
+  seen.traits.order = order_of(operand);
+  return port_of(seen);
+}
+
+}  // namespace weft::detail::runtime
