@@ -36,7 +36,8 @@ def grow_neighbours(random: Random) -> tuple[Tree, Node]:
         root = tree.pick(tree.rules_along_axes(kind))(kind, random.choice([0, 1, 1, 2, 2, 3]))
         if tree.chance(0.4):
             root = tree.joined([root, tree.grow(kind, random.choice([0, 1]))])
-        if not tree.too_wide and len(tree.parameters) <= 8:
+        # Larger trees take seconds each to compile.
+        if not tree.too_wide and len(tree.parameters) <= 6 and tree.steps <= 4:
             return tree, root
 
 

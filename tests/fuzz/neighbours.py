@@ -29,6 +29,7 @@ class NeighbourTree(Tree):
     named: dict[Frame, list[Node]] = field(default_factory=dict)
     in_stencil: bool = False
     names: int = 0
+    steps: int = 0
 
     @contextmanager
     def within(self, frame: Frame) -> Iterator[None]:
@@ -73,6 +74,7 @@ class NeighbourTree(Tree):
         return self.through(step, lambda: self.weighted(step.kind if step.kind is not None else kind, size))
 
     def through(self, step: Step, operand: Callable[[], Node]) -> Node:
+        self.steps += 1
         with self.within(step.frame):
             x = operand()
         return self.bounded(step.apply(x))
