@@ -155,15 +155,16 @@ std::vector<Strides<2>> layouts_beside(bool interleaved, Index frames, Index cha
   return layouts;
 }
 
-// Whether a job went with no schedule. It is done either way.
+// False if a job was to go with no schedule, and could not. It is done either way.
 template <class Out, class Values>
-bool assign_plainly(const View<Out, 2>& out, const Values& values) {
-  if (detail::run_plain<1>(detail::root_of(values, out))) return true;
-  out = values;
-  return false;
+bool assign_by(bool schedule, const View<Out, 2>& out, const Values& values) {
+  if (!schedule && detail::run_plain<1>(detail::root_of(values, out))) return true;
+  assign(out, values, parallel);
+  return schedule;
 }
 
-// Every pair of layouts meets at some length, and each layout is tried at every length.
+// Every pair of layouts meets at some length, and each layout is tried at every length, a quarter of them by a
+// schedule.
 template <class In, class Out>
 void check_small_steps(i64 low, i64 high) {
   u64 state = 1;
@@ -192,12 +193,13 @@ void check_small_steps(i64 low, i64 high) {
             std::memcpy(expected.data() + at, &sum, sizeof sum);
           }
         }
-        const bool was_plain = assign_plainly(out.all(), a.all() + b->all() + offsets.all().slice(0));
+        const bool went_its_way =
+            assign_by((state >> 42 & 3) == 0, out.all(), a.all() + b->all() + offsets.all().slice(0));
         INFO(frames, " x ", channels, interleaved ? " interleaved, from " : " planar, from ", strides[0], ", ",
              strides[1], " and ", others[0], ", ", others[1], b == &apart ? "" : " in place");
         REQUIRE(std::memcmp(expected.data(), out.bytes().data(), expected.size()) == 0);
         if (detail::simd::has_permutes && frames >= detail::max_step && (interleaved || strides[0] > 1))
-          REQUIRE(was_plain);
+          REQUIRE(went_its_way);
       }
     }
   }
