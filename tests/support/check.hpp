@@ -32,6 +32,12 @@ inline Array pad(const Array& x, Index before, Index after, decltype(weft::perio
   return pad_periodic(x, before, after, axis);
 }
 
+Array pad(const Array& x, Index before, Index after, const auto& border, const Axes& axes) {
+  Array padded = x;
+  for (const int number : axes.numbers) padded = pad(padded, before, after, border, Axis(number));
+  return padded;
+}
+
 // The reference's side of the harness's functions of the same names.
 inline Array trimmed(const Array& x, Index head, Index tail, Index step, Axis axis) {
   const Index length =
