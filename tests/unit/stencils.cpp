@@ -116,9 +116,6 @@ void run_trials(const std::function<void(View<Out, 2>, View<const In, 2>, const 
     const Image input = noise_of<In>(rows, columns);
     const Image wanted = reference(input);
     for (const Way way : {Way::Plainly, Way::InWindows, Way::Strided}) {
-#ifdef DENSE_ONLY
-      if (way != Way::Plainly || columns < 264 || columns % 12 != 0) continue;
-#endif
       for (const Guard guard : {Guard::After, Guard::Before}) {
         const Index step = way == Way::Strided ? 3 : 1;
         const GuardedMemory in_memory(static_cast<std::size_t>(rows * columns * step) * sizeof(In), guard);
@@ -255,6 +252,177 @@ TEST_CASE("an image of pixels, and frames of channels, are filtered as long rows
   }
 }
 
-#ifndef DENSE_ONLY
-// MORE
-#endif
+TEST_CASE("other factors, and operands that a map cannot pass through, give the same values") {
+  agree<u8, u8>([](auto x) { return repeat(decimate(x, 5_c), 3_c); },
+                [](const Image& x) { return repeated(thinned(x, 1, 5), 1, 3); });
+  agree<i16, i32>(
+      [](auto x) { return correlate<negative>(repeat(x * x, 2_c)); },
+      [](const Image& x) { return filtered(repeated(combined(x, x, std::multiplies()), 1, 2), across(negative)); });
+  const u8 values[] = {1, 2, 3, 4, 5, 6};
+  const auto x = view(values, Shape{2, 3});
+  expect(eval(repeat(decimate(x, 2, axes<0, 1>), 2, axes<1, 0>)), {1, 1, 3, 3, 1, 1, 3, 3});
+}
+
+TEST_CASE("filters of borders and of other filters") {
+  const auto blurred = [](auto x) {
+    return correlate<binomial>(correlate<binomial>(pad(x, 2, 2, replicate, axes<0, 1>), axis<0>), axis<1>);
+  };
+  const auto reference = [](const Image& x) {
+    return filtered(filtered(replicated(x, 2), downward(binomial)), across(binomial));
+  };
+  agree<u8, u16>(blurred, reference);
+  agree<u8, u16>([&](auto x) { return decimate(blurred(x), 2_c, axes<0, 1>); },
+                 [&](const Image& x) { return thinned(reference(x), 2, 2); });
+  agree<u8, u8>(
+      [](auto x) {
+        auto bordered = pad(x, 1, 1, replicate, axes<0, 1>);
+        return abs(correlate<sobel_x>(bordered)) + abs(correlate<sobel_y>(bordered));
+      },
+      [](const Image& x) { return edges_of(replicated(x, 1)); });
+  agree_on_mask<u8, i32, separable>();
+  const Tensor<float> row = {1, 2, 4, 8, 16, 32, 64, 128, 256};
+  Tensor<float> out(9);
+  out = correlate<ones>(pad(row, 1, 1, reflect));
+  expect(out, {5, 7, 14, 28, 56, 112, 224, 448, 512});
+}
+
+TEST_CASE("many taps, and complex ones, go to the library") {
+  static constexpr auto many = [] {
+    std::array<float, 100> taps = {};
+    for (std::size_t k = 0; k < taps.size(); ++k) taps[k] = k == 1 ? 0 : 1;
+    return taps;
+  }();
+  Tensor<float> x(100);
+  x = 2;
+  x(1) = NAN;
+  expect(eval(correlate<many>(x)), {198});
+
+  using Complex = std::complex<float>;
+  static constexpr Complex turning[] = {{0, 1}, {0, 0}, {2, 0}};
+  const Tensor<Complex> z = {Complex(1, 2), Complex(NAN, 0), Complex(3, 4)};
+  CHECK(eval(correlate<turning>(z))(0) == Complex(4, 9));
+  using Short = std::complex<i16>;
+  const Tensor<Short> whole = {Short(1, 2), Short(3, 4), Short(5, 7)};
+  CHECK(eval(correlate<negative>(whole))(0) == std::complex<i64>(-15, -21));
+  expect(eval(imag(stencil<2>(whole, [](auto a, auto b) { return b * conj(a); }))), {-2, 1});
+}
+
+TEST_CASE("sibling stages share a kernel") {
+  const auto box = [](auto x) { return correlate<ones>(correlate<ones>(x, axis<0>), axis<1>); };
+  agree<u8, i64>(
+      [&](auto x) {
+        auto gx = correlate<sobel_x>(x);
+        auto gy = correlate<sobel_y>(x);
+        return let(box(gx * gx), box(abs(gy) + gy), box(gx * gy), [](auto a, auto b, auto c) { return a * b - c * c; });
+      },
+      [](const Image& x) {
+        const Image gx = filtered(x, mask_of(sobel_x));
+        const Image gy = filtered(x, mask_of(sobel_y));
+        const Mask square(3, {1, 1, 1});
+        const Image a = filtered(combined(gx, gx, std::multiplies()), square);
+        const Image b = filtered(combined(gy, gy, [](double p, double) { return std::abs(p) + p; }), square);
+        const Image c = filtered(combined(gx, gy, std::multiplies()), square);
+        return combined(combined(a, b, std::multiplies()), combined(c, c, std::multiplies()), std::minus());
+      });
+
+  // They need not have one shape, or one set of operands.
+  const Tensor<i16> a = {1, 2, 3, 4, 5};
+  const Tensor<i16> b = {2, 0, 1, 1, 7};
+  const Tensor<i16> c = {3, 1, 4, 1};
+  expect(eval(correlate<ones>(a * b) + correlate<std::array{1, -1}>(c + c) + correlate<ones>(a * a)), {23, 30, 98});
+}
+
+TEST_CASE("parts of one type are computed once only if they are equal") {
+  Tensor<u8, 2> a(5, 130);
+  Tensor<u8, 2> b(5, 130);
+  a = index<1>();
+  b = index<0>() * 3;
+  Tensor<i16, 2> out(3, 128);
+  const auto gradients = [](const auto& x, const auto& y) { return correlate<sobel_x>(x) + correlate<sobel_y>(y); };
+  CHECK(mentions(explain(out, gradients(a, a)), "equal parts"));
+  CHECK_FALSE(mentions(explain(out, gradients(a, b)), "equal parts"));
+  for (const bool in_parallel : {false, true}) {
+    in_parallel ? assign(out, gradients(a, a), parallel) : assign(out, gradients(a, a));
+    CHECK(all_of(out == 8));
+    in_parallel ? assign(out, gradients(a, b), parallel) : assign(out, gradients(a, b));
+    CHECK(all_of(out == 32));
+  }
+
+  Tensor<float> x(100);
+  x = index<0>() * .01f;
+  Tensor<float> both(100);
+  for (const float second : {2.f, 3.f}) {
+    both = exp(x * 2.f) + exp(x * second);
+    const Tensor<float> first = exp(x * 2.f);
+    const Tensor<float> last = exp(x * second);
+    CHECK(all_of(both == first + last));
+  }
+}
+
+TEST_CASE("channels are repeated and thinned out from whole pixels") {
+  for (const Index width : {3, 64, 101}) {
+    Tensor<u8, 3> pairs(2, width, 2);
+    for (Index i = 0; i < pairs.size(); ++i) pairs.data()[i] = static_cast<u8>(i * i % 251);
+    const auto [u, v] = channels<2>(pairs);
+    Tensor<i16, 2> wider(4, 2 * width);
+    wider = repeat(u, 2_c, axes<0, 1>) * 3_c - repeat(v, 2_c, axes<0, 1>);
+    Tensor<i16, 2> narrower(2, (width + 1) / 2);
+    narrower = decimate(u, 2_c) * 3_c - decimate(v, 2_c);
+    for (Index y = 0; y < 4; ++y) {
+      for (Index x = 0; x < 2 * width; ++x) REQUIRE(wider(y, x) == u(y / 2, x / 2) * 3 - v(y / 2, x / 2));
+      for (Index x = 0; x < width; x += 2) REQUIRE(narrower(y / 2, x / 2) == u(y / 2, x) * 3 - v(y / 2, x));
+    }
+  }
+}
+
+TEST_CASE("two channels of int16 saturate as they are interleaved") {
+  constexpr float inputs[] = {NAN, INFINITY, -INFINITY, 3e9f, -3e9f, 32767.5f, -32768.6f, 2.5f, -3.5f};
+  constexpr i16 rounded[] = {0, 32767, -32768, 32767, -32768, 32767, -32768, 2, -4};
+  Tensor<float> x(99);
+  Tensor<i32> n(99);
+  for (Index i = 0; i < 99; ++i) x(i) = inputs[i % 9];
+  n = (index<0>() - 49) * 1000;
+  Tensor<i16, 2> frames(99, 2);
+  auto [left, right] = channels<2>(frames);
+  assign(tie(left, right), tuple(x, n));
+  for (Index i = 0; i < 99; ++i) {
+    REQUIRE(frames(i, 0) == rounded[i % 9]);
+    REQUIRE(frames(i, 1) == std::clamp(n(i), -32768, 32767));
+  }
+}
+
+TEST_CASE("a let value that only stencils and reductions use need not broadcast") {
+  const Tensor<i16> x = {1, 2, 4, 8, 16};
+  const Tensor<i16> y = {10, 20, 30};
+  expect(eval(let(x, y, [](auto a, auto b) { return correlate<negative>(a) + b; })), {-1, -2, -14});
+  expect(eval(let(x * x, y, [](auto a, auto b) { return correlate<ones>(a) + sum(a + a, axis<0>) * b; })),
+         {6841, 13724, 20796});
+  CHECK(shape_of(stencil<3>(x, [&](auto, auto, auto) { return y.slice(range(0, 1)); }))[0] == 3);
+  Tensor<i16> sums;
+  Tensor<i16> steps;
+  assign(tie(sums, steps), stencil<2>(x, [](auto a, auto b) { return tuple(a + b, b - a); }));
+  expect(sums, {3, 6, 12, 24});
+  expect(steps, {1, 2, 4, 8});
+}
+
+TEST_CASE("a stencil has the shapes and the overlap rules of correlate") {
+  Tensor<i16> x(200);
+  x = index<0>();
+  CHECK(shape_of(correlate<binomial>(x.slice(range(0, 4))))[0] == 0);
+  CHECK(shape_of(decimate(correlate<binomial>(x), 3_c))[0] == 66);
+  CHECK(shape_of(correlate<std::array{0.f, 0.f}>(x))[0] == 199);
+  Tensor<i16> out;
+  expect_failure(validate(out, correlate<binomial>(x.slice(range(0, 3)))), ErrorCode::ShapeMismatch);
+  expect_failure(try_assign(x.slice(range(0, 199)), correlate<ones>(x)), ErrorCode::ShapeMismatch);
+  const Tensor<i16> taps = {1, 1, 1};
+  const auto inside = x.slice(range(0, 198));
+  const ErrorCode in_place = validate(inside, correlate(x, taps)).code();
+  CHECK(try_assign(inside, correlate<ones>(x)).code() == in_place);
+  CHECK(try_assign(inside, correlate<ones>(x + x)).code() == in_place);
+}
+
+TEST_CASE("a power of two scales exactly through a constant rate") {
+  const Tensor<i32> x = {(1 << 30) + 2, 0, (1 << 30) + 6};
+  expect(eval<i32>(decimate(x * .5f, 2_c)), {(1 << 29) + 1, (1 << 29) + 3});
+  expect(eval<i32>(repeat(x.slice(range(0, 1)) * .5f, 2_c)), {(1 << 29) + 1, (1 << 29) + 1});
+}
