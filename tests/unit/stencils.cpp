@@ -414,11 +414,11 @@ TEST_CASE("a stencil has the shapes and the overlap rules of correlate") {
   Tensor<i16> out;
   expect_failure(validate(out, correlate<binomial>(x.slice(range(0, 3)))), ErrorCode::ShapeMismatch);
   expect_failure(try_assign(x.slice(range(0, 199)), correlate<ones>(x)), ErrorCode::ShapeMismatch);
-  const Tensor<i16> taps = {1, 1, 1};
   const auto inside = x.slice(range(0, 198));
-  const ErrorCode in_place = validate(inside, correlate(x, taps)).code();
-  CHECK(try_assign(inside, correlate<ones>(x)).code() == in_place);
-  CHECK(try_assign(inside, correlate<ones>(x + x)).code() == in_place);
+  expect_failure(try_assign(inside, correlate<ones>(x)), ErrorCode::Overlap);
+  expect_failure(try_assign(inside, correlate<ones>(x + x)), ErrorCode::Overlap);
+  inside = correlate<ones>(x);
+  CHECK(all_of(inside == 3 * index<0>() + 3));
 }
 
 TEST_CASE("a power of two scales exactly through a constant rate") {

@@ -5,7 +5,7 @@
 #include <weft/eval/siblings.hpp>
 #include <weft/eval/walk.hpp>
 #include <weft/expr/sourced.hpp>
-#include <weft/kernel/variants.hpp>
+#include <weft/kernel/rearranging.hpp>
 #include <weft/runtime/request.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -64,6 +64,7 @@ WEFT_FUSED bool try_variants(Pass& pass) {
   pass.tier = Kernels::choose({pass.params, pass.ports, &pass.shape});
   if (pass.tier == Kernels::count) return false;
   adopt(pass, Kernels::at(pass.tier));
+  if constexpr (Guesses == no_guesses) offer_rearranging<Purpose, Node>(pass);
   if constexpr ((Guesses & equal_parts) != 0) {
     for (int i = Purpose::outputs; i < end; ++i) {
       pass.ports[i].lane = pass.ports[Groups::port(i)].lane;

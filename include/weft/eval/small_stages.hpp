@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/eval/dense_loops.hpp>
+#include <weft/eval/plain.hpp>
 #include <weft/eval/siblings.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -192,7 +193,7 @@ consteval bool has_small_stages() {
 template <int Outputs, class Root>
 WEFT_FUSED bool run_unscheduled(const Root& root) {
   if constexpr (Root::needs.sources == 0) {
-    return run_dense<ToDestinations<Outputs>>(root);
+    return run_dense<ToDestinations<Outputs>>(root) || run_plain<Outputs>(root);
   } else if constexpr (Outputs == 1 && has_small_stages<Root>()) {
     return run_small_stages(Root(root));
   } else {

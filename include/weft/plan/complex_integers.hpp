@@ -153,8 +153,11 @@ struct Parts<Variable<Tag, WholeComplex, Rank>, AtPort, AtParam>
 template <class Tag, class X, WholeComplexNode Body, int AtPort, int AtParam>
 struct Parts<Let<Tag, X, Body>, AtPort, AtParam> {
   using Inner = Parts<Body, AtPort + X::needs.ports, AtParam + X::needs.params>;
-  using Re = Let<Tag, Pinned<X, AtPort, AtParam>, typename Inner::Re>;
-  using Im = Let<Tag, Pinned<X, AtPort, AtParam>, typename Inner::Im>;
+  template <class Part>
+  using Around = std::conditional_t<WholeComplexNode<X>, Let<Tag, Pinned<X, AtPort, AtParam>, Part>,
+                                    LetOfUse<Tag, Pinned<X, AtPort, AtParam>, Part, is_only_mapped<Tag, Body>()>>;
+  using Re = Around<typename Inner::Re>;
+  using Im = Around<typename Inner::Im>;
 };
 
 template <class Tag, WholeComplexNode X, class Body, class C, int AtPort, int AtParam>

@@ -41,26 +41,37 @@ struct FindVariable<Tag, C, List<Defined<Tag, Here, Through, X, AtPort, AtParam>
 template <class Tag, class V, int Rank, class C, int AtPort, int AtParam>
 struct Bind<Variable<Tag, V, Rank>, C, AtPort, AtParam> : FindVariable<Tag, C, typename C::Variables> {};
 
+template <class Tag, class Body>
+consteval bool is_only_mapped() {
+  if constexpr (Body::needs.maps > 0) return mentions<Body, Tag>.mapped > 0 && mentions<Body, Tag>.plain == 0;
+  return false;
+}
+
 // Only a body that surely reads the variable describes the definition's ports.
 template <class Tag, class Definition, class Body>
-consteval bool is_written_out() {
-  if constexpr (Body::needs.maps > 0) {
-    if (mentions<Body, Tag>.mapped > 0 && mentions<Body, Tag>.plain == 0) return true;
-  }
+consteval bool is_short() {
   if constexpr (Exact<typename Definition::Value>) {
     return mentions<Body, Tag>.plain > 0 && steps_in<Definition> <= most_steps_written_out;
   }
   return false;
 }
 
-template <class Tag, class X, class Body, class C, int AtPort, int AtParam>
-struct Bind<Let<Tag, X, Body>, C, AtPort, AtParam> {
+// A Let, once it is known whether only maps read its variable.
+template <class Tag, class X, class Body, bool OnlyMapped>
+struct LetOfUse : Let<Tag, X, Body> {};
+
+template <class Tag, class X, class Body, bool OnlyMapped, class C, int AtPort, int AtParam>
+struct Bind<LetOfUse<Tag, X, Body, OnlyMapped>, C, AtPort, AtParam> {
   using Definition = Bound<X, typename C::template Lifting<false>, AtPort, AtParam>;
-  static constexpr bool written_out = is_written_out<Tag, Definition, Body>();
+  static constexpr bool written_out = OnlyMapped || is_short<Tag, Definition, Body>();
   using Here = std::conditional_t<written_out, Definition, Shared<Tag, Definition>>;
   using Inner = typename C::template Knowing<Defined<Tag, Here, typename C::Mapped, X, AtPort, AtParam>>;
   using Result = Bound<Body, Inner, AtPort + X::needs.ports, AtParam + X::needs.params>;
   using type = std::conditional_t<written_out, Result, Sharing<Tag, Definition, Result>>;
 };
+
+template <class Tag, class X, class Body, class C, int AtPort, int AtParam>
+struct Bind<Let<Tag, X, Body>, C, AtPort, AtParam>
+    : Bind<LetOfUse<Tag, X, Body, is_only_mapped<Tag, Body>()>, C, AtPort, AtParam> {};
 
 }  // namespace weft::detail::inline WEFT_ISA
