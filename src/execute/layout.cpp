@@ -60,7 +60,10 @@ void choose_lanes(const Launch& launch, Nest& nest, const CursorUse* uses, bool 
     least_bytes = bytes;
   }
   for (; best > 0; --best) nest.swap_loops(best, best - 1);
-  if (!is_pinned && 2 * launch.pass.step * least_bytes > 2 * launch.staging_bytes) nest.add_innermost(1);
+  if (is_pinned || launch.pass.step * least_bytes <= launch.staging_bytes) return;
+  nest.add_innermost(1);
+  // A kernel of rank 1 takes one row.
+  if (launch.pass.shape.rank == 1) nest.add_innermost(1);
 }
 
 bool is_direct(const Launch& launch, const Layout& layout, std::size_t i) {

@@ -7,8 +7,11 @@ namespace {
 
 // For one result. Kernels count in 16 bits, and do not flush their partial sums.
 constexpr Index most_looped = floats_between_flushes;
-// Past this, a loop that walks down columns leaves the cache, and folding row after row is quicker.
-constexpr Index most_cached_elements = 64 << 10;
+// A loop walks down columns. Folding row after row is quicker, unless the processor can fetch ahead in all the rows at
+// once, or they are short, or cached.
+constexpr Index most_streams = 16;
+constexpr Index longest_near_row = 256;
+constexpr Index most_cached_elements = 256 << 10;
 
 // The last step of the reduction at a port, beneath the view that drops its axes.
 const Source& reduction_at(const Port& port, Lens& lens) {
@@ -106,6 +109,25 @@ class LoopChooser {
     return false;
   }
 
+  // Whether the kernel could take an input where it lies, with its lanes along a slot.
+  static bool lies_along(const Input& input, int slot) {
+    const Index factor = input.lens.factor[slot];
+    const int beneath = input.lens.slot[slot];
+    if (factor == 0) return true;
+    if (input.stage() != nullptr && input.stage()->traits.order[0] != beneath) return false;
+    const Index step = factor * (input.stage() != nullptr ? 1 : input.port->strides[input.port->rank - 1 - beneath]);
+    return step >= 0 && step <= 2;
+  }
+  // The longest rows for which no input goes through a tile.
+  [[nodiscard]] Index untiled_row(std::span<const Input> inputs) const {
+    Index longest = 0;
+    for (int slot = 0; slot < pass_.shape.rank; ++slot) {
+      if (std::ranges::all_of(inputs, [slot](const Input& input) { return lies_along(input, slot); }))
+        longest = std::max(longest, pass_.shape.length[pass_.shape.rank - 1 - slot]);
+    }
+    return longest;
+  }
+
   [[nodiscard]] bool pays(const Source& last_step, LoopShape loop, std::span<const Input> inputs, int depth,
                           Index count) const {
     bool slides = false;
@@ -122,11 +144,14 @@ class LoopChooser {
     const bool is_wider = Routines(pass_.register_bytes).register_bytes() > pass_.register_bytes;
     const bool is_shortened = last_step.record->operands.data() != last_step.operands;
     if (!loop.body_is_pass && is_shortened && slides && (count > 9 || is_wider)) return false;
-    const bool has_rows = elements_inside(whole(body), order_of(body), slot_of(last_step)) >= max_step;
-    if (!loop.body_is_pass && is_wider && (has_rows || slides)) return false;
-    if (count <= partial_sums) return true;
-    if (results < pass_.step) return false;
-    return slides || (has_rows && !reads_a_stage && results <= most_cached_elements / count);
+    const Index row = elements_inside(whole(body), order_of(body), slot_of(last_step));
+    if (!loop.body_is_pass && is_wider && (row >= max_step || slides)) return false;
+    if (count <= most_streams || (count <= partial_sums && (row < max_step || loop.body_is_pass))) return true;
+    if (count > partial_sums && (results < pass_.step || untiled_row(inputs) < pass_.step)) return false;
+    if (slides || row < max_step) return slides;
+    if (count > partial_sums && reads_a_stage) return false;
+    // A computed body would have to be stored and loaded again, which costs as much as the misses.
+    return results <= most_cached_elements / count || (!is_wider && (loop.body_is_pass || row <= longest_near_row));
   }
 
   const Pass& pass_;

@@ -47,9 +47,9 @@ struct Reducing {
     for (int k = 0; k < axis_count; ++k) operand = over(operand, highest<Index>);
     return operand;
   }
-  // So few that bytes add up in 16 bits.
+  // So few that bytes add up in 16 bits. A filter's gain is up to 1.5 in Q15.
   static constexpr Interval likely(Interval operand) {
-    return S == Spelling::Correlate ? values_of<int24> : over(operand, R == Reduction::Sum ? 128 : 4096);
+    return S == Spelling::Correlate ? Interval{-(3 << 29), 3 << 29} : over(operand, R == Reduction::Sum ? 128 : 4096);
   }
 };
 

@@ -94,7 +94,9 @@ struct Fold {
   }
   void explain(Notes& notes) const {
     body.explain(notes);
-    note_lane<Lane>(notes);
+    if constexpr (!Folding::takes_axes_apart) note_lane<Lane>(notes);
+    if (Site.has_partial_sums && sizeof(typename Body::Lane) < sizeof(Lane))
+      notes.add_slow_path("windows of floats are added in double; correlate and stencil stay in float");
   }
 
   Body body;
