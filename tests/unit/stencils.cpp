@@ -189,6 +189,8 @@ TEST_CASE("constant integer taps are exact, however their sum is regrouped") {
   agree<u8, u8>([](auto x) { return abs(correlate<sobel_x>(x)) + abs(correlate<sobel_y>(x)); }, edges_of);
   agree<u8, u16>([](auto x) { return correlate<binomial>(x, axis<0>); },
                  [](const Image& x) { return filtered(x, downward(binomial)); });
+  agree<u8, i16>([](auto x) { return correlate<negative>(correlate<std::array{1, -2}>(x), axis<0>); },
+                 [](const Image& x) { return filtered(x, {{-1, 2}, {-3, 6}, {-1, 2}}); });
   agree_on_mask<u8, i32, heavy>();
   agree_on_mask<i8, i16, heavy>();
   agree_on_row<u8, i16, negative>();
@@ -214,6 +216,13 @@ TEST_CASE("a stencil gets its neighbours in row-major order") {
       [](const Image& in) {
         return Image(in.rows - 1, in.columns - 2, [&](Index y, Index x) {
           return std::max(in(y, x), in(y + 1, x + 1)) * 3 - std::min(in(y, x + 2), in(y + 1, x));
+        });
+      });
+  agree<u8, u16>(
+      [](auto x) { return stencil<3>(x, [](auto a, auto b, auto c) { return (a < b) << 7_c | (c < b) << 8_c; }); },
+      [](const Image& in) {
+        return Image(in.rows, in.columns - 2, [&](Index y, Index x) {
+          return (in(y, x) < in(y, x + 1) ? 128 : 0) + (in(y, x + 2) < in(y, x + 1) ? 256 : 0);
         });
       });
   const auto difference = [](auto a, auto b) { return b - a; };
@@ -260,6 +269,7 @@ TEST_CASE("other factors, and operands that a map cannot pass through, give the 
       [](const Image& x) { return filtered(repeated(combined(x, x, std::multiplies()), 1, 2), across(negative)); });
   const u8 values[] = {1, 2, 3, 4, 5, 6};
   const auto x = view(values, Shape{2, 3});
+  expect(eval(decimate(x * (x.slice(0) + 1), 2_c, axis<0>)), {2, 6, 12});
   expect(eval(repeat(decimate(x, 2, axes<0, 1>), 2, axes<1, 0>)), {1, 1, 3, 3, 1, 1, 3, 3});
 }
 

@@ -68,6 +68,30 @@ inline constexpr int most_taps_in_kernel = 64;
 // With more, two filters and the stage between them are quicker than one.
 inline constexpr int most_taps_unseparated = 12;
 
+template <Taps Weights, int LastSlot, class V, class Node>
+WEFT_FUSED auto weighed(const Node& operand) {
+  using Op = Weighing<Weights, LastSlot>;
+  return apply_node<Op, V>(mappable<Op::geometry, Op::loads>(operand));
+}
+
+// A product of two such taps fits 64 bits.
+template <auto Weights, class T = typename decltype(Weights)::Element>
+concept ShortRow = Weights.rank == 1 && std::integral<T> && bits_of<T> - is_signed<T> < 32;
+
+// Two short integer filters on adjacent axes are one mask, all of whose taps can then be regrouped.
+template <Taps Weights, int Slot, std::same_as<Whole> V, auto Inner, int InnerSlot, class X>
+  requires(ShortRow<Weights> && ShortRow<Inner> && (Slot == InnerSlot + 1 || Slot + 1 == InnerSlot) &&
+           Weights.present() * Inner.present() <= most_taps_unseparated && Weights.count * Inner.count < most_reach &&
+           takes_map(chain_of<Apply<Weighing<Inner, InnerSlot>, V, X>>, Weighing<Weights, Slot>::geometry,
+                     Weighing<Weights, Slot>::loads))
+WEFT_FUSED auto weighed(const Apply<Weighing<Inner, InnerSlot>, Whole, X>& operand) {
+  if constexpr (Slot > InnerSlot) {
+    return apply_node<Weighing<crossed(Weights, Inner), InnerSlot>, V>(item<0>(operand.args));
+  } else {
+    return apply_node<Weighing<crossed(Inner, Weights), Slot>, V>(item<0>(operand.args));
+  }
+}
+
 // The library's filter, told that zero taps are absent.
 template <Taps Weights>
 struct FilteringByConstants {
@@ -131,8 +155,7 @@ WEFT_FUSED auto filtered(const Node& node) {
       if constexpr (ComplexValue<V> || present > most_taps_in_kernel || Weights.count >= most_reach) {
         return sourced<V>(FilteringByConstants<Weights>(First), operand);
       } else {
-        using Op = Weighing<Weights, last_slot>;
-        return apply_node<Op, V>(mappable<Op::geometry, Op::loads>(operand));
+        return weighed<Weights, last_slot, V>(operand);
       }
     });
   }

@@ -76,6 +76,14 @@ consteval auto part_of_taps(const Taps<c32, Rank, Rows, Columns>& taps) {
   return part;
 }
 
+// The mask that is a column times a row.
+template <class A, class B, std::size_t Rows, std::size_t Columns>
+consteval auto crossed(const Taps<A, 1, 1, Rows>& column, const Taps<B, 1, 1, Columns>& row) {
+  Taps<i64, 2, Rows, Columns> mask;
+  for (int k = 0; k < mask.count; ++k) mask.set(k, i64{column[k / mask.columns]} * row[k % mask.columns]);
+  return mask;
+}
+
 template <std::size_t Rows, std::size_t Columns>
 struct Separated {
   bool exists = false;

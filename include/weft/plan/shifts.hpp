@@ -310,7 +310,9 @@ struct TwoToThe {
 template <class L, class T, class X, class Count>
 consteval auto integer_rule(ShiftLeft /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/, Count /*count*/) {
   using W = ModularLane<L, T>;
-  if constexpr (Count::uniform && !Count::known && sizeof(W) == 2) {
+  if constexpr (MaskTerm<X> && Count::known && Count::range.low >= 0 && Count::range.high < 62) {
+    return use<Wrapped<L, Step<Multiply, X, Known<i64{1} << static_cast<int>(Count::range.low & 63)>>>>;
+  } else if constexpr (Count::uniform && !Count::known && sizeof(W) == 2) {
     // One instruction for any count.
     return finish<Into<L>, T, Call<W, Multiply, Wrapped<W, X>, Splat<W, TwoToThe<CountIs<Count>>>>>();
   } else if constexpr (Count::uniform) {

@@ -34,23 +34,22 @@ consteval Map map_of_rate(RateChange rate, int slot, int factor) {
   return map;
 }
 
-// Whether a chain leaves an axis alone, down to a stage whose kernel could skip positions along it.
-template <class Node, int Axis>
-inline constexpr bool passes_on_axis = false;
+// Whether a chain leaves a slot alone, down to a stage whose kernel could skip positions along it.
+template <class Node, int Slot>
+inline constexpr bool passes_on_slot = false;
 
 template <class Node>
 concept SkipsInKernel = chain_of<Node>.holds && Node::needs.maps > 0;
 
-template <class V, class Operand, int Axis>
-inline constexpr bool passes_on_axis<Sourced<OwnStage, V, Operand>, Axis> = SkipsInKernel<Operand>;
-template <Border B, int Padded, class V, class Operand, int Axis>
-inline constexpr bool passes_on_axis<Sourced<Padding<Fixed<B>, Padded>, V, Operand>, Axis> =
-    Padded != Axis && (passes_on_axis<Operand, Axis> || SkipsInKernel<Operand>);
-template <class Op, class V, class... Args, int Axis>
-inline constexpr bool passes_on_axis<Apply<Op, V, Args...>, Axis> =
-    chain_of<Apply<Op, V, Args...>>.holds &&
-    chain_of<Apply<Op, V, Args...>>.from_memory.on[Apply<Op, V, Args...>::needs.rank - 1 - Axis] == AxisMap{} &&
-    (passes_on_axis<Args, Axis> || ...);
+template <class V, class Operand, int Slot>
+inline constexpr bool passes_on_slot<Sourced<OwnStage, V, Operand>, Slot> = SkipsInKernel<Operand>;
+template <Border B, int Axis, class V, class Operand, int Slot>
+inline constexpr bool passes_on_slot<Sourced<Padding<Fixed<B>, Axis>, V, Operand>, Slot> =
+    Operand::needs.rank - 1 - Axis != Slot && (passes_on_slot<Operand, Slot> || SkipsInKernel<Operand>);
+template <class Op, class V, class... Args, int Slot>
+inline constexpr bool passes_on_slot<Apply<Op, V, Args...>, Slot> =
+    chain_of<Apply<Op, V, Args...>>.holds && chain_of<Apply<Op, V, Args...>>.from_memory.on[Slot] == AxisMap{} &&
+    (passes_on_slot<Args, Slot> || ...);
 
 template <RateChange R, int Axis, class Node, auto Factor>
 WEFT_FUSED auto resampled(const Node& node, Constant<Factor> factor);
@@ -67,7 +66,7 @@ WEFT_FUSED auto resampled(const Node& node, Constant<Factor> /*factor*/) {
   constexpr bool fits = Factor >= 1 && Big(+Factor) < most_reach;
   constexpr Map map = map_of_rate(R, Node::needs.rank - 1 - Axis, fits ? static_cast<int>(Factor) : 1);
   constexpr Chain of_a_stage = {!OneOf<typename Node::Value, WholeComplex, ComplexDouble>, 1, !ComplexNode<Node>};
-  if constexpr (R == RateChange::Lower && passes_on_axis<Node, Axis>) {
+  if constexpr (R == RateChange::Lower && passes_on_slot<Node, Node::needs.rank - 1 - Axis>) {
     return DecimateStage<Axis, Factor>()(node);
   } else if constexpr (fits && takes_map(chain_of<Node>, map, 1)) {
     return mapped<map>(node);
