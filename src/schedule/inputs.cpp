@@ -76,7 +76,7 @@ class Connection {
  public:
   Connection(StageList& list, Stage& stage) : list_(list), stage_(stage) {}
 
-  void connect_pass(const Pass& pass) {
+  void connect_pass(Pass& pass) {
     const int ports = pass.outputs + pass.operand_count;
     stage_.cursors = ports + pass.reads.count;
     const bool has_loops = std::ranges::any_of(operands_of(pass), [](const Port& port) { return port.loop.axes > 0; });
@@ -90,6 +90,7 @@ class Connection {
       if (port.loop.axes > 0 && serves(port) && try_loop(pass, port, looped)) {
         end_ = looped.end;
       } else {
+        if (port.loop.axes > 0) copy_if_only_loop(pass);
         add_read(port, {.takes_pixels = port.access == Access::Pixels}, static_cast<int>(&port - pass.ports));
       }
     }
@@ -292,7 +293,7 @@ void StageList::connect(Stage& stage) {
   stage.tracks = take<Track>(stage.box.rank);
   stage.keeping = Keeping::OnDemand;
   Connection connection(*this, stage);
-  stage.pass() != nullptr ? connection.connect_pass(*stage.pass()) : connection.connect_source();
+  stage.pass() != nullptr ? connection.connect_pass(static_cast<Pass&>(*stage.source)) : connection.connect_source();
 }
 
 }  // namespace weft::detail::runtime

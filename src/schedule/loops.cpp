@@ -179,4 +179,11 @@ bool try_loop(const Pass& pass, const Port& port, PortInputs& inputs) {
   return LoopChooser(pass, inputs).try_loop(port, around);
 }
 
+void copy_if_only_loop(Pass& pass) {
+  if (!pass.has_destinations || pass.lane == LaneType::Other || pass.kernel == nullptr) return;
+  pass.kernel = nullptr;
+  pass.lane = pass.operands[0].source->lane;
+  for (Port& each : std::span(pass.operands + 1, pass.operands[0].loop.ports)) each.access = Access::Shared;
+}
+
 }  // namespace weft::detail::runtime

@@ -17,4 +17,7 @@ struct PortInputs {
 // Chooses between a loop and a stage for the reduction at a port. If it is a loop, adds the inputs of its body.
 bool try_loop(const Pass& pass, const Port& port, PortInputs& inputs);
 
+// For a pass whose reduction is a stage after all. If that is all there is to it, it needs no kernel.
+void copy_if_only_loop(Pass& pass);
+
 }  // namespace weft::detail::runtime

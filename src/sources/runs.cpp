@@ -10,12 +10,13 @@ constexpr Index parts = 4;
 constexpr Index most_terms = 7;
 constexpr Index longest = Index{1} << 24;
 
-// Position p combines `terms` positions of the first operand, `spacing` apart. Sums cannot overlap as extremes can, so
-// `rest` positions of the second operand follow those, `step` apart.
+// Position p combines `terms` positions of the first operand, `spacing` apart. What those leave out is in `rest`
+// positions of the second operand, `step` apart from `rest_at` on.
 struct RunSettings {
   Index count;  // of all the elements
   Index spacing;
   Index step;
+  Index rest_at;
   i32 terms;
   i16 rest;
   Reduction reduction;
@@ -26,8 +27,7 @@ Reach reach(const Stage& stage, int operand, int slot) {
   if (slot != stage.own_slot()) return Reach::same_position();
   const auto run = settings_of<RunSettings>(*stage.source);
   if (operand == 0) return {.high = (run.terms - 1) * run.spacing, .terms = run.terms};
-  return {
-      .low = run.terms * run.spacing, .high = run.terms * run.spacing + (run.rest - 1) * run.step, .terms = run.rest};
+  return {.low = run.rest_at, .high = run.rest_at + (run.rest - 1) * run.step, .terms = run.rest};
 }
 
 void compute(const Piece& piece) {
@@ -54,6 +54,9 @@ constinit const SourceKind seen_kind = {};
 
 Index work_of_runs(Index count) { return count <= most_terms ? count : parts + work_of_runs(divide_up(count, parts)); }
 
+// The least that is at least so much.
+Index power_of_parts(Index least) { return least <= 1 ? 1 : parts * power_of_parts(divide_up(least, parts)); }
+
 struct RunMaker {
   Stage& reader;
   StageList& list;
@@ -65,16 +68,18 @@ struct RunMaker {
 
   [[nodiscard]] Port runs_of(Index count) const {
     const bool adds = reduction == Reduction::Sum;
-    const Index apart = count <= most_terms ? 1 : count / parts;
-    const Index terms = count <= most_terms ? count : parts;
-    const Index each = adds ? apart : count - (terms - 1) * apart;
-    const Index rest = adds ? count - terms * apart : 0;
+    // Sums cannot overlap, so single elements are left over. Extremes end with one more run, which leaves them free to
+    // take runs of a power of two, and so aligned loads.
+    const Index each = count <= most_terms ? 1 : adds ? count / parts : power_of_parts(divide_up(count, most_terms));
+    const Index terms = adds && each > 1 ? parts : count / each;
+    const Index rest = adds ? count - terms * each : count % each != 0 ? 1 : 0;
     const Port shorter = each == 1 ? base : runs_of(each);
-    Stage& stage =
-        rest == 0 ? list.insert(runs_kind, {shorter}, &reader) : list.insert(runs_kind, {shorter, base}, &reader);
+    Stage& stage = rest == 0 ? list.insert(runs_kind, {shorter}, &reader)
+                             : list.insert(runs_kind, {shorter, adds ? base : shorter}, &reader);
     Source& source = *stage.source;
     set_kind(source, runs_kind, base.rank - 1 - slot,
-             RunSettings{count, apart * step, step, static_cast<i32>(terms), static_cast<i16>(rest), reduction, 0});
+             RunSettings{count, each * step, step, (adds ? terms * each : count - each) * step, static_cast<i32>(terms),
+                         static_cast<i16>(rest), reduction, 0});
     source.shape.length[source.axis] = length_on(base, slot) - (count - 1) * step;
     stage.traits.reads =
         each == 1 && fold_routine(Routines(0), reduction, lane, source.lane) != nullptr ? source.lane : lane;

@@ -97,6 +97,15 @@ TEST_CASE("windows of a row, by steps of 1, 2 and more") {
   });
 }
 
+TEST_CASE("long windows, on either side of each length of run") {
+  const auto sizes = each<Index>({7, 8, 17, 28, 29, 64, 112, 113, 240, 500});
+  const auto rows = given(any<i16, 1>(), sizes).briefly().also_on({{500}, {3000}});
+  check_values<i16>(rows, [](auto x, auto size) { return reduce_min(windows(x, size), axis<1>, drop); });
+  check_values<i32>(rows, [](auto x, auto size) { return sum(windows(x, size), axis<1>, drop); });
+  check_values<u8>(given(any<u8>(), sizes).briefly().also_on({{130, 70}, {520, 3}}),
+                   [](auto x, auto size) { return reduce_max(windows(x, size, 1, axis<0>), axis<2>, drop); });
+}
+
 TEST_CASE("windows along two axes") {
   const std::vector<Dims> images = {{4, 130}, {6, 112}, {7, 69}, {40, 300}};
   const auto squares_of = [&](const auto& x) {

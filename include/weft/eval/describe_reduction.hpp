@@ -45,7 +45,7 @@ inline Port& add_source(Port& port, Vacancies& next) {
     set_kind(*port->source, reduce_kind, along, step);
     port = &operand;
     const Reduction earlier = last.reduction == Reduction::Mean ? Reduction::Sum : last.reduction;
-    step = {nullptr, earlier, 0, adds_reals ? LaneType::F64 : LaneType::Other, 0, {}};
+    step = {nullptr, earlier, 0, adds_reals ? LaneType::F64 : LaneType::Other, 0, 0, {}};
   }
   return *port;
 }

@@ -7,9 +7,6 @@ namespace weft::detail {
 
 enum class Reduction : u8 { Sum, Mean, Min, Max, ArgMax, Any, All };
 
-// What a reduction along an axis adds up.
-enum class Summed : u8 { Not, Rows, Columns };
-
 // Of a reduction along one axis.
 struct ReduceSettings {
   // Null, or the operand's kernel with its values added to a double for each row along the last axis.
