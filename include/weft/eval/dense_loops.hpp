@@ -10,10 +10,8 @@
 namespace weft::detail::inline WEFT_ISA {
 
 // In elements taken. On x86 the library has the running CPU's registers, so it repays its set-up sooner the narrower
-// these are. It sets a filter up more slowly than a reduction.
-inline constexpr Index most_dense_reduced =
-    simd::on_x86 ? 4 * simd::register_bytes * simd::register_bytes : most_looped_elements;
-inline constexpr Index most_dense_filtered = simd::on_x86 ? 256 * simd::register_bytes : most_looped_elements;
+// these are.
+inline constexpr Index most_dense_looped = simd::on_x86 ? 256 * simd::register_bytes : most_looped_elements;
 
 // The ways in which a kernel moves: along its row, down its rows, and with the index at each depth.
 inline constexpr int way_along = 0;
@@ -182,7 +180,7 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     for (int i = 1; i < ports; ++i) keep_apart(survey.first_byte[i], survey.span[i]);
     loops_fit_ = loops_fit_ && survey.is_valid && turns <= most_looped_elements;
     if (reduces_rows<R, Axes, V, X>(survey, own, params)) return;
-    reduction_turns_ += turns;
+    turns_ += turns;
     loops_fit_ = loops_fit_ && survey.can_loop;
     WEFT_UNROLL
     for (int i = 0; i < ports; ++i) must_loop_[own + i] = survey.is_reduction[i];
@@ -195,12 +193,12 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     const Leaf<T, Rank>& windows = item<0>(node.operand.args);
     const Leaf<T, 1>& taps = item<1>(node.operand.args);
     constexpr Index size = sizeof(T);
-    const Index count = smaller(taps.shape[0], most_dense_filtered + 1);
+    const Index count = smaller(taps.shape[0], most_dense_looped + 1);
     const Index length = windows.shape[Rank - 2];
     const Index rows = Rank == 3 ? windows.shape[0] : 1;
     const Index row_bytes = rows == 1 ? 0 : windows.strides[0] * size;
     const Index tap_bytes = windows.strides[Rank - 1] * size;
-    loops_fit_ = loops_fit_ && length > 1 && rows > 0 && count <= most_dense_filtered && row_bytes >= 0 &&
+    loops_fit_ = loops_fit_ && length > 1 && rows > 0 && count <= most_dense_looped && row_bytes >= 0 &&
                  tap_bytes >= 0 && windows.strides[Rank - 2] == 1 && taps.strides[0] == 1 && windows.rigid_axes == 0;
     const int own = port_;
     results<Rank - 1>(rows, length);
@@ -218,11 +216,11 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
       loops_fit_ = loops_fit_ && steps_[own].at[1] <= highest<i32>;
     }
     must_loop_[own] = true;
-    filter_turns_ += count;
+    turns_ += count;
   }
 
   [[nodiscard]] WEFT_FUSED bool fits() const { return loops_fit_ && Base::fits(); }
-  [[nodiscard]] WEFT_FUSED bool runs_loops() const { return reduction_turns_ + filter_turns_ > 0; }
+  [[nodiscard]] WEFT_FUSED bool runs_loops() const { return turns_ > 0; }
 
   // Whether the variant has the loops, and they are short enough for so many results.
   [[nodiscard]] WEFT_FUSED bool suits(const Variant& variant, Index results) const {
@@ -231,7 +229,7 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     for (int port = 0; port + 1 < Root::needs.ports; ++port)
       has_loops = has_loops && (!must_loop_[port] || variant.uses[port + 1].access != Access::Shared);
     return has_loops && (variant.takes_broadcasts || !Base::has_steps_of_zero()) &&
-           results * reduction_turns_ <= most_dense_reduced && results * filter_turns_ <= most_dense_filtered;
+           results * turns_ <= most_dense_looped;
   }
 
  private:
@@ -257,7 +255,7 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
       const Index count = steps_[own].at[0];
       const Index rows = survey.lengths[Axes.drops ? way_along : way_down];
       if (kernel == nullptr || !fits() || !survey.is_adjacent_in_first_loop || count <= partial_sums ||
-          rows > RowResults::most - results_used_ || rows * count > most_dense_reduced)
+          rows > RowResults::most - results_used_ || rows * count > most_dense_looped)
         return false;
       double* const totals = results_.values + results_used_;
       results_used_ += rows;
@@ -284,8 +282,7 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
   Index results_used_ = 0;
   int port_ = 0;
   bool loops_fit_ = true;
-  Index reduction_turns_ = 0;
-  Index filter_turns_ = 0;
+  Index turns_ = 0;
   bool must_loop_[Root::needs.ports] = {};
 };
 
