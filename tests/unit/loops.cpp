@@ -26,6 +26,7 @@ TEST_CASE("integer sums and means over the first axis") {
   check<i64>(long_columns(any<i16>()), [](auto x) { return sum(x * x, axis<0>); });
   check<u8>(given(any<u8>(), each({0, 3, 300, -70000})).briefly().also_on(first_axes),
             [](auto x, auto k) { return sum(x * k, axis<0>, drop) >> 8_c; });
+  check<i32>(short_rows(any<i16>()), [](auto x) { return sum(x, axis<1>, drop); });
   check<double>(long_columns(any<u16>()), [](auto x) { return mean(x, axis<0>); });
   check<double>(long_columns(any<i32>()), [](auto x) { return mean(x, axis<0>); });
 }
@@ -43,6 +44,7 @@ TEST_CASE("extremes pass NaN on, and the first of equals wins") {
   check<float>(long_columns(any<float>()), [](auto x) { return reduce_max(x, axis<0>, drop); });
   check<double>(short_rows(any<double>()), [](auto x) { return reduce_min(x, axis<1>, drop); });
   check<i8>(short_rows(any<i8>()), [](auto x) { return reduce_max(x, axis<1>, drop); });
+  check<i32>(short_rows(any<float>()), [](auto x) { return argmax(x, axis<1>, drop); });
   check<i32>(long_columns(any<float>()), [](auto x) { return argmax(x, axis<0>); });
   check<i32>(long_columns(any<double>()), [](auto x) { return argmin(x, axis<0>); });
   check<i16>(long_columns(between<u8>(0, 3)), [](auto x) { return argmin(x, axis<0>); });

@@ -71,6 +71,12 @@ WEFT_FUSED Index count_of_axis(const auto& at, int axis) {
   return at.in_row().row.loops[Site.port].at[Site.depth + axis];
 }
 
+// The type of the elements that a plan only loads, or void.
+template <class Plan>
+struct OnlyLoaded : std::type_identity<void> {};
+template <class L, int At, class T>
+struct OnlyLoaded<Load<L, Input<At, T>, T>> : std::type_identity<T> {};
+
 // The first axis is the innermost. No count is 0.
 template <LoopSite Site, class Folding, class Body>
 struct Fold {
@@ -84,6 +90,13 @@ struct Fold {
 
   template <int N>
   WEFT_LEVEL simd::Pack<Lane, N> eval(const auto& at) const {
+    if constexpr (may_take_pairs) {
+      if (lies_in_pairs(at)) {
+        Totals<N> totals;
+        take<Site.axes - 2, N, true>(totals, at);
+        return totals.result;
+      }
+    }
     if constexpr (Site.has_partial_sums) {
       return in_partial_sums<N>(at);
     } else {
@@ -105,21 +118,43 @@ struct Fold {
   template <int N>
   using Totals = typename Folding::template Totals<N>;
 
+  // A last axis of two adjacent elements, as in stereo frames and 2 x 2 pools, is loaded once and split in registers.
+  using Element = typename OnlyLoaded<Body>::type;
+  static constexpr bool may_take_pairs =
+      Site.ends_with_last_axis && !std::is_void_v<Element> && (Site.axes == 1 || !Folding::takes_axes_apart);
+
+  WEFT_FUSED static bool lies_in_pairs(const auto& at) {
+    const auto& row = at.in_row().row;
+    return row.moves[Site.port + 1] == 2 * sizeof(Element) && count_of_axis<Site>(at, Site.axes - 1) == 2 &&
+           row.loops[Site.port + 1].at[Site.depth + Site.axes - 1] == sizeof(Element);
+  }
+
+  template <int Axis, int N, bool InPairs = false>
+    requires(Axis < 0)
+  WEFT_LEVEL void take(Totals<N>& totals, const auto& at) const {
+    if constexpr (InPairs) {
+      const auto pairs = at.template address<Element, Site.port + 1, 1>().elements.template pairs<N>();
+      totals.take(simd::of_each_pair<typename Body::Lane, 0>(pairs));
+      totals.take(simd::of_each_pair<typename Body::Lane, 1>(pairs));
+    } else {
+      totals.take(body.template eval<N>(at));
+    }
+  }
+
   // Indices first, first + stride, ... of an axis.
-  template <int Axis, int N, class Outer>
+  template <int Axis, int N, bool InPairs = false, class Outer>
+    requires(Axis >= 0)
   WEFT_LEVEL void take(Totals<N>& totals, const Outer& outer, Index first = 0, Index stride = 1) const {
     LoopPlace<Site, Outer> at(outer);
     at.template advance<Site.depth + Axis>(first);
     Index left = count_of_axis<Site>(outer, Axis) - first;
     do {
-      if constexpr (Axis == 0) {
-        totals.take(body.template eval<N>(at));
-      } else if constexpr (Folding::takes_axes_apart) {
+      if constexpr (Axis > 0 && Folding::takes_axes_apart) {
         Totals<N> inner;
         take<Axis - 1, N>(inner, at);
         totals.take(inner.result);
       } else {
-        take<Axis - 1, N>(totals, at);
+        take<Axis - 1, N, InPairs>(totals, at);
       }
       at.template advance<Site.depth + Axis>(stride);
     } while (Site.has_partial_sums ? (left -= stride) > 0 : --left != 0);

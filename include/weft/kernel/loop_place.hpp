@@ -40,6 +40,12 @@ struct StepOfRow {
     }
   }
 
+  // Where each element is followed by another of the same result.
+  template <int N>
+  [[nodiscard]] WEFT_FUSED simd::Pack<T, 2 * N> pairs() const {
+    return simd::load<T, 2 * N>(within_first<u128>(2 * count));
+  }
+
  private:
   template <class Bits>
   [[nodiscard]] WEFT_FUSED auto within_first(Index elements) const {

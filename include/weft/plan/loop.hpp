@@ -13,6 +13,7 @@ struct LoopSite {
   int depth;       // of its first axis
   int axes;
   u32 likely_repeated;  // a bit for each of the body's ports
+  bool ends_with_last_axis;
   bool has_partial_sums;
   bool is_filter;  // its body's ports are adjacent samples and one tap, and it always loops
 };
@@ -182,6 +183,7 @@ struct BindReduction {
                                     around.depth,
                                     Axes.count(),
                                     below_rank<X, Axes.rank>,
+                                    Axes.has_slot(0),
                                     Node::loops_over_partial_sums,
                                     S == Spelling::Correlate};
   using Body = Bound<X, Context<C::tier, InLoop<around.depth + Axes.count(), Axes>>, port + 1, param>;

@@ -5,6 +5,18 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
+// Element K of each pair, in lanes of To.
+template <class To, int K, class T, int N>
+WEFT_FUSED Pack<To, N / 2> of_each_pair(const Pack<T, N>& pairs) {
+  return convert<To>(generate<N / 2>([&](int i) WEFT_FUSED_LAMBDA {
+    if constexpr (sizeof(T) >= 4) {
+      return K == 0 ? unzip_even(pairs[2 * i], pairs[2 * i + 1]) : unzip_odd(pairs[2 * i], pairs[2 * i + 1]);
+    } else {
+      return as<Wider<T>>(field<T, K>(as<Wider<T>>(pairs[i])));
+    }
+  }));
+}
+
 // Elements 0, 2, ..., 2N - 2, in lanes of To. The last load starts one element early, and keeps the odd ones.
 template <class To, int N, class Address>
 WEFT_FUSED Pack<To, N> load_every_other(Address from) {
