@@ -385,6 +385,25 @@ TEST_CASE("channels are repeated and thinned out from whole pixels") {
   }
 }
 
+TEST_CASE("outputs share the steps on a plain operand only if it is the same") {
+  Tensor<u8> a(200);
+  Tensor<u8> b(200);
+  Tensor<u8> coarse(100);
+  a = index<0>();
+  b = 7;
+  coarse = index<0>();
+  Tensor<i16> sums(200);
+  Tensor<i16> differences(200);
+  for (const Tensor<u8>* second : {&a, &b}) {
+    auto fine = repeat(coarse, 2_c);
+    assign(tie(sums, differences), tuple((a - 16_c) * 3_c + fine, (*second - 16_c) * 3_c - fine));
+    for (Index i = 0; i < 200; ++i) {
+      REQUIRE(sums(i) == (i - 16) * 3 + i / 2);
+      REQUIRE(differences(i) == ((*second)(i)-16) * 3 - i / 2);
+    }
+  }
+}
+
 TEST_CASE("two channels of int16 saturate as they are interleaved") {
   constexpr float inputs[] = {NAN, INFINITY, -INFINITY, 3e9f, -3e9f, 32767.5f, -32768.6f, 2.5f, -3.5f};
   constexpr i16 rounded[] = {0, 32767, -32768, 32767, -32768, 32767, -32768, 2, -4};

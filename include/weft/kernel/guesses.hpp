@@ -85,6 +85,30 @@ struct Repeatables<Apply<Op, V, Args...>, AtPort, AtParam> {
   using type = decltype(all(std::index_sequence_for<Args...>()));
 };
 
+// Several outputs of a kernel with Reads often share some steps on one plain operand, as colours share their luma.
+template <class Node, class Purpose>
+concept SharesPlainSteps = Node::needs.maps > 0 && Purpose::outputs > 1 && Purpose::unlisted_outputs == 0;
+
+template <class Node, int AtPort, int AtParam>
+struct PlainSteps : std::type_identity<List<>> {};
+template <class Op, class V, class... Args, int AtPort, int AtParam>
+  requires(!Maps<Op>)
+struct PlainSteps<Apply<Op, V, Args...>, AtPort, AtParam> {
+  using Own = Apply<Op, V, Args...>;
+
+  template <std::size_t... I>
+  static consteval auto all(std::index_sequence<I...> /*args*/) {
+    if constexpr (Own::needs.ports == 1 && Own::needs.maps == 0) {
+      return RepeatableIf<(chain_of<Own>.cost > 2), Own, AtPort, AtParam>{};
+    } else {
+      return (typename PlainSteps<Args, AtPort + needs_before<Args...>(I).ports,
+                                  AtParam + needs_before<Args...>(I).params>::type{} +
+              ...);
+    }
+  }
+  using type = decltype(all(std::index_sequence_for<Args...>()));
+};
+
 // Guesses that repeatable parts of one type have the operands and scalars of the first. Their terms are then equal, and
 // the compiler computes them once.
 template <class Node, class Purpose>
@@ -129,7 +153,9 @@ class EqualParts {
   }
 
  public:
-  WEFT_LOCAL static constexpr Numbers numbers = renumbered(RepeatablesIn<Node, first, 0>{});
+  WEFT_LOCAL static constexpr Numbers numbers = renumbered(
+      RepeatablesIn<Node, first, 0>{} +
+      typename PlainSteps<std::conditional_t<SharesPlainSteps<Node, Purpose>, Node, void>, first, 0>::type{});
 
   WEFT_FUSED static bool have_equal_params(const Param* params) {
     return [params]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
@@ -158,7 +184,7 @@ consteval int guesses_for() {
       if (SharedChannels<Node, Purpose>::leader(Purpose::unlisted_outputs + port) >= 0) guesses = shared_pixels;
     }
   }
-  if constexpr (repeatables(Node::needs) > 1) {
+  if constexpr (repeatables(Node::needs) > 1 || SharesPlainSteps<Node, Purpose>) {
     if (EqualParts<Node, Purpose>::numbers.differ) guesses |= equal_parts;
   }
   return guesses;
