@@ -122,6 +122,8 @@ class LoopChooser {
   [[nodiscard]] Index untiled_row(std::span<const Input> inputs) const {
     Index longest = 0;
     for (int slot = 0; slot < pass_.shape.rank; ++slot) {
+      // A launch follows its destination, so the inputs of a reversed one run backward.
+      if (pass_.has_destinations && pass_.ports[0].strides[pass_.shape.rank - 1 - slot] < 0) continue;
       if (std::ranges::all_of(inputs, [slot](const Input& input) { return lies_along(input, slot); }))
         longest = std::max(longest, pass_.shape.length[pass_.shape.rank - 1 - slot]);
     }
