@@ -150,9 +150,10 @@ WEFT_FUSED V zip_in_squares(V a, V b, std::integer_sequence<int, I...> /*lanes*/
   return __builtin_shufflevector(a, b, (I / side * side + (I % side + Half * side) / 2 + I % 2 * count)...);
 }
 
-// Transposes one square, or two that lie side by side in the destination.
+// Transposes one square, or two that lie side by side in the destination, and keeps so many of their rows.
 template <class T, int Squares>
-WEFT_FUSED void transpose_squares(std::byte* to, Index to_row_bytes, const std::byte* from, Index from_step) {
+WEFT_FUSED void transpose_squares(std::byte* to, Index to_row_bytes, const std::byte* from, Index from_step,
+                                  Index kept = square<T>) {
   constexpr int side = square<T>;
   using V = typename Strip<T, 16 * Squares>::type;
   using Piece = typename Strip<u64, 16>::type;
@@ -178,7 +179,9 @@ WEFT_FUSED void transpose_squares(std::byte* to, Index to_row_bytes, const std::
     for (int k = 0; k < side; ++k) rows[k] = next[k];
   }
   WEFT_UNROLL
-  for (int k = 0; k < side; ++k) put(to + k * to_row_bytes, rows[k]);
+  for (int k = 0; k < side; ++k) {
+    if (k < kept) put(to + k * to_row_bytes, rows[k]);
+  }
 }
 
 // The source's neighbours lie in neighbouring rows. Both sides have at least the squares' length.
@@ -202,6 +205,22 @@ void transpose(Cursor to, Cursor from, Index length, Index rows) {
   }
 }
 
+// A square reaches over fewer than this many pixels after the last of its own.
+inline constexpr Index pixels_reached = 4;
+
+// For adjacent pixels of more than four channels, but too few for a square. The last go one element at a time.
+template <class T, int Squares>
+void transpose_pixels(const Cursor& to, const Cursor& from, Index length, Index channels) {
+  cover(length - pixels_reached, square<T> * Squares, [&](Index i) WEFT_FUSED_LAMBDA {
+    transpose_squares<T, Squares>(to.data + i * size_of<T>, to.row_bytes, from.data + i * from.step, from.step,
+                                  channels);
+  });
+  for (Index i = length - pixels_reached; i < length; ++i) {
+    for (Index k = 0; k < channels; ++k)
+      put(to.data + k * to.row_bytes + i * size_of<T>, get<T>(from.data + i * from.step + k * size_of<T>));
+  }
+}
+
 // One element to a row, for rows of at least 8 bytes.
 template <class T>
 void fill(const Cursor& to, const Cursor& from, Index length, Index rows) {
@@ -218,6 +237,7 @@ void fill(const Cursor& to, const Cursor& from, Index length, Index rows) {
 template <class T>
 bool copy_by_shuffles(const Cursor& to, const Cursor& from, Index length, Index rows) {
   constexpr Index size = size_of<T>;
+  constexpr int most = register_bytes > 16 ? 2 : 1;  // squares at once
   if (to.step != size) {
     if constexpr (simd::has_masked_moves) {
       if (from.step == size && length >= lanes<T> &&
@@ -248,8 +268,10 @@ bool copy_by_shuffles(const Cursor& to, const Cursor& from, Index length, Index 
   } else if ((from.step == 2 * size || from.step == 3 * size || from.step == 4 * size) && length > lanes<T>) {
     (from.step == 2 * size ? pick<T, 2> : from.step == 3 * size ? pick<T, 3> : pick<T, 4>)(to, from, length, rows);
   } else if (crossed && rows >= square<T> && length >= square<T>) {
-    constexpr int most = register_bytes > 16 ? 2 : 1;
     (length >= most * square<T> ? transpose<T, most> : transpose<T, 1>)(to, from, length, rows);
+  } else if constexpr (size <= 2) {
+    if (!crossed || rows <= 4 || from.step != rows * size || length < most * square<T> + pixels_reached) return false;
+    transpose_pixels<T, most>(to, from, length, rows);
   } else {
     return false;
   }

@@ -7,8 +7,8 @@ namespace {
 const std::vector<Dims> first_axes = {{1, 64},   {2, 64},   {3, 65},   {4, 56},   {5, 130}, {33, 70},
                                       {128, 64}, {129, 64}, {258, 65}, {500, 70}, {7, 1100}};
 const std::vector<Dims> middle_axes = {{2, 1, 70}, {3, 4, 65}, {2, 200, 33}, {40, 9, 3}};
-const std::vector<Dims> last_axes = {{70, 1},  {70, 2},  {130, 3}, {65, 4}, {1100, 3},
-                                     {66, 32}, {66, 33}, {8, 128}, {3, 500}};
+const std::vector<Dims> last_axes = {{70, 1},  {70, 2},   {130, 3}, {65, 4},  {300, 5}, {70, 7},
+                                     {37, 15}, {1100, 3}, {66, 32}, {66, 33}, {8, 128}, {3, 500}};
 
 template <class T>
 auto long_columns(const T& operand) {
