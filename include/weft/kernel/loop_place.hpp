@@ -126,7 +126,7 @@ class LoopPlace<Site, Outer, Outermost, std::integer_sequence<int, I...>> {
   }
   template <class T, auto At, int Count>
   [[nodiscard]] WEFT_FUSED auto address() const {
-    const std::byte* const at = at_[At - first];
+    const std::intptr_t at = at_[At - first];
     if constexpr (std::same_as<T, LoopStart>) {
       return at;
     } else if constexpr (Site.is_filter) {
@@ -139,19 +139,21 @@ class LoopPlace<Site, Outer, Outermost, std::integer_sequence<int, I...>> {
 
  private:
   template <int At>
-  WEFT_FUSED static const std::byte* start(const Outer& outer) {
+  WEFT_FUSED static std::intptr_t start(const Outer& outer) {
     if constexpr (!is_looped<At>) {
-      return nullptr;
+      return 0;
     } else if constexpr (Outermost) {
       const auto& place = outer.in_row();
-      return place.row.start[At] + (Site.is_filter && At > first ? 0 : place.position * place.row.moves[At]);
+      return reinterpret_cast<std::intptr_t>(place.row.start[At]) +
+             (Site.is_filter && At > first ? 0 : place.position * place.row.moves[At]);
     } else {
       return outer.template address<LoopStart, At, 1>();
     }
   }
 
   const Outer& outer_;
-  const std::byte* at_[sizeof...(I)];
+  // Numbers, since they pass the end after the last turn, and an inner loop's own cursor is null.
+  std::intptr_t at_[sizeof...(I)];
 };
 
 }  // namespace weft::detail::inline WEFT_ISA
