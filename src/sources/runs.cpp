@@ -32,7 +32,7 @@ Reach reach(const Stage& stage, int operand, int slot) {
 
 void compute(const Piece& piece) {
   const auto run = settings_of<RunSettings>(piece.source);
-  const auto count = static_cast<std::size_t>(run.terms + run.rest);
+  const auto count = static_cast<std::size_t>(Index{run.terms} + run.rest);
   Region regions[1 + most_terms];
   std::copy_n(piece.outputs, 1 + count, regions);
   Nest nest(piece.box, {regions, 1 + count});
