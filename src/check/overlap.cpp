@@ -15,8 +15,8 @@ class StrideSums {
   void add(Index stride, Index most) {
     if (stride == 0 || most == 0) return;
     int k = count_++;
-    for (; k > 0 && terms_[k - 1].stride > stride; --k) terms_[k] = terms_[k - 1];
-    terms_[k] = {stride, most, 0, 0};
+    for (; k > 0 && progressions_[k - 1].stride > stride; --k) progressions_[k] = progressions_[k - 1];
+    progressions_[k] = {stride, most, 0, 0};
   }
 
   // True also if the search runs out of patience.
@@ -25,32 +25,33 @@ class StrideSums {
     Index reach = 0;
     Index divisor = 0;
     for (int k = 0; k < count_; ++k) {
-      terms_[k].reach = reach += terms_[k].stride * terms_[k].most;
-      terms_[k].divisor = divisor = k == 0 ? 0 : std::gcd(divisor, terms_[k].stride);
+      progressions_[k].reach = reach += progressions_[k].stride * progressions_[k].most;
+      progressions_[k].divisor = divisor = k == 0 ? 0 : std::gcd(divisor, progressions_[k].stride);
     }
     return search(count_ - 1, target);
   }
 
  private:
-  struct Term {
+  struct Progression {
     Index stride;
     Index most;
-    Index reach;    // the largest sum of this term and the smaller ones
-    Index divisor;  // of the same terms, but for the smallest
+    Index reach;    // the largest sum of this progression and the smaller ones
+    Index divisor;  // of the same progressions, but for the smallest
   };
 
-  // A term whose stride a smaller one can make up only extends that one.
+  // A progression whose stride a smaller one can make up only extends that one.
   void merge() {
     int kept = 0;
     for (int k = 0; k < count_; ++k) {
-      const Term term = terms_[k];
-      Term* const host = std::find_if(terms_, terms_ + kept, [&term](const Term& smaller) {
-        return term.stride % smaller.stride == 0 && term.stride / smaller.stride <= smaller.most + 1;
-      });
-      if (host == terms_ + kept) {
-        terms_[kept++] = term;
+      const Progression progression = progressions_[k];
+      Progression* const host =
+          std::find_if(progressions_, progressions_ + kept, [&progression](const Progression& smaller) {
+            return progression.stride % smaller.stride == 0 && progression.stride / smaller.stride <= smaller.most + 1;
+          });
+      if (host == progressions_ + kept) {
+        progressions_[kept++] = progression;
       } else {
-        host->most += term.stride / host->stride * term.most;
+        host->most += progression.stride / host->stride * progression.most;
       }
     }
     count_ = kept;
@@ -58,18 +59,20 @@ class StrideSums {
 
   bool search(int k, Index target) {
     if (k < 0) return target == 0;
-    const Term& term = terms_[k];
-    if (target < 0 || target > term.reach) return false;
-    if (k == 0) return target % term.stride == 0;
-    if (target % term.divisor > terms_[0].reach || target % std::gcd(term.divisor, terms_[0].stride) != 0) return false;
-    const Index least = std::max<Index>(divide_up(target - terms_[k - 1].reach, term.stride), 0);
-    for (Index times = std::min(term.most, target / term.stride); times >= least; --times) {
-      if (--patience_ < 0 || search(k - 1, target - times * term.stride)) return true;
+    const Progression& progression = progressions_[k];
+    if (target < 0 || target > progression.reach) return false;
+    if (k == 0) return target % progression.stride == 0;
+    if (target % progression.divisor > progressions_[0].reach ||
+        target % std::gcd(progression.divisor, progressions_[0].stride) != 0)
+      return false;
+    const Index least = std::max<Index>(divide_up(target - progressions_[k - 1].reach, progression.stride), 0);
+    for (Index times = std::min(progression.most, target / progression.stride); times >= least; --times) {
+      if (--patience_ < 0 || search(k - 1, target - times * progression.stride)) return true;
     }
     return false;
   }
 
-  Term terms_[2 * max_rank + 1];
+  Progression progressions_[2 * max_rank + 1];
   int count_ = 0;
   int patience_ = 1 << 14;
 };

@@ -32,7 +32,7 @@ struct Extent {
 };
 
 // One port's tile, and what an input's holds now.
-struct Tile {
+struct Staging {
   std::byte* data;
   Index row_bytes;
   std::byte* origin;
@@ -77,7 +77,7 @@ class Tiler {
     // The kernel reads a whole step of a shorter row.
     if (whole_.columns < least_columns_) std::memset(next, 0, static_cast<std::size_t>(bytes));
 
-    tiles_ = WEFT_STACK_ARRAY(Tile, regions_.size());
+    tiles_ = WEFT_STACK_ARRAY(Staging, regions_.size());
     for (std::size_t i = 0; i < regions_.size(); next += tile_bytes(i++)) {
       tiles_[i] = {next, rows_differ(i) ? row_bytes(i) : 0, nullptr, {}};
     }
@@ -248,7 +248,7 @@ class Tiler {
 
   void run_tile(Extent start, Extent size) {
     for (std::size_t i = 0; i < regions_.size(); ++i) {
-      Tile& tile = tiles_[i];
+      Staging& tile = tiles_[i];
       std::byte* const data = address(regions_[i], start);
       const Index step = is_position(i) ? positions_in_memory : regions_[i].bytes;
       cursors_[i] = is_direct(i) ? cursor_at(i, data, start.columns)
@@ -323,7 +323,7 @@ class Tiler {
   const Region* streamed_ = nullptr;  // if there is one, only streamed outputs are staged
   bool only_repeats_ = false;         // whether every staged operand is the same in each tile
   Extent tile_{};
-  Tile* tiles_ = nullptr;
+  Staging* tiles_ = nullptr;
 };
 
 }  // namespace

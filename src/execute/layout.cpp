@@ -113,6 +113,9 @@ Layout::Layout(const Launch& launch, Region* regions, CursorUse* each)
     : nest((find_uses(launch, regions, each), nest_for(launch, regions, each))), uses(each) {
   const Pass& pass = launch.pass;
   const std::size_t count = nest.regions.size();
+  for (std::size_t i = 0; i < count && pass.shape.rank == 1; ++i) {
+    if (uses[i].access == Access::Position && regions[i].stride[0] < 0) nest.reverse_loop(0);
+  }
   const bool is_pinned = std::any_of(uses, uses + count, [](const CursorUse& use) { return use.reach != nullptr; });
   if (std::any_of(uses, uses + count, [](const CursorUse& use) { return use.access == Access::Looped; })) {
     choose_lanes(launch, nest, uses, is_pinned);

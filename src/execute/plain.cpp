@@ -1,8 +1,10 @@
 // Runs an assignment whose operands all lie in memory, with no schedule.
+#include "plain.hpp"
+
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
-#include <weft/runtime/rearrange.hpp>
 
 #include "../routines/routines.hpp"
 
@@ -196,7 +198,27 @@ template <int Slots>
   return true;
 }
 
+template <int Slots, int Ports>
+bool run_rows(const PlainAssignment& assignment, const u8* bytes, Kernel kernel, int step, const Param* params) {
+  Loops<Slots, Ports> loops(assignment, bytes);
+  if (!loops.find() || loops[0].length < step || !std::equal(bytes, bytes + Ports, loops[0].steps)) return false;
+  for (Index outer = 0; outer < loops[2].length; ++outer) {
+    Cursor cursors[Ports];
+    for (int i = 0; i < Ports; ++i) cursors[i] = loops.cursor(i, 0, outer);
+    kernel(cursors, params, loops[0].length, loops[1].length, nullptr);
+  }
+  return true;
+}
+
 }  // namespace
+
+bool run_plain_rows(const PlainAssignment& assignment, int ports, const u8* bytes, Kernel kernel, int step,
+                    const Param* params) {
+  const auto run = assignment.slots == 2 ? (ports == 2 ? run_rows<2, 2> : run_rows<2, 3>)
+                                         : (ports == 2 ? run_rows<max_rank, 2> : run_rows<max_rank, 3>);
+  return run(assignment, bytes, kernel, step, params);
+}
+
 }  // namespace runtime
 
 bool run_rearranged(const PlainAssignment& assignment, const Rearranger& rearranger, const Param* params) noexcept {

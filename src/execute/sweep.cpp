@@ -22,7 +22,7 @@ struct Rows {
   }
 };
 
-struct Call;
+struct StageCall;
 
 // How a region follows its stage along the walk: index i of the stage is row first + i * step of what it lies in.
 struct Follower {
@@ -30,11 +30,11 @@ struct Follower {
   Index row_bytes;
   Index first;
   Index step;
-  const Rows* rows;    // or null, if every row has a place of its own
-  const Call* border;  // if not null, the rows are that one's, which are pointers
+  const Rows* rows;         // or null, if every row has a place of its own
+  const StageCall* border;  // if not null, the rows are that one's, which are pointers
 };
 
-struct Call {
+struct StageCall {
   const Stage* stage;
   Box box;  // of the strip, and all of the walk
   Rows rows;
@@ -49,7 +49,7 @@ void follow(const Follower& follower, Index index, Index& count, std::byte*& dat
   Index row = follower.first + index * follower.step;
   Index step = follower.step;
   const Follower* beneath = &follower;
-  if (const Call* const border = follower.border) {
+  if (const StageCall* const border = follower.border) {
     const Stage& stage = *border->stage;
     const Run run = stage.kind().run_at(*stage.source, stage.box[stage.walk].begin + row, step);
     beneath = &border->followers[1];
@@ -68,7 +68,7 @@ void follow(const Follower& follower, Index index, Index& count, std::byte*& dat
 
 class SweepRunner {
  public:
-  SweepRunner(const Program& program, const Stage& root, const SweepMemory& memory, std::span<Call> calls)
+  SweepRunner(const Program& program, const Stage& root, const SweepMemory& memory, std::span<StageCall> calls)
       : program_(program),
         root_(root),
         sweep_(*root.sweep),
@@ -96,10 +96,10 @@ class SweepRunner {
       const Index first = segment == 0 ? 0 : share(steps, segment, sweep_.segments);
       const Index last = segment + 1 == sweep_.segments ? steps : share(steps, segment + 1, sweep_.segments);
       Index step = first;
-      for (Call& call : calls_) step = std::min(step, begin_strip(call, strip, first));
+      for (StageCall& call : calls_) step = std::min(step, begin_strip(call, strip, first));
       for (bool is_first = true; step < last; ++step, is_first = false) {
         if (consumer != nullptr && consumer->is_decided) return;
-        for (Call& call : calls_) {
+        for (StageCall& call : calls_) {
           if (call.is_idle) continue;
           if (call.stage->walk >= 0) {
             advance(call, step);
@@ -112,7 +112,7 @@ class SweepRunner {
   }
 
  private:
-  [[nodiscard]] Call& call_of(const Stage& stage) const { return calls_[static_cast<std::size_t>(stage.call)]; }
+  [[nodiscard]] StageCall& call_of(const Stage& stage) const { return calls_[static_cast<std::size_t>(stage.call)]; }
 
   [[nodiscard]] static Box strip_of(const Stage& stage, const Lengths& strip) {
     Box box = stage.box;
@@ -128,11 +128,10 @@ class SweepRunner {
   }
 
   // Sets a call up for a strip, from a step on. Returns the step at which it must start.
-  Index begin_strip(Call& call, const Lengths& strip, Index first_step) {
+  Index begin_strip(StageCall& call, const Lengths& strip, Index first_step) {
     const Stage& stage = *call.stage;
     make_in_place(call.box, [&] { return strip_of(stage, strip); });
-    const bool is_empty = call.box.volume() == 0;
-    call.is_idle = is_empty || stage.keeping == Keeping::Pointers;
+    call.is_idle = call.box.volume() == 0 || stage.keeping == Keeping::Pointers;
     Index start = first_step;
     if (stage.walk >= 0) {
       const Track& track = stage.tracks[stage.walk];
@@ -145,7 +144,7 @@ class SweepRunner {
       const double ahead = falls ? static_cast<double>(last) - track.low : track.high;
       start = round_down((static_cast<double>(done) - ahead) / std::abs(track.advance));
     }
-    if (is_empty) return first_step;
+    // An idle stage too, since its readers follow its rows even where they read none.
     for (int output = 0; output < stage.outputs(); ++output) aim_output(call, output, strip);
     for (const Input& input : stage.inputs) aim_input(call, input);
     return call.is_idle ? first_step : start;
@@ -161,7 +160,7 @@ class SweepRunner {
     return buffer;
   }
 
-  void aim_output(Call& call, int output, const Lengths& strip) const {
+  void aim_output(StageCall& call, int output, const Lengths& strip) const {
     const Stage& stage = *call.stage;
     if (stage.keeping == Keeping::Pointers) return;
     Region& region = call.regions[output];
@@ -187,7 +186,7 @@ class SweepRunner {
   struct Held {
     Region region;
     Box box;
-    const Call* call;  // of a stage in this sweep
+    const StageCall* call;  // of a stage in this sweep
   };
 
   void find_held(const Input& input, Held& held) const {
@@ -208,7 +207,7 @@ class SweepRunner {
     }
   }
 
-  void aim_input(Call& call, const Input& input) const {
+  void aim_input(StageCall& call, const Input& input) const {
     const Stage& stage = *call.stage;
     Held held;
     find_held(input, held);
@@ -253,7 +252,7 @@ class SweepRunner {
   }
 
   // Makes room in a buffer for the rows up to `end`.
-  void make_room(Call& call, Index step, Index end) const {
+  void make_room(StageCall& call, Index step, Index end) const {
     const Stage& stage = *call.stage;
     Rows& rows = call.rows;
     if (rows.wraps) {
@@ -274,7 +273,7 @@ class SweepRunner {
     }
   }
 
-  static void move_rows(const Call& call, Region buffer, Index to, Index from, Index count) {
+  static void move_rows(const StageCall& call, Region buffer, Index to, Index from, Index count) {
     const Stage& stage = *call.stage;
     const Index stride = buffer.stride[stage.walk];
     Box outside = call.box;
@@ -287,7 +286,7 @@ class SweepRunner {
     });
   }
 
-  void advance(Call& call, Index step) const {
+  void advance(StageCall& call, Index step) const {
     const Stage& stage = *call.stage;
     const int walk = stage.walk;
     const Track& track = stage.tracks[walk];
@@ -318,7 +317,7 @@ class SweepRunner {
     call.box[walk] = all;
   }
 
-  void compute(const Call& call, const Box& box) const {
+  void compute(const StageCall& call, const Box& box) const {
     const Stage& stage = *call.stage;
     const std::span working(memory_.buffers + stage.working_offset, static_cast<std::size_t>(stage.working_bytes));
     stage.kind().compute({stage, *stage.source, box, call.regions, call.regions + stage.outputs(), working, routines_,
@@ -329,7 +328,7 @@ class SweepRunner {
   const Stage& root_;
   const Sweep& sweep_;
   const SweepMemory& memory_;
-  const std::span<Call> calls_;
+  const std::span<StageCall> calls_;
   const Routines routines_;
 };
 
@@ -338,10 +337,10 @@ class SweepRunner {
 void run_sweep(const Program& program, const Stage& root, int part, const SweepMemory& memory,
                const Consumer* consumer) {
   const auto count = static_cast<std::size_t>(root.call) + 1;
-  Call* const calls = WEFT_STACK_ARRAY(Call, count);
+  StageCall* const calls = WEFT_STACK_ARRAY(StageCall, count);
   for (const Stage* stage = &root; stage != nullptr; stage = stage->earlier) {
     if (stage->root != &root) continue;
-    Call& call = *new (calls + stage->call) Call;
+    StageCall& call = *new (calls + stage->call) StageCall;
     call.stage = stage;
     call.regions = WEFT_STACK_ARRAY(Region, stage->cursors);
     call.followers = WEFT_STACK_ARRAY(Follower, stage->walk < 0 ? 0 : stage->cursors);

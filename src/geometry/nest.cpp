@@ -35,6 +35,13 @@ Order memory_order(const Port& port) {
   return order;
 }
 
+static void reverse(std::span<Region> regions, int slot, Index length) {
+  for (Region& region : regions) {
+    region.data += (length - 1) * region.stride[slot];
+    region.stride[slot] = -region.stride[slot];
+  }
+}
+
 Nest::Nest(int slots, const Index* lengths, std::span<Region> all, std::size_t lead) : regions(all) {
   if (slots == 1 && lengths[0] > 1 && regions[lead].stride[0] >= 0) {
     length[depth++] = lengths[0];
@@ -45,12 +52,7 @@ Nest::Nest(int slots, const Index* lengths, std::span<Region> all, std::size_t l
   int slot_of_loop[most_loops];
   for (int place = 0; place < count; ++place) {
     const int slot = sorted[place];
-    if (regions[lead].stride[slot] < 0) {
-      for (Region& region : regions) {
-        region.data += (lengths[slot] - 1) * region.stride[slot];
-        region.stride[slot] = -region.stride[slot];
-      }
-    }
+    if (regions[lead].stride[slot] < 0) reverse(regions, slot, lengths[slot]);
     const auto continues = [&](const Region& region) {
       return region.stride[slot] == region.stride[slot_of_loop[depth - 1]] * length[depth - 1];
     };
@@ -72,6 +74,8 @@ void Nest::swap_loops(int a, int b) {
   std::swap(length[a], length[b]);
   for (Region& region : regions) std::swap(region.stride[a], region.stride[b]);
 }
+
+void Nest::reverse_loop(int loop) { reverse(regions, loop, length[loop]); }
 
 void Nest::add_innermost(Index count) {
   for (int loop = depth++; loop > 0; --loop) swap_loops(loop, loop - 1);

@@ -22,6 +22,7 @@ struct Nest {
       : Nest(box.rank, lengths_of(box).values, all, lead) {}
 
   void swap_loops(int a, int b);
+  void reverse_loop(int loop);
 
   // Adds a loop inside the others, in which no region moves.
   void add_innermost(Index count);

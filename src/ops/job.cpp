@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <weft/runtime/request.hpp>
 
+#include "../execute/plain.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -84,34 +86,33 @@ Result schedule(const RowLoop& loop, Tensors tensors, const Request& request) {
   return run(pass, request);
 }
 
-bool is_one_row(const FullRankRef& tensor, Index length) {
-  return tensor.shape[max_rank - 1] == length && tensor.strides[max_rank - 1] == 1;
-}
-
-// What run_dense does for an expression. False, with nothing done, unless each tensor is one long row, and apart from
-// the destination or in its place.
-bool run_one_row(const RowLoop& loop, Tensors tensors) {
-  const Index length = (*tensors.begin())->shape.size();
-  Cursor cursors[most_tensors];
-  Cursor* cursor = cursors;
+// False, with nothing done, if it takes a schedule.
+bool run_plain_job(const RowLoop& loop, Tensors tensors) {
+  const Shape<max_rank>& shape = (*tensors.begin())->shape;
+  const Index size = shape.size();
+  if (loop.kernel == nullptr || size * item_bytes((*tensors.begin())->type) >= streaming_bytes) return false;
+  PlainAssignment plain;
+  plain.slots = size == shape[max_rank - 1] * shape[max_rank - 2] ? 2 : max_rank;
+  plain.has_planes = false;
+  u8 bytes[most_tensors];
+  int port = 0;
   for (const FullRankRef* tensor : tensors) {
-    *cursor = {static_cast<std::byte*>(tensor->data), item_bytes(tensor->type), 0};
-    const auto offset =
-        reinterpret_cast<std::intptr_t>(cursor->data) - reinterpret_cast<std::intptr_t>(cursors[0].data);
-    const bool in_place = offset == 0 && cursor->step == cursors[0].step;
-    const bool apart = offset >= length * cursors[0].step || -offset >= length * cursor->step;
-    if (!is_one_row(*tensor, length) || !(in_place || apart)) return false;
-    ++cursor;
+    if (tensor->shape != shape) return false;
+    bytes[port] = static_cast<u8>(item_bytes(tensor->type));
+    plain.data[port] = static_cast<std::byte*>(tensor->data);
+    for (int slot = 0; slot < plain.slots; ++slot) {
+      plain.lengths[slot] = shape[max_rank - 1 - slot];
+      plain.steps[slot][port] = plain.lengths[slot] == 1 ? 0 : tensor->strides[max_rank - 1 - slot] * bytes[port];
+    }
+    ++port;
   }
-  if (loop.kernel == nullptr || length < loop.shortest_row || length * cursors[0].step >= streaming_bytes) return false;
-  loop.kernel(cursors, loop.params.data(), length, 1, nullptr);
-  return true;
+  return size > 0 && runtime::run_plain_rows(plain, port, bytes, loop.kernel, loop.shortest_row, loop.params.data());
 }
 
 }  // namespace
 
 Result run_row_loop(const RowLoop& loop, Tensors tensors, const Window* window) noexcept {
-  return window == nullptr && run_one_row(loop, tensors) ? Result() : schedule(loop, tensors, {.window = window});
+  return window == nullptr && run_plain_job(loop, tensors) ? Result() : schedule(loop, tensors, {.window = window});
 }
 
 Result check_dimensions(const ops::Dimensions& shape) noexcept {

@@ -27,7 +27,7 @@ void convert_plane(const Cursor& to, const Cursor& from, Index length, Index row
 // The sign matters only when widening.
 template <class To, class From>
 inline constexpr ConvertRoutines::Convert conversion =
-    convert_plane<To, std::conditional_t<(sizeof(To) > sizeof(From)), From, Modular<From>>>;
+    convert_plane<To, std::conditional_t<(sizeof(To) > sizeof(From)), From, WrappingLane<From>>>;
 
 inline void count_up(std::byte* to, Index length, Index first, Index step) {
   Index i = 0;

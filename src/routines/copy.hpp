@@ -126,7 +126,8 @@ inline void stream(std::byte* to, const std::byte* from, Index bytes) {
 
 inline void fence() { simd::fence_streaming_stores(); }
 
-inline constexpr CopyRoutines copy_routines = {copy_plane, simd::has_streaming_stores ? stream : nullptr,
+inline constexpr CopyRoutines copy_routines = {copy_plane, simd::has_byte_lookup ? shuffle_pixels<> : nullptr,
+                                               simd::has_streaming_stores ? stream : nullptr,
                                                simd::has_streaming_stores ? fence : nullptr};
 
 }  // namespace weft::detail::inline WEFT_ISA::vector_routines

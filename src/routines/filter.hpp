@@ -38,7 +38,7 @@ class FilterSums {
  public:
   WEFT_FUSED FilterSums(const std::byte* from, const Values& start) : sums(start), from_(from) {}
 
-  WEFT_FUSED void add_first(const Term<T>& term) {
+  WEFT_FUSED void add_first(const Summand<T>& term) {
     if (term.form == Form::Sum && Integer<T>) {
       sums = each(plus, at(term.a), at(term.b));
     } else if (term.form == Form::Difference && Integer<T>) {
@@ -48,7 +48,7 @@ class FilterSums {
     }
   }
 
-  WEFT_FUSED void add(const Term<T>& term) {
+  WEFT_FUSED void add(const Summand<T>& term) {
     switch (term.form) {
       case Form::Add:
         return take(plus, at(term.a));
@@ -67,7 +67,7 @@ class FilterSums {
   static constexpr auto plus = [](auto a, auto b) WEFT_FUSED_LAMBDA { return a + b; };
   static constexpr auto minus = [](auto a, auto b) WEFT_FUSED_LAMBDA { return a - b; };
 
-  WEFT_FUSED void add_special(const Term<T>& term) {
+  WEFT_FUSED void add_special(const Summand<T>& term) {
     if constexpr (Real<T>) {
       // The product is exact, so fusing it changes nothing.
       if constexpr (fuses_exact_products) {
@@ -103,7 +103,7 @@ class FilterSums {
   }
   // Else GCC loads and multiplies before it knows the form, and can then neither accumulate nor keep to the registers.
   [[nodiscard]] WEFT_FUSED const std::byte* address(Index offset) const { return simd::known_late(from_ + offset); }
-  WEFT_FUSED static Values times(const Values& values, const Term<T>& term) {
+  WEFT_FUSED static Values times(const Values& values, const Summand<T>& term) {
     return each([&](auto x) WEFT_FUSED_LAMBDA { return simd::multiply(x, simd::splat(term.weight)); }, values);
   }
 
@@ -120,8 +120,8 @@ void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from,
   }
   if constexpr (vectors) {
     if (length >= lanes<Sample>) {
-      Term<T> terms[most_taps];
-      const Term<T>* const end = list_terms<T, Sample, Tap>(filter, terms);
+      Summand<T> terms[most_taps];
+      const Summand<T>* const end = list_terms<T, Sample, Tap>(filter, terms);
       const bool continues = filter.continues;
       // Any other first term starts from zeros.
       const bool starts = !continues && end != terms && (Real<T> || terms[0].form <= Form::Difference);
@@ -130,7 +130,7 @@ void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from,
         cover_totals<most, lanes<Sample>, size_of<T>>(out, length, continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
           constexpr int count = n * simd::width<Sample>;
           FilterSums<T, Sample, count> sums(in + i * size_of<Sample>, simd::Pack<T, count>{});
-          const Term<T>* term = terms;
+          const Summand<T>* term = terms;
           if (starts) {
             sums.add_first(*term++);
           } else if (continues) {
@@ -152,7 +152,7 @@ consteval FilterRoutines::Apply filter_routine() {
   if constexpr (sizeof(T) == 1) {
     return nullptr;
   } else {
-    return filter_by_terms<Modular<T>, Modular<T>>;
+    return filter_by_terms<WrappingLane<T>, WrappingLane<T>>;
   }
 }
 

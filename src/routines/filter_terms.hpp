@@ -21,7 +21,7 @@ enum class Form : u8 {
 };
 
 template <class T>
-struct Term {
+struct Summand {
   Index a, b;  // in bytes from the first sample
   T weight;
   Form form;
@@ -32,12 +32,12 @@ inline constexpr bool multiplies_bytes = simd::on_neon && sizeof(Sample) == 1;
 inline constexpr bool fuses_exact_products = simd::on_neon;
 
 template <class T, class Sample, class Tap>
-WEFT_FUSED Term<T> single_term(Index offset, Tap tap) {
+WEFT_FUSED Summand<T> single_term(Index offset, Tap tap) {
   const auto weight = static_cast<T>(tap);
-  Term<T> term = {offset, 0, weight,
-                  weight == T{1}                 ? Form::Add
-                  : weight == static_cast<T>(-1) ? Form::Subtract
-                                                 : Form::Multiple};
+  Summand<T> term = {offset, 0, weight,
+                     weight == T{1}                 ? Form::Add
+                     : weight == static_cast<T>(-1) ? Form::Subtract
+                                                    : Form::Multiple};
   if constexpr (Real<T>) {
     // A zero cannot be left out: it turns infinity into NaN.
     if (fuses_exact_products && weight == 0) term.form = Form::ExactMultiple;
@@ -50,7 +50,7 @@ WEFT_FUSED Term<T> single_term(Index offset, Tap tap) {
 
 // Floats keep their order. Integers lose their zeros, and taps that mirror each other share a product. Returns the end.
 template <class T, class Sample, class Tap>
-Term<T>* list_terms(const Filter& filter, Term<T>* terms) {
+Summand<T>* list_terms(const Filter& filter, Summand<T>* terms) {
   const auto tap_at = [&](int k) WEFT_FUSED_LAMBDA { return get<Tap>(static_cast<const Tap*>(filter.taps) + k); };
   if constexpr (Real<T>) {
     for (int k = 0; k < filter.count; ++k) *terms++ = single_term<T, Sample>(filter.offsets[k], tap_at(k));
@@ -63,11 +63,11 @@ Term<T>* list_terms(const Filter& filter, Term<T>* terms) {
       const bool pairs = k < mirror && weight != 0 && (!multiplies_bytes<Sample> || weight == 1 || other == 1);
       if (pairs && weight == other) {
         const bool shifts = simd::on_neon && weight > 1 && (weight & (weight - 1)) == 0;
-        *terms++ = shifts ? Term<T>{a, b, static_cast<T>(__builtin_ctzll(weight)), Form::ShiftedSum}
-                          : Term<T>{a, b, weight, weight == 1 ? Form::Sum : Form::MultipleOfSum};
+        *terms++ = shifts ? Summand<T>{a, b, static_cast<T>(__builtin_ctzll(weight)), Form::ShiftedSum}
+                          : Summand<T>{a, b, weight, weight == 1 ? Form::Sum : Form::MultipleOfSum};
       } else if (pairs && static_cast<T>(weight + other) == 0) {
-        *terms++ = other == 1 ? Term<T>{b, a, other, Form::Difference}
-                              : Term<T>{a, b, weight, weight == 1 ? Form::Difference : Form::MultipleOfDifference};
+        *terms++ = other == 1 ? Summand<T>{b, a, other, Form::Difference}
+                              : Summand<T>{a, b, weight, weight == 1 ? Form::Difference : Form::MultipleOfDifference};
       } else {
         if (weight != 0) *terms++ = single_term<T, Sample>(a, tap_at(k));
         if (other != 0 && k < mirror) *terms++ = single_term<T, Sample>(b, tap_at(mirror));

@@ -135,7 +135,7 @@ inline void finish_totals(std::byte* totals, Index count, Index divisor, bool to
 template <class T>
 consteval ReduceRoutines::Across across_routines() {
   ReduceRoutines::Across across{};
-  across.sum = fold_columns<std::conditional_t<Real<T>, double, Modular<T>>, Modular<T>, Add>;
+  across.sum = fold_columns<std::conditional_t<Real<T>, double, WrappingLane<T>>, WrappingLane<T>, Add>;
   if constexpr (Integer<T> && sizeof(T) == 1) across.widening[1] = fold_columns<u16, T, Add>;
   if constexpr (Integer<T> && sizeof(T) <= 2) across.widening[2] = fold_columns<u32, T, Add>;
   if constexpr (Integer<T> && sizeof(T) == 4) across.widening[3] = fold_columns<u64, T, Add>;

@@ -211,7 +211,7 @@ consteval ReduceRoutines::Along along_routines() {
   ReduceRoutines::Along along{};
   along.min = find_extreme<false, T>;
   along.max = find_extreme<true, T>;
-  along.find = find_value<Modular<T>>;
+  along.find = find_value<WrappingLane<T>>;
   if constexpr (Real<T>) {
     along.add_to_partials = add_to_partials<T>;
     along.sum_to_pair = sum_to_pair<T>;

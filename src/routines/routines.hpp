@@ -11,9 +11,23 @@ namespace weft::detail {
 inline constexpr int lane_types = static_cast<int>(LaneType::Other);
 inline constexpr int integer_sizes = 4;
 
+// How one small pixel is made from another.
+struct PixelPattern {
+  static constexpr Index most_bytes = 16;
+  static constexpr u8 filled = 0xFF;
+
+  Index bytes;                 // that it writes
+  Index span;                  // that it reads
+  u8 places[most_bytes] = {};  // of each byte within the span, or `filled`
+  u8 fill[most_bytes] = {};    // 0 where a byte has a place
+};
+
 struct CopyRoutines {
   // Items have any size and alignment. Reads only between the first and last item, and writes only items.
   void (*copy)(const Cursor& to, const Cursor& from, Index length, Index rows, Index item_bytes);
+  // Writes pixels side by side, and returns how many. It leaves the last few, whose loads or stores would go too far,
+  // and all of a few. Null where there is no byte shuffle.
+  Index (*shuffle_pixels)(std::byte* to, const std::byte* from, Index count, Index pitch, const PixelPattern& pattern);
   // Stores past the cache; `fence` must follow. Both are null where that gains nothing.
   void (*stream)(std::byte* to, const std::byte* from, Index bytes);
   void (*fence)();

@@ -43,7 +43,7 @@ WEFT_FUSED void put(void* to, Big value) {
 
 // Integer arithmetic is modular, so one routine serves both signs.
 template <class T>
-using Modular = std::conditional_t<Real<T>, T, simd::BitsLane<T>>;
+using WrappingLane = std::conditional_t<Real<T>, T, simd::BitsLane<T>>;
 
 template <int N>
 using Count = std::integral_constant<int, N>;

@@ -12,6 +12,8 @@ namespace {
 bool can_step(const Stage& stage, int slot) {
   const Pass* const pass = stage.pass();
   if (pass == nullptr) return stage.traits.steps || slot != stage.own_slot();
+  if (pass->shape.rank == 1 && std::ranges::count(operands_of(*pass), Access::Position, &Port::access) > 0)
+    return false;
   return std::ranges::none_of(reads_of(*pass), [slot](const Read& read) {
     return slot == 0 ? is_applied_in_kernel(read) : read.on[slot].repeat > 1;
   });

@@ -59,7 +59,8 @@ struct Sweep {
   int walk;
   Index segments;  // that the walk is cut into, for threads
   int parts;
-  Index bytes;  // of the buffers and working memory of one thread
+  int spare_rows;  // of a sliding buffer, for each row that it keeps, so that it moves them less often
+  Index bytes;     // of the buffers and working memory of one thread
 };
 
 struct Stage {
@@ -99,6 +100,8 @@ struct Stage {
     return source->kind == &pass_kind ? static_cast<const Pass*>(source) : nullptr;
   }
   [[nodiscard]] int outputs() const { return pass() == nullptr ? 1 : pass()->outputs; }
+  // Of an element of its first output.
+  [[nodiscard]] Index element_bytes() const { return outputs() > 1 ? pass()->ports[0].bytes : bytes_of(source->lane); }
   [[nodiscard]] bool is_needed() const { return box.rank > 0; }
   // The slot that it works along.
   [[nodiscard]] int own_slot() const { return source->shape.rank - 1 - source->axis; }

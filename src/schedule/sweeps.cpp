@@ -6,13 +6,14 @@
 namespace weft::detail::runtime {
 namespace {
 
-// What the buffers of a step should come to, so that they stay in the first-level cache.
-constexpr Index cached_bytes = 24 << 10;
+// What the buffers of a step should come to. Steps that fit the first-level cache lose more to their calls than they
+// gain.
+constexpr Index cached_bytes = 128 << 10;
 // A job whose buffers take no more is one step.
 constexpr Index most_bytes_at_once = 40 << 10;
 // Enough to repay a step's calls; and few enough that what one stage has read is still near for the next.
 constexpr Index least_step_elements = 512;
-constexpr Index most_step_elements = 16 << 10;
+constexpr Index most_step_elements = 32 << 10;
 // Fewer would spend too long transposing.
 constexpr Index least_transposed = 32;
 // The share of a sweep's work that may go to computing stages again.
@@ -40,7 +41,7 @@ class Planner {
 
   // Returns a stage that must be whole, or else null, and then the sweep is laid out.
   Stage* plan() {
-    sweep_ = {lengths_of(root_.box), root_.traits.order[root_.box.rank - 1], 1, 1, 0};
+    sweep_ = {lengths_of(root_.box), root_.traits.order[root_.box.rank - 1], 1, 1, 0, 0};
     if (!may_be_one_step() || !fits(std::min(limits_.room, stages_ == 1 ? limits_.room : most_bytes_at_once))) {
       if (Stage* const culprit = choose_walk()) return culprit;
     }
@@ -52,7 +53,7 @@ class Planner {
   [[nodiscard]] bool may_be_one_step() const { return stages_ == 1 || root_.box.volume() <= most_bytes_at_once; }
 
   bool fits(Index room) {
-    effort_ = lay_out(root_, limits_.wholes_are_free ? 2 : 1);
+    effort_ = lay_out(root_);
     return sweep_.bytes <= room;
   }
 
@@ -71,7 +72,7 @@ class Planner {
     for (int place = root_.box.rank - 1; place >= 0; --place) {
       if (length(root_.traits.order[place]) == 1 && (place > 0 || least > 0)) continue;
       if (!shape_tiles(place) || (!limits_.bears_halos && starts_too_early() != nullptr)) continue;
-      // Buffers beyond the first-level cache slow each stage down.
+      // Buffers beyond the second-level cache slow each stage down.
       const double cost = effort_.total() * (sweep_.bytes > 2 * cached_bytes ? 1.15 : 1);
       if (cost <= 1.3 * effort_.useful && computed_too_often() == nullptr) return nullptr;
       if (least == 0 || cost < least) best = sweep_;
@@ -85,6 +86,12 @@ class Planner {
 
   // For a walk along the slot at a place in the root's order. False if no tile is small enough.
   bool shape_tiles(int walk_place) {
+    return shape_tiles(walk_place, limits_.wholes_are_free ? 2 : 1) ||
+           (!limits_.wholes_are_free && shape_tiles(walk_place, 0));
+  }
+
+  bool shape_tiles(int walk_place, int spare_rows) {
+    sweep_.spare_rows = spare_rows;
     const Order order = root_.traits.order;
     const int walk = sweep_.walk = order[walk_place];
     Lengths& tile = sweep_.tile;
@@ -175,7 +182,8 @@ class Planner {
     Stage* largest = nullptr;
     double most = -1;
     for_each_in_sweep(root_, [&](Stage& stage) {
-      double bytes = stage.keeping < Keeping::Pointers ? static_cast<double>(bytes_of(stage.source->lane)) : 0;
+      double bytes =
+          stage.keeping < Keeping::Pointers ? static_cast<double>(stage.element_bytes() * stage.outputs()) : 0;
       for (int slot = 0; slot < stage.box.rank; ++slot) {
         if (!stage.traits.folds || slot != stage.own_slot()) bytes *= static_cast<double>(stage.capacity[slot]);
       }

@@ -97,7 +97,7 @@ bool takes_rows(const Stage& reader, const Input& input) {
 
 class Layouter {
  public:
-  Layouter(Stage& root, int spare_rows) : root_(root), sweep_(*root.sweep), spare_rows_(spare_rows) {}
+  explicit Layouter(Stage& root) : root_(root), sweep_(*root.sweep) {}
 
   Effort lay_out() {
     for_each_in_sweep(root_, [](Stage& stage) {
@@ -182,12 +182,12 @@ class Layouter {
     const Index fresh = round_up(std::abs(stage.tracks[stage.walk].advance));
     const Index kept = rows - fresh;
     if (kept <= 0) return;
-    Index row_bytes = bytes_of(stage.source->lane);
+    Index row_bytes = stage.element_bytes();
     for (int place = 0; stage.traits.order[place] != stage.walk; ++place)
       row_bytes *= std::min(stage.capacity[stage.traits.order[place]], least_ring_row_bytes);
     stage.keeping = stage.is_read_by_rows && row_bytes >= least_ring_row_bytes ? Keeping::Ring : Keeping::Sliding;
     if (stage.keeping == Keeping::Sliding && 2 * kept > fresh)
-      rows = std::min(rows + spare_rows_ * kept, stage.box[stage.walk].length);
+      rows = std::min(rows + sweep_.spare_rows * kept, stage.box[stage.walk].length);
   }
 
   void take_memory(Stage& stage) {
@@ -255,14 +255,13 @@ class Layouter {
 
   Stage& root_;
   Sweep& sweep_;
-  const int spare_rows_;
   double tiles_[max_rank] = {};
   Effort effort_;
 };
 
 }  // namespace
 
-Effort lay_out(Stage& root, int spare_rows) { return Layouter(root, spare_rows).lay_out(); }
+Effort lay_out(Stage& root) { return Layouter(root).lay_out(); }
 
 double first_step_of(const Stage& stage) {
   if (stage.walk < 0) return 0;

@@ -15,8 +15,8 @@ struct Effort {
 };
 
 // Follows the root's tiles through the stages of its sweep. The bounds hold for every tile, so a sweep never misses a
-// value. Sets sweep->bytes. With `spare_rows`, sliding buffers get room to move their rows less often.
-Effort lay_out(Stage& root, int spare_rows);
+// value. Sets sweep->bytes.
+Effort lay_out(Stage& root);
 
 // The step, 0 or earlier, at which a stage must start in order to be ready for the root's first.
 double first_step_of(const Stage& stage);

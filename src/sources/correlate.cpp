@@ -114,9 +114,15 @@ Reach reach(const Stage& stage, int /*operand*/, int slot) {
   return {.high = taps.shape[k] - 1, .terms = k == 0 && is_spread(stage) ? static_cast<int>(taps.shape[0]) : 0};
 }
 
-Index working_bytes(const Stage& stage, const Lengths& /*most*/) {
+// Room to sort the samples of a box by their phases.
+Index working_bytes(const Stage& stage, const Lengths& most) {
   const int last = stage.own_slot() - (taps_of(*stage.source).rank - 1);
-  return stage.traits.gathers || stage.box[last].step > 1 ? most_filter_working_bytes : 0;
+  if (!stage.traits.gathers && stage.box[last].step == 1) return 0;
+  constexpr Index most_bytes = 24 << 10;
+  Index bytes = bytes_of(stage.traits.reads) * std::min(stage.box[last].step, most_taps);
+  for (int slot = 0; slot < stage.box.rank; ++slot)
+    bytes = std::min(bytes * std::min(most[slot], most_bytes), most_bytes);
+  return least_filter_working_bytes / 2 + std::max(bytes, least_filter_working_bytes / 2);
 }
 
 void compute(const Piece& piece) {

@@ -17,6 +17,6 @@ struct Filtering {
 // With the working memory and the lanes of correlate_kind.
 void apply_filter(const Piece& piece, const Filtering& filtering, std::span<std::byte> working);
 
-inline constexpr Index most_filter_working_bytes = 6 << 10;
+inline constexpr Index least_filter_working_bytes = 6 << 10;
 
 }  // namespace weft::detail::runtime

@@ -5,6 +5,7 @@
 
 #include "../execute/copy.hpp"
 #include "../execute/items.hpp"
+#include "../geometry/nest.hpp"
 #include "../schedule/stage.hpp"
 
 namespace weft::detail {
@@ -134,7 +135,51 @@ bool fill_margins(const Piece& piece, Index inside_begin, Index inside_end) {
   return true;
 }
 
+// A border around the channels of small pixels, each of which one shuffle makes. False if it is not that.
+bool pad_pixels(const Piece& piece) {
+  const Source& source = piece.source;
+  const int slot = slot_of(source);
+  const Span& span = piece.box[slot];
+  Region regions[] = {piece.outputs[0], piece.inputs[0]};
+  const Index bytes = regions[0].bytes;
+  const Index length = length_on(source.operands[0], slot);
+  PixelPattern pattern = {span.length * bytes, length * bytes};
+  if (span.length != source.shape.length[source.axis] || pattern.bytes > PixelPattern::most_bytes || length == 0 ||
+      source.operand_count > 1 || regions[1].bytes != bytes || regions[0].stride[slot] != bytes ||
+      (length > 1 && regions[1].stride[slot] != bytes))
+    return false;
+  const bool is_constant = settings_of<PadSettings>(source).border == Border::Constant;
+  for (Index i = 0; i < span.length; ++i) {
+    const Index inside = i - piece.stage.traits.margin;
+    const bool is_filled = is_constant && (inside < 0 || inside >= length);
+    const Index first = is_filled ? 0 : run_at(source, i, 0).first * bytes;
+    for (Index k = 0; k < bytes; ++k)
+      pattern.places[i * bytes + k] = is_filled ? PixelPattern::filled : static_cast<u8>(first + k);
+    if (is_filled)
+      store_number(regions[0].lane, reinterpret_cast<std::byte*>(pattern.fill + i * bytes), fill_of(source));
+  }
+  const Nest nest(piece.box.with(slot, {0, 1, 1}), regions);
+  const Index pitch = regions[1].stride[0];
+  if (regions[0].stride[0] != pattern.bytes || nest.length[0] < 4 * max_step || pitch == 0 ||
+      piece.routines.copies().shuffle_pixels == nullptr)
+    return false;
+  nest.for_each_index(1, [&] {
+    std::byte* const to = regions[0].data;
+    const std::byte* const from = regions[1].data;
+    for (Index i = piece.routines.copies().shuffle_pixels(to, from, nest.length[0], pitch, pattern); i < nest.length[0];
+         ++i) {
+      for (Index k = 0; k < pattern.bytes; ++k) {
+        const u8 place = pattern.places[k];
+        to[i * pattern.bytes + k] =
+            place == PixelPattern::filled ? std::byte{pattern.fill[k]} : from[i * pitch + place];
+      }
+    }
+  });
+  return true;
+}
+
 void compute(const Piece& piece) {
+  if (pad_pixels(piece)) return;
   const int slot = slot_of(piece.source);
   const Span span = {piece.box[slot].begin - piece.stage.traits.margin, piece.box[slot].length, 1};
   const Index begin = span.count_below(0);

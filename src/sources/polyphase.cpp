@@ -48,7 +48,9 @@ Reach reach(const Stage& stage, int /*operand*/, int slot) {
 // The outputs of one phase wait after the filter's own working memory.
 constexpr Index phase_bytes = 2 << 10;
 
-Index working_bytes(const Stage& /*stage*/, const Lengths& /*most*/) { return most_filter_working_bytes + phase_bytes; }
+Index working_bytes(const Stage& /*stage*/, const Lengths& /*most*/) {
+  return least_filter_working_bytes + phase_bytes;
+}
 
 i64 dot_product(const std::byte* samples, Index stride, const std::byte* taps, Index count) {
   using Shorts = simd::Reg<i16>;
@@ -111,10 +113,10 @@ void compute(const Piece& piece) {
       Index bytes = 0;
       Region values =
           dense(part.rank, lengths_of(part), order, source.lane, bytes_of(source.lane), bytes, highest<Index>);
-      values.data = piece.working.data() + most_filter_working_bytes;
+      values.data = piece.working.data() + least_filter_working_bytes;
       const Region samples = piece.inputs[0].within(all, part.with(0, all[0]));
       apply_filter(piece, {source, taps, part, values, &samples, false},
-                   piece.working.first(most_filter_working_bytes));
+                   piece.working.first(least_filter_working_bytes));
       copy(piece.routines, spread.within(all, part), values, part);
     });
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <weft/runtime/remap.hpp>
+#include <weft/runtime/reindex.hpp>
 #include <weft/stream/plans.hpp>
 
 namespace trees {
@@ -11,7 +11,7 @@ namespace detail = weft::detail;
 using detail::Access;
 using detail::Cut;
 using detail::Port;
-using detail::RemapSettings;
+using detail::ReindexSettings;
 
 namespace {
 
@@ -82,29 +82,29 @@ class Description::NodeDescriber {
   }
 
   Port operator()(const Slice& slice) const {
-    return remap(slice.axis, {.begin = slice.begin, .end = slice.end, .step = slice.step, .cut = Cut::Range});
+    return reindex(slice.axis, {.begin = slice.begin, .end = slice.end, .step = slice.step, .cut = Cut::Range});
   }
-  Port operator()(const Flip& flip) const { return remap(flip.axis, {.cut = Cut::Flip}); }
+  Port operator()(const Flip& flip) const { return reindex(flip.axis, {.cut = Cut::Flip}); }
   Port operator()(const Pick& pick) const {
-    RemapSettings settings = {.begin = pick.position, .cut = Cut::Single};
+    ReindexSettings settings = {.begin = pick.position, .cut = Cut::Single};
     for (Index k = pick.axis; k < node_.rank(); ++k) ++settings.origin[k];
-    return remap(pick.axis, settings);
+    return reindex(pick.axis, settings);
   }
   Port operator()(const NewAxis& added) const {
-    RemapSettings settings;
+    ReindexSettings settings;
     for (Index k = added.axis; k < node_.rank(); ++k) --settings.origin[k];
-    settings.origin[added.axis] = RemapSettings::no_origin;
-    return remap(0, settings);
+    settings.origin[added.axis] = ReindexSettings::no_origin;
+    return reindex(0, settings);
   }
   Port operator()(const Permute& permute) const {
-    RemapSettings settings = {.cut = Cut::Permute};
+    ReindexSettings settings = {.cut = Cut::Permute};
     for (Index k = 0; k < node_.rank(); ++k) settings.origin[k] = static_cast<std::int8_t>(permute.order[k]);
-    return remap(0, settings);
+    return reindex(0, settings);
   }
   Port operator()(const Windows& windows) const {
-    RemapSettings settings = {.end = windows.size, .step = windows.step, .cut = Cut::Windows};
+    ReindexSettings settings = {.end = windows.size, .step = windows.step, .cut = Cut::Windows};
     settings.origin[node_.rank() - 1] = static_cast<std::int8_t>(windows.axis);
-    return remap(windows.axis, settings);
+    return reindex(windows.axis, settings);
   }
 
   // One step for each axis. Floating totals stay double on the way.
@@ -155,9 +155,9 @@ class Description::NodeDescriber {
     made.operands = description_.ports_.emplace_front(std::move(ports)).data();
     return port_to(made);
   }
-  [[nodiscard]] Port remap(Index axis, RemapSettings settings) const {
+  [[nodiscard]] Port reindex(Index axis, ReindexSettings settings) const {
     settings.rank = static_cast<std::uint8_t>(node_.rank());
-    return source(detail::remap_kind, axis, settings, operands());
+    return source(detail::reindex_kind, axis, settings, operands());
   }
 
   Description& description_;
@@ -191,6 +191,13 @@ detail::Pass& Description::pass_of(const Node& node, Index number, const List<Po
   pass.type = &programs_[number];
   pass.choose = choose_kernel;
   return pass;
+}
+
+Index Description::bytes() const {
+  Index total = std::ranges::distance(sources_) * Index{sizeof(detail::Source)} +
+                std::ranges::distance(passes_) * Index{sizeof(detail::Pass)};
+  for (const List<Port>& ports : ports_) total += ports.count() * Index{sizeof(Port)};
+  return total;
 }
 
 Port Description::port_of(Index number) {

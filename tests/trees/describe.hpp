@@ -19,6 +19,11 @@ class Description {
   Description(const Tree& tree, const Leaves& leaves, const Node& root, const List<weft::detail::Port>& destinations);
 
   [[nodiscard]] weft::detail::Pass& root() const { return *root_; }
+  // How many elements the kernel of a node has computed.
+  [[nodiscard]] Index computed(Index number) const { return programs_[number].computed; }
+  [[nodiscard]] Index sources() const { return std::ranges::distance(sources_) + std::ranges::distance(passes_) - 1; }
+  // What an expression's description would take of the stack.
+  [[nodiscard]] Index bytes() const;
 
  private:
   class NodeDescriber;

@@ -107,7 +107,8 @@ class Call {
     if (port.access == Access::Position) {
       if (given != weft::detail::positions_in_memory || pass.shape.rank == 1) {
         const Index origin = std::bit_cast<Index>(start) - weft::detail::position_zero;
-        for (Index i = 0; i < count; ++i) values[i] = static_cast<double>(origin + (first + i) * given);
+        for (Index i = 0; i < count; ++i)
+          values[i] = static_cast<double>(origin + (first + i) * (pass.shape.rank == 1 ? 1 : given));
         return;
       }
       step = bytes_of(port.lane);
@@ -126,6 +127,7 @@ class Call {
 void store_rows(const Cursor* cursors, const Param* params, Index length, Index rows, const LoopSteps* /*loops*/) {
   const Call call(cursors, params, rows);
   const Pass& pass = call.pass;
+  __atomic_fetch_add(&call.program.computed, length * call.row_count, __ATOMIC_RELAXED);
   for (Index y = 0; y < call.row_count; ++y) {
     call.for_each_piece(y, std::max<Index>(length, pass.step), [&](Index first, Index count, const double* values) {
       for (int i = 0; i < pass.outputs; ++i) {

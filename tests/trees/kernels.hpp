@@ -13,6 +13,7 @@ struct Program {
 
   // Set when the kernel is chosen.
   const weft::detail::Pass* pass = nullptr;
+  mutable Index computed = 0;  // elements, so far
 };
 
 bool choose_kernel(weft::detail::Pass& pass);

@@ -9,6 +9,7 @@
 
 #include "describe.hpp"
 #include "reference.hpp"
+#include "stack.hpp"
 
 namespace trees {
 namespace {
@@ -279,9 +280,27 @@ class Trial {
     return weft::detail::hand_over_bands(described({shape_only}).root(), request, call, &take);
   }
 
+  [[nodiscard]] Result run_within_limits(const Description& description, const Request& request) const {
+    Result result;
+    const auto run = [&] { result = weft::detail::run(description.root(), request); };
+    if (measures_stack && !request.may_allocate && description.sources() <= 16) {
+      const Index bytes = stack_taken_by(run) + description.bytes();
+      if (bytes > 96 << 10) throw Fault{"it takes " + std::to_string(bytes) + " bytes of stack"};
+    } else {
+      run();
+    }
+    // Threads and windows each compute their own halos, and a job that may not allocate repeats what costs little.
+    if (!request.may_allocate || request.executor != nullptr) return result;
+    for (Index number = 0; number < tree_.nodes.count(); ++number) {
+      if (description.computed(number) > 2 * arrays_[number].values.count())
+        throw Fault{"node " + std::to_string(number) + " is computed more than twice"};
+    }
+    return result;
+  }
+
   // Now and then it asks first, as validate() and explain() do, and the answers must agree.
   Result submit(const Ports& destinations, const Request& request) {
-    if (!random_.one_in(16)) return weft::detail::run(described(destinations).root(), request);
+    if (!random_.one_in(16)) return run_within_limits(described(destinations), request);
     Request question = request;
     question.writes = false;
     const Result predicted = weft::detail::run(described(destinations).root(), question);

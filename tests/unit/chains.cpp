@@ -53,19 +53,16 @@ Index exactly(Index number) { return number; }
 template <class T, int Rank>
 void assign_somehow(Random& random, const View<T, Rank>& out, const auto& x) {
   const Index parts = random.between(2, 5);
-  switch (random.between(0, 4)) {
+  std::vector<std::byte> room(scratch_bytes(out, x));
+  switch (random.between(0, 3)) {
     case 0:
       return assign(out, x);
     case 1:
-      REQUIRE(try_assign(out, x).ok());
-      return;
-    case 2: {
-      std::vector<std::byte> room(scratch_bytes(out, x));
       REQUIRE(try_assign(out, x, Scratch{room}).ok());
       return;
-    }
-    case 3:
-      for (Index i = 0; i < parts; ++i) REQUIRE(try_assign(out, x, Window(out.shape()).split(i, parts)).ok());
+    case 2:
+      for (Index i = 0; i < parts; ++i)
+        REQUIRE(try_assign(out, x, Window(out.shape()).split(i, parts), Scratch{room}).ok());
       return;
     default:
       return assign(out, x, [](int count, const auto& task) {

@@ -71,8 +71,10 @@ u64 check_resize(Exact lowest, Exact highest, Exact tolerance) {
       // Computed operands, other layouts and windows take other paths, to the same bits.
       Tensor<T, 3> turned(from[2], to[1], to[0]);
       const auto out = turned.permute(2, 1, 0);
+      const auto computed = resize(max(x, x), to, interpolation);
+      std::vector<std::byte> room(scratch_bytes(out, computed));
       for (int part = 0; part < 3; ++part)
-        REQUIRE(try_assign(out, resize(max(x, x), to, interpolation), Window(out.shape()).split(part, 3)).ok());
+        REQUIRE(try_assign(out, computed, Window(out.shape()).split(part, 3), Scratch{room}).ok());
       CHECK(std::ranges::equal(out, found));
     }
   }

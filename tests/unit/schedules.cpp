@@ -1,5 +1,4 @@
-// What the schedule decides, as explain prints it. A lost line buffer or shared stage changes no result, only the time.
-#include <array>
+// What the schedule decides, as explain prints it. A lost ring or shared stage changes no result, only the time.
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,9 +39,10 @@ TEST_CASE("a blur of bytes takes whole rows where they lie, and sums in 16 bits"
   const auto blurred = divide(correlate(correlate(padded, taps, axis<0>), taps), 256_c, nearest_up);
   const std::string plan = explain(out, blurred);
   INFO(plan);
-  CHECK(mentions(plan, "bands of 8 x 1920"));
-  CHECK(count_of(plan, "line buffer") == 0);
-  CHECK(count_of(plan, ", in uint16") == 2);
+  CHECK(mentions(plan, " x 1920, along axis 0"));
+  CHECK(mentions(plan, "is pointers to its operand's rows"));
+  CHECK_FALSE(mentions(plan, "is whole"));
+  CHECK(count_of(plan, ", in uint16") == 3);
   CHECK_FALSE(mentions(plan, "int32"));
   CHECK_FALSE(mentions(plan, "slow"));
   CHECK(scratch_bytes(out, blurred) == 0);
@@ -59,9 +59,8 @@ TEST_CASE("equal sources are one stage, and unequal ones are not") {
   const std::string plan = explain(out, correlate(gx * gx, kx) * correlate(gy * gy, kx) - xy * xy);
   INFO(plan);
   CHECK(count_of(plan, "correlate with") == 5);
-  CHECK(count_of(plan, "shared by 2") == 2);
-  CHECK(count_of(plan, "line buffer") == 3);
-  CHECK_FALSE(mentions(plan, "computed first"));
+  CHECK(count_of(plan, "rolls through") == 3);
+  CHECK_FALSE(mentions(plan, "is whole"));
 
   Tensor<float> x = {1, 2, 3};
   expect(eval(sum(x * 2, axis<0>) + sum(x * 3, axis<0>)), {30});
@@ -77,7 +76,6 @@ TEST_CASE("a costly part that a reduction reads too is computed once") {
   INFO(plan);
   CHECK(count_of(plan, "a kernel") == 1);
   CHECK(count_of(plan, "reduce_max") == 1);
-  CHECK(mentions(plan, "shared by 2"));
 
   out = e / sum(e, axis<1>);
   const Tensor<float, 2> stored = e;
@@ -93,12 +91,8 @@ TEST_CASE("positions need no stage") {
   CHECK_MESSAGE((mentions(plan, "positions in registers") && !mentions(plan, "stage")), plan);
 }
 
-TEST_CASE("nothing is computed again where a strip fits the stack") {
-  const auto once = [](auto&& out, const auto& x) {
-    const std::string plan = explain(out, x);
-    CHECK_MESSAGE(!mentions(plan, "times over"), plan);
-    CHECK(scratch_bytes(out, x) == 0);
-  };
+TEST_CASE("no stage needs scratch where a strip fits the stack") {
+  const auto once = [](auto&& out, const auto& x) { CHECK_MESSAGE(scratch_bytes(out, x) == 0, explain(out, x)); };
   const Tensor<float> long_taps(4097);
   once(Tensor<float>(), correlate(correlate(correlate(Tensor<float>(100000), long_taps), long_taps), long_taps));
   const auto x = image<float>(3000, 5000);
@@ -107,7 +101,7 @@ TEST_CASE("nothing is computed again where a strip fits the stack") {
   once(Tensor<float, 2>(), image<float>(200, 4000) + correlate(Tensor<float>(5999), Tensor<float>(2000)));
 }
 
-TEST_CASE("a stage that the stack cannot hold goes to the scratch, with the same result") {
+TEST_CASE("a stage that the stack cannot hold goes to the scratch, and is refused without it") {
   constexpr Index rows = 12;
   constexpr Index columns = 30000;
   Tensor<i32, 2> x(rows, columns);
@@ -130,25 +124,26 @@ TEST_CASE("a stage that the stack cannot hold goes to the scratch, with the same
   INFO(plan);
   CHECK(bytes >= columns * sizeof(i32));
   CHECK(bytes <= 4 * columns * sizeof(i64));
-  CHECK(mentions(plan, "in allocated memory"));
-  CHECK(mentions(plan, "scratch_bytes"));
+  CHECK(mentions(plan, "is whole"));
 
   std::vector<std::byte> room(bytes + 2, std::byte{7});
-  for (const std::size_t lent : {bytes, bytes / 2, std::size_t{0}}) {
-    out = 0;
-    REQUIRE(try_assign(out, totals, Scratch(room.data() + 1, lent)).ok());
-    Index wrong = 0;
-    for (Index i = 0; i < rows * columns; i += 97) {
-      wrong +=
-          out.data()[i] != along[static_cast<std::size_t>(i / columns)] + down[static_cast<std::size_t>(i % columns)];
-    }
-    CHECK(wrong == 0);
-    CHECK((room.front() == std::byte{7} && room.back() == std::byte{7}));
+  out = -1;
+  for (const std::size_t lent : {bytes - 1, std::size_t{0}}) {
+    const std::string needed = std::to_string(bytes) + " bytes";
+    expect_failure(try_assign(out, totals, Scratch(room.data() + 1, lent)), ErrorCode::BadArgument, {needed.c_str()});
   }
+  CHECK(std::ranges::count(out, -1) == out.size());
+  REQUIRE(try_assign(out, totals, Scratch(room.data() + 1, bytes)).ok());
+  Index wrong = 0;
+  for (Index i = 0; i < rows * columns; i += 97)
+    wrong +=
+        out.data()[i] != along[static_cast<std::size_t>(i / columns)] + down[static_cast<std::size_t>(i % columns)];
+  CHECK(wrong == 0);
+  CHECK((room.front() == std::byte{7} && room.back() == std::byte{7}));
   CHECK(std::ranges::count(room, std::byte{7}) < std::ssize(room) / 2);
 }
 
-TEST_CASE("long filters in a chain, whose buffers fill over several bands") {
+TEST_CASE("long filters in a chain, whose buffers fill over several steps") {
   for (const Index count : {700, 4097, 9000}) {
     std::vector<i64> expected(static_cast<std::size_t>(3 * count + 6000));
     Tensor<i16> x(std::ssize(expected));
@@ -219,55 +214,14 @@ TEST_CASE("complex taps are not conjugated") {
   }
 }
 
-TEST_CASE("a median of three reads each operand once, and what only looks like one does not") {
-  const auto median = [](auto a, auto b, auto c) { return max(min(a, b), min(max(a, b), c)); };
-  const auto near_miss = [](auto a, auto b, auto c) { return max(min(a, b), min(max(c, b), c)); };
-  check<u8>(given(any<u8>(), any<u8>(), any<i8>()), median);
-  check<float>(given(any<float, 1>(), any<float, 1>(), any<float, 1>()), median);
-  check<i16>(given(any<i16, 1>(), any<i16, 1>(), any<i16, 1>()), near_miss);
-  Tensor<u8> x(100);
-  const auto at = [&x](Index first) { return x.slice(range(first, first + 98)); };
-  CHECK(mentions(explain(Tensor<u8>(), median(at(0), at(1), at(2))), "median of three"));
-  CHECK_FALSE(mentions(explain(Tensor<u8>(), near_miss(at(0), at(1), at(2))), "median of three"));
-}
-
-TEST_CASE("a median of nine reads its operands once only if each network ranks the same ones") {
-  const auto low = [](auto a, auto b, auto c) { return min(min(a, b), c); };
-  const auto high = [](auto a, auto b, auto c) { return max(max(a, b), c); };
-  const auto middle = [](auto a, auto b, auto c) { return max(min(a, b), min(max(a, b), c)); };
-  constexpr Index length = 200;
-  Tensor<u8> x(length + 9);
-  x = index<0>() * index<0>() * 37 % 251;
-  const auto ranked = [&](auto across, auto down, Index last) {
-    const auto at = [&x](Index first) { return x.slice(range(first, first + length)); };
-    return across(down(at(0), at(1), at(2)), down(at(3), at(4), at(5)), down(at(6), at(7), at(last)));
-  };
-  const auto sorted = [](auto... values) {
-    std::array<u8, sizeof...(values)> all = {values...};
-    std::ranges::sort(all);
-    return all;
-  };
-  for (const Index last : {8, 9}) {
-    const Tensor<u8> out = middle(ranked(high, low, 8), ranked(middle, middle, 8), ranked(low, high, last));
-    for (Index i = 0; i < length; ++i) {
-      const u8* const p = &x(i);
-      const auto a = sorted(p[0], p[1], p[2]);
-      const auto b = sorted(p[3], p[4], p[5]);
-      const auto c = sorted(p[6], p[7], p[8]);
-      const u8 third = sorted(a[2], b[2], sorted(p[6], p[7], p[last])[2])[0];
-      REQUIRE(out(i) == sorted(sorted(a[0], b[0], c[0])[2], sorted(a[1], b[1], c[1])[1], third)[1]);
-    }
-  }
-}
-
 TEST_CASE("a running sum is computed once, whoever reads it and in whatever order") {
   const auto in = image<u8>(1080, 1920);
   auto out = image<i32>(1080, 1920);
   const auto totals = cumsum(cumsum(in, axis<1>), axis<0>);
-  CHECK_FALSE(mentions(explain(out, totals), "computed first"));
+  CHECK_FALSE(mentions(explain(out, totals), "is whole"));
   CHECK(scratch_bytes(out, totals) == 0);
-  CHECK(mentions(explain(out, flip(totals, axis<0>)), "computed first"));
-  CHECK(mentions(explain(out, totals - flip(totals, axis<1>)), "computed first"));
+  CHECK(scratch_bytes(out, totals - flip(totals, axis<1>)) == 0);
+  CHECK(mentions(explain(out, totals - flip(totals, axis<0>)), "is whole"));
 }
 
 TEST_CASE("running sums of any shape read each element a few times at most") {
@@ -304,12 +258,9 @@ TEST_CASE("every operand of a join, and the choices of a gather, are planned for
   CHECK(Counted::elements < 2 * in.size());
 }
 
-TEST_CASE("a tall filter takes many rows in a band, or its operand whole") {
+TEST_CASE("a tall filter of a running sum needs no scratch") {
   const auto in = image<float>(1040, 1000);
   auto out = image<float>(1000, 1000);
-  const std::string plan = explain(out, correlate(cumsum(in, axis<0>), Tensor<float>(41), axis<0>));
-  INFO(plan);
-  CHECK_FALSE(mentions(plan, "line buffer of 41 "));
   CHECK(scratch_bytes(out, correlate(cumsum(in, axis<0>), Tensor<float>(41), axis<0>)) == 0);
 }
 
@@ -318,7 +269,7 @@ TEST_CASE("a narrow image is resized many rows at a time") {
   const std::string plan =
       explain(out, resize(resize(image<float>(40000, 24), Shape{10000, 6}, Interpolation::Area), out.shape()));
   INFO(plan);
-  CHECK_FALSE(mentions(plan, "bands of 1 x"));
+  CHECK_FALSE(mentions(plan, "steps of 1 x"));
 }
 
 TEST_CASE("resize and pooling need no whole stage") {

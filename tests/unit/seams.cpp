@@ -33,7 +33,9 @@ TEST_CASE("take computes many rows one by one, and the same row of a running sum
   Tensor<i32> rows(300);
   for (Index i = 0; i < rows.size(); ++i) rows(i) = static_cast<i32>(i / 2 * 13);
   Tensor<i32, 2> out(300, 16);
-  REQUIRE(try_assign(out, take(cumsum(ones, axis<0>), rows, axis<0>)).ok());
+  const auto totals = take(cumsum(ones, axis<0>), rows, axis<0>);
+  std::vector<std::byte> room(scratch_bytes(out, totals));
+  REQUIRE(try_assign(out, totals, Scratch{room}).ok());
   CHECK(count_wrong(out, [&](Index y, Index /*x*/) { return rows(y) + 1; }) == 0);
 
   const auto in = numbered(4000, 16);
@@ -71,11 +73,11 @@ TEST_CASE("sources of one memory with different strides are different stages") {
   CHECK(count_wrong(out, [&](Index y, Index x) { return square(y, x) - square(x, y); }) == 0);
 }
 
-TEST_CASE("a scratch that is a little too small is not overrun") {
+TEST_CASE("a scratch of just the size that is asked for is not overrun, wherever it starts") {
   const auto x = numbered(3, 30000);
   Tensor<i32, 2> out(3, 1);
   const auto e = sum(x - reduce_max(x, axis<0>), axis<1>);
-  const std::size_t size = scratch_bytes(out, e) - 64;
+  const std::size_t size = scratch_bytes(out, e);
   for (std::size_t offset = 0; offset < 64; offset += 21) {
     std::vector<std::byte> memory(offset + size + 64, std::byte{0xa5});
     REQUIRE(try_assign(out, e, Scratch{std::span(memory).subspan(offset, size)}).ok());
@@ -83,7 +85,7 @@ TEST_CASE("a scratch that is a little too small is not overrun") {
   }
 }
 
-TEST_CASE("bands go on from a line buffer that is taller than they are") {
+TEST_CASE("steps go on from a buffer that is taller than they are") {
   const auto in = numbered(443, 128);
   const auto taps = numbered(1, 41);
   Tensor<i32, 2> out(403, 128);
@@ -96,7 +98,7 @@ TEST_CASE("bands go on from a line buffer that is taller than they are") {
   CHECK(count_wrong(out, right) == 0);
 }
 
-TEST_CASE("bands may start at any phase of a repeat") {
+TEST_CASE("steps may start at any phase of a repeat") {
   const auto in = numbered(100, 2000);
   const Tensor<i16> taps = {1, 20, 3, 40, 5, 60, 7};
   for (const Index factor : {3, 5, 7}) {
@@ -129,7 +131,8 @@ void expect_rows(const auto& e, const std::function<float(Index, Index)>& expect
   for (const bool allocates : {true, false}) {
     const GuardedMemory memory(static_cast<std::size_t>(shape.size()) * sizeof(float), Guard::After);
     const auto out = view(reinterpret_cast<float*>(memory.data()), shape);
-    allocates ? assign(out, e) : void(REQUIRE(try_assign(out, e).ok()));
+    std::vector<std::byte> room(scratch_bytes(out, e));
+    allocates ? assign(out, e) : void(REQUIRE(try_assign(out, e, Scratch{room}).ok()));
     Index wrong = 0;
     for (Index i = 0; i < shape.size(); ++i) wrong += out.data()[i] != expected(i / shape[1], i % shape[1]);
     INFO(shape, allocates ? " under =" : " under try_assign");
@@ -145,7 +148,7 @@ Index mirrored(Index row, Index count, Index repeated) {
 
 }  // namespace
 
-TEST_CASE("a border that folds between bands of long rows") {
+TEST_CASE("a border that folds between steps of long rows") {
   const auto x = numbered_rows(18, 12759);
   expect_rows(pad(x, 8, 22, symmetric, axis<0>), [&](Index i, Index j) { return x(mirrored(i - 8, 18, 1), j); });
   const auto two = numbered_rows(2, 5009);
@@ -168,7 +171,7 @@ TEST_CASE("a long filter down a periodic border") {
   });
 }
 
-TEST_CASE("a decimated repeat moves unevenly from band to band") {
+TEST_CASE("a decimated repeat moves unevenly from step to step") {
   const auto x = numbered_rows(480, 640);
   expect_rows(decimate(repeat(x, 11, axis<0>), 9, axis<0>), [&](Index i, Index j) { return x(i * 9 / 11, j); });
 }

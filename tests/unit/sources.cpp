@@ -99,16 +99,14 @@ TEST_CASE("a lambda may use a constant before an axis") {
 
 TEST_CASE("explain names an argmin, and each slow path beneath a source with its remedy") {
   const Tensor<float, 2> x(100, 600);
-  const Tensor<float> weights(5);
   Tensor<i64, 2> out;
-  const std::string least = explain(out, argmin(x, axis<0>));
-  CHECK((mentions(least, "argmin along axis 0") && !mentions(least, "argmax") && !mentions(least, "slow path: stage")));
+  const std::string least = explain(out, argmin(Tensor<float, 2>(3, 20000), axis<1>));
+  CHECK_MESSAGE((mentions(least, "argmin along axis 1") && !mentions(least, "argmax") && !mentions(least, "slow path")),
+                least);
   Tensor<float, 2> y;
-  CHECK(mentions(explain(y, reduce_max(windows(windows(x, 9, axis<0>), 9, axis<1>), axes<2, 3>, drop)),
-                 "reduce one axis's windows before taking the other's"));
-  CHECK(mentions(explain(y, sum(windows(x, 64), axis<2>, drop)), "cumsum"));
-  CHECK(!mentions(explain(y, sum(windows(x, 64, 64), axis<2>, drop)), "slow path"));
-  CHECK(mentions(explain(y, sum(windows(x, 5) * weights, axis<2>, drop)), "correlate(x, weights)"));
+  CHECK(mentions(explain(y, reduce_max(windows(x, 19, axes<0, 1>), axes<2, 3>, drop)), "runs of 19 along axis 1"));
+  CHECK(mentions(explain(y, sum(windows(x, 5), axis<2>, drop)), "correlate and stencil stay in float"));
+  CHECK(mentions(explain(y, sum(windows(Tensor<float, 2>(1, 50000), 20000), axis<2>, drop)), "cumsum"));
   CHECK(mentions(explain(y, cumsum(x.slice(all, range(0, 600, 7)))),
                  "slow path: stage 1 gathers an operand with stride 7"));
   const Tensor<i16, 2> counts(4, 4);

@@ -31,12 +31,12 @@ inline Port& add_source(Port& port, Vacancies& next) {
                                               Vacancies& next) noexcept {
   Port* port = &result;
   if (axes.drops) {
-    RemapSettings kept;
+    ReindexSettings kept;
     for (int from = 0; from < axes.rank; ++from) {
       if ((axes.bits >> from & 1U) == 0) kept.origin[kept.rank++] = static_cast<i8>(from);
     }
     port = &add_source(result, next);
-    set_kind(*result.source, remap_kind, 0, kept);
+    set_kind(*result.source, reindex_kind, 0, kept);
   }
   ReduceSettings step = last;
   for (int along = axes.rank - 1; along >= 0; --along) {

@@ -15,7 +15,7 @@ inline constexpr bool is_view<Leaf<T, Rank, Count, K>> = std::integral<T> || Rea
 template <class Node>
 inline constexpr bool is_view<With<Node, Buffer>> = is_view<Node>;
 template <class Settings, class V, class X>
-  requires std::derived_from<Settings, Remapping<Settings::rank>>
+  requires std::derived_from<Settings, Reindexing<Settings::rank>>
 inline constexpr bool is_view<Sourced<Settings, V, X>> = is_view<X>;
 
 // An axis of length 0 stands for whatever is wrong, or is better left to the library.
@@ -50,16 +50,16 @@ WEFT_FUSED auto as_leaf(const Sourced<Windowing<Rank, Axis, Size, Step>, V, X>& 
 }
 // Only new axes are followed. Cuts of windows are rare, and have many ways to be wrong.
 template <int Rank, class V, class X>
-WEFT_FUSED auto as_leaf(const Sourced<Remapping<Rank>, V, X>& node) {
+WEFT_FUSED auto as_leaf(const Sourced<Reindexing<Rank>, V, X>& node) {
   auto leaf = as_leaf(node.operand);
-  const RemapSettings& remap = node.settings.settings;
+  const ReindexSettings& reindex = node.settings.settings;
   Leaf<typename decltype(leaf)::Stored, Rank> arranged(leaf.data, {}, {}, true, leaf.rigid_axes);
   WEFT_UNROLL
   for (int k = 0; k < Rank; ++k) {
-    if (remap.cut != Cut::Whole) continue;
-    const bool is_new = remap.origin[k] == RemapSettings::no_origin;
-    arranged.shape[k] = is_new ? 1 : leaf.shape[remap.origin[k]];
-    arranged.strides[k] = is_new ? 0 : leaf.strides[remap.origin[k]];
+    if (reindex.cut != Cut::Whole) continue;
+    const bool is_new = reindex.origin[k] == ReindexSettings::no_origin;
+    arranged.shape[k] = is_new ? 1 : leaf.shape[reindex.origin[k]];
+    arranged.strides[k] = is_new ? 0 : leaf.strides[reindex.origin[k]];
   }
   return arranged;
 }

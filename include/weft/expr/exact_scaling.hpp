@@ -14,7 +14,7 @@ struct LetTag;
 template <class Settings>
 inline constexpr bool rearranges = OneOf<Settings, OwnStage, Taking, Joining, PaddingWithValue>;
 template <int Rank>
-inline constexpr bool rearranges<Remapping<Rank>> = true;
+inline constexpr bool rearranges<Reindexing<Rank>> = true;
 template <const SourceKind& Kind>
 inline constexpr bool rearranges<Resampling<Kind>> = true;
 template <class Fill, int Axis>

@@ -14,7 +14,7 @@ template <class Node>
 struct [[nodiscard]] Expr {
   using weft_expression = void;
 
-  // As for a View. They need expr/sources/remap.hpp.
+  // As for a View. They need expr/sources/reindex.hpp.
   WEFT_FUSED auto slice(detail::Slicer auto... slicers) const { return sliced_expression(node, slicers...); }
   WEFT_FUSED auto permute(std::integral auto... order) const { return permuted_expression(node, order...); }
 

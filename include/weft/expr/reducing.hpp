@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/expr/exact_scaling.hpp>
-#include <weft/expr/sources/remap.hpp>
+#include <weft/expr/sources/reindex.hpp>
 #include <weft/runtime/reduction.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -97,7 +97,7 @@ struct Sourced<Reducing<R, Axes, S>, V, Operand> {
   static constexpr bool loops_over_partial_sums = may_loop && has_partial_sums_when_long && holds_windows<Operand>;
 
   static constexpr Needs needs = [] {
-    Needs all = Sourced<Remapping<Reducing<R, Axes, S>::rank>, V, Operand>::needs;
+    Needs all = Sourced<Reindexing<Reducing<R, Axes, S>::rank>, V, Operand>::needs;
     all.sources += Axes.count() - (Axes.drops ? 0 : 1);
     if (may_loop) {
       all.ports += inner.ports;

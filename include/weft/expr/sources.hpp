@@ -6,7 +6,7 @@
 #include <weft/expr/sources/cumsum.hpp>
 #include <weft/expr/sources/index.hpp>
 #include <weft/expr/sources/pad.hpp>
-#include <weft/expr/sources/remap.hpp>
+#include <weft/expr/sources/reindex.hpp>
 #include <weft/expr/sources/resample.hpp>
 #include <weft/expr/sources/resize.hpp>
 #include <weft/expr/sources/take.hpp>

@@ -39,7 +39,7 @@ enum class Access : u8 {
   Shared,    // the kernel reaches these elements through another cursor, if at all, and ignores this one
   Looped,    // ... at elements that a loop reads, which may be adjacent, every other one, or one for the whole row
   Table,     // read in any order, as a table or taps are; takes no part in broadcasting
-  Position,  // index<k>. The cursor's address is never read: it counts up from position_zero
+  Position,  // index<k>. The cursor's address is never read: it counts from position_zero, by 1 in rank 1
   Total      // one result for each row, or for all of them
 };
 

@@ -9,7 +9,7 @@ inline constexpr bool has_streaming_stores = on_x86;
 
 using SixteenBytes [[gnu::vector_size(16)]] = u8;
 
-// Byte i is table[index[i]], for indices below 16.
+// Byte i is table[index[i]], for indices below 16, and 0 for an index of 255.
 #if defined(WEFT_NEON)
 inline constexpr bool has_byte_lookup = true;
 WEFT_FUSED SixteenBytes look_up_sixteen(SixteenBytes table, SixteenBytes index) {

@@ -93,8 +93,10 @@ inline constexpr int hopeless_exponent = exponent_bias<V> + fraction_bits<V> + 3
 template <class Base, class V>
 WEFT_FUSED V exponential(V x) {
   if (any_beyond(x, safe_exponent<V> * Base::log_of_two)) {
-    const auto [n, excess] = Base::raised_to(limited(x, hopeless_exponent<V> * Base::log_of_two));
-    return n.scale(excess + 1);
+    constexpr double hopeless = hopeless_exponent<V> * Base::log_of_two;
+    const auto [n, excess] = Base::raised_to(limited(x, hopeless));
+    // A product that underflows is slow on x86, and masks are often written as -infinity.
+    return n.scale(x < static_cast<LaneOf<V>>(-hopeless) ? V{} : excess + 1);
   }
   return Base::raised_to(x).if_normal();
 }

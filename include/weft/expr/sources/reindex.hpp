@@ -5,48 +5,48 @@
 #include <weft/core/constant.hpp>
 #include <weft/expr/axes.hpp>
 #include <weft/expr/sourced.hpp>
-#include <weft/runtime/remap.hpp>
+#include <weft/runtime/reindex.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
 template <int Rank>
-struct Remapping : KeepsRange {
+struct Reindexing : KeepsRange {
   static_assert(Rank <= max_rank, "weft: a rank is 1 to 6, and this would add a seventh axis");
   static constexpr int rank = Rank;
 
-  RemapSettings settings;
+  ReindexSettings settings;
   int axis;
 
-  WEFT_FUSED void describe(Source& source) const { set_kind(source, remap_kind, axis, settings); }
+  WEFT_FUSED void describe(Source& source) const { set_kind(source, reindex_kind, axis, settings); }
 };
 
 template <int Rank, class Node>
-WEFT_FUSED auto remapped(const Node& node, int along, RemapSettings settings) {
+WEFT_FUSED auto reindexed(const Node& node, int along, ReindexSettings settings) {
   settings.rank = Rank;
-  return sourced<typename Node::Value>(Remapping<Rank>{{}, settings, along}, node);
+  return sourced<typename Node::Value>(Reindexing<Rank>{{}, settings, along}, node);
 }
 
 // Without the axes whose bits are set, which have length 1.
 template <unsigned Bits, class Node>
-WEFT_FUSED auto without_axes(const Node& node, int along = 0, RemapSettings settings = {}) {
+WEFT_FUSED auto without_axes(const Node& node, int along = 0, ReindexSettings settings = {}) {
   for (int from = 0, to = 0; from < Node::needs.rank; ++from) {
     if ((Bits >> from & 1U) == 0) settings.origin[to++] = static_cast<i8>(from);
   }
-  return remapped<Node::needs.rank - __builtin_popcount(Bits)>(node, along, settings);
+  return reindexed<Node::needs.rank - __builtin_popcount(Bits)>(node, along, settings);
 }
 
-WEFT_FUSED RemapSettings cut_by(std::integral auto position) {
+WEFT_FUSED ReindexSettings cut_by(std::integral auto position) {
   return {.begin = static_cast<Index>(position), .cut = Cut::Single};
 }
-WEFT_FUSED RemapSettings cut_by(FromEnd position) {
+WEFT_FUSED ReindexSettings cut_by(FromEnd position) {
   return {.begin = position.distance, .cut = Cut::Single, .begin_from_end = 1};
 }
-WEFT_FUSED RemapSettings cut_by(Range kept) {
+WEFT_FUSED ReindexSettings cut_by(Range kept) {
   return {.begin = kept.begin, .end = kept.end, .step = kept.step, .cut = Cut::Range};
 }
-WEFT_FUSED RemapSettings cut_by(RelativeRange kept) {
-  RemapSettings settings = cut_by(Range{kept.begin.distance, kept.end.distance, kept.step});
+WEFT_FUSED ReindexSettings cut_by(RelativeRange kept) {
+  ReindexSettings settings = cut_by(Range{kept.begin.distance, kept.end.distance, kept.step});
   settings.begin_from_end = kept.begin.from_end;
   settings.end_from_end = kept.end.from_end;
   return settings;
@@ -62,7 +62,7 @@ WEFT_FUSED auto cut_axes(const Node& node, First first, auto... rest) {
   if constexpr (OneOf<First, WholeAxis, NewAxis>) {
     return cut_axes<K + axes_named<First>>(node, rest...);
   } else {
-    return cut_axes<K + 1>(remapped<Node::needs.rank>(node, K, cut_by(first)), rest...);
+    return cut_axes<K + 1>(reindexed<Node::needs.rank>(node, K, cut_by(first)), rest...);
   }
 }
 
@@ -71,16 +71,17 @@ WEFT_FUSED auto sliced_expression(const Node& node, Slicers... slicers) {
   constexpr int rank = sliced_rank<Node::needs.rank, Slicers...>();
   auto cut = cut_axes<0>(node, slicers...);
   if constexpr (((IndexSlicer<Slicers> || std::same_as<Slicers, NewAxis>) || ...)) {
-    RemapSettings settings;
+    ReindexSettings settings;
     i8 from = 0;
     int to = 0;
     const auto place = [&]<class S>(S /*slicer*/) WEFT_FUSED_LAMBDA {
-      if constexpr (!IndexSlicer<S>) settings.origin[to++] = std::same_as<S, NewAxis> ? RemapSettings::no_origin : from;
+      if constexpr (!IndexSlicer<S>)
+        settings.origin[to++] = std::same_as<S, NewAxis> ? ReindexSettings::no_origin : from;
       if constexpr (!std::same_as<S, NewAxis>) ++from;
     };
     (place(slicers), ...);
     while (to < rank) place(all);
-    return expression(remapped<rank>(cut, 0, settings));
+    return expression(reindexed<rank>(cut, 0, settings));
   } else {
     return expression(cut);
   }
@@ -92,7 +93,7 @@ WEFT_FUSED auto permuted_expression(const Node& node, Order... order) {
   // An axis too far out for the settings stays out of range.
   const auto narrow = [](Index k) { return static_cast<i8>(larger<Index>(smaller<Index>(k, 127), -128)); };
   return expression(
-      remapped<Node::needs.rank>(node, 0, {.origin = {narrow(static_cast<Index>(order))...}, .cut = Cut::Permute}));
+      reindexed<Node::needs.rank>(node, 0, {.origin = {narrow(static_cast<Index>(order))...}, .cut = Cut::Permute}));
 }
 
 template <class Node, int... K>
@@ -105,7 +106,7 @@ WEFT_FUSED auto channels_of_node(const Node& node, std::integer_sequence<int, K.
 
 // Size and Step are 0 unless both are known when compiling.
 template <int Rank, int Axis, Index Size, Index Step>
-struct Windowing : Remapping<Rank> {};
+struct Windowing : Reindexing<Rank> {};
 
 template <class T>
 concept WindowLength = std::integral<T> || is_constant<T>;
@@ -113,15 +114,15 @@ concept WindowLength = std::integral<T> || is_constant<T>;
 template <int Axis, class Node, class Size, class Step>
 WEFT_FUSED auto windowed(const Node& node, Size size, Step step) {
   constexpr int rank = Node::needs.rank + 1;
-  RemapSettings settings = {
+  ReindexSettings settings = {
       .end = static_cast<Index>(size), .step = static_cast<Index>(step), .cut = Cut::Windows, .rank = rank};
   settings.origin[(rank - 1) % max_rank] = Axis;
-  const Remapping<rank> remapping = {{}, settings, Axis};
+  const Reindexing<rank> reindexing = {{}, settings, Axis};
   if constexpr (is_constant<Size> && is_constant<Step>) {
     static_assert(Size::value >= 1 && Step::value >= 1, "weft: windows needs a size and a step of at least 1");
-    return sourced<typename Node::Value>(Windowing<rank, Axis, Size::value, Step::value>{remapping}, node);
+    return sourced<typename Node::Value>(Windowing<rank, Axis, Size::value, Step::value>{reindexing}, node);
   } else {
-    return sourced<typename Node::Value>(Windowing<rank, Axis, 0, 0>{remapping}, node);
+    return sourced<typename Node::Value>(Windowing<rank, Axis, 0, 0>{reindexing}, node);
   }
 }
 
@@ -153,7 +154,7 @@ template <detail::Computed X, int K>
 WEFT_FUSED auto flip(X&& x, detail::Axis<K> /*axis*/) {
   using namespace detail;
   return expression(
-      remapped<rank_v<X>>(node_of(static_cast<X&&>(x)), axis_from_front<K, rank_v<X>>(), {.cut = Cut::Flip}));
+      reindexed<rank_v<X>>(node_of(static_cast<X&&>(x)), axis_from_front<K, rank_v<X>>(), {.cut = Cut::Flip}));
 }
 
 template <int Count, detail::Computed X>

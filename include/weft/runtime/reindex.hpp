@@ -5,7 +5,7 @@
 
 namespace weft::detail {
 
-extern const SourceKind remap_kind;
+extern const SourceKind reindex_kind;
 
 // What becomes of the source's axis, before the axes are arranged.
 enum class Cut : u8 {
@@ -18,7 +18,7 @@ enum class Cut : u8 {
   Permute,  // none, but the origins are the user's
 };
 
-struct RemapSettings {
+struct ReindexSettings {
   static constexpr i8 no_origin = -1;
 
   Index begin = 0;
