@@ -72,8 +72,8 @@ class Execution {
 
   Result store_to(Region* outputs) const {
     if (program_.root != nullptr) {
-      if (program_.copied != nullptr) outputs[0] = as_the_root_sees(outputs[0]);
-      return sweep(*program_.root, outputs);
+      if (program_.copied != nullptr) outputs[0] = seen_by_root(program_, outputs[0]);
+      return program_.border != nullptr ? frame(*program_.border, outputs[0]) : sweep(*program_.root, outputs);
     }
     for (int i = pass_.outputs; i < pass_.outputs + pass_.operand_count; ++i)
       make_in_place(outputs[i], [&] { return kernel_region(pass_.ports[i], program_.box); });
@@ -81,15 +81,13 @@ class Execution {
     return {};
   }
 
-  [[nodiscard]] Region as_the_root_sees(const Region& destination) const {
-    Region seen = {destination.data, {}, destination.bytes, destination.lane};
-    for (int slot = 0; slot < program_.box.rank; ++slot) {
-      if (program_.box[slot].length == 1) continue;
-      const Index factor = program_.copied->factor[slot];
-      seen.stride[program_.copied->slot[slot]] = factor * destination.stride[slot];
-      if (factor < 0) seen.data += (program_.box[slot].length - 1) * destination.stride[slot];
-    }
-    return seen;
+  Result frame(const Stage& stage, const Region& out) const {
+    if (&stage == program_.root) return sweep(stage, &out);
+    const Region inside = out.at(stage.own_slot(), stage.traits.margin);
+    const Result result = frame(*stage.inputs[0].stage(), inside);
+    if (result.ok())
+      stage.kind().compute({stage, *stage.source, stage.box, &out, &inside, {}, routines_, nullptr, false});
+    return result;
   }
 
   [[gnu::noinline]] void sweep_part(const Stage& root, int part, const Region* outputs, std::byte* buffers) const {

@@ -193,6 +193,8 @@ std::string text_of(const Program& program) {
   for (const Stage* stage = program.first; stage != nullptr && count > 0; stage = stage->later) {
     if (stage->root == stage) text += sweep_text(program, *stage);
   }
+  for (const Stage* stage = program.border; stage != nullptr && stage != program.root; stage = stage->inputs[0].stage())
+    text += "border: " + stage->kind().name(*stage->source) + ", around it in the destination\n";
   if (program.route == Route::Temporary) {
     text +=
         "slow path: the destination overlaps an input, so the result goes through a temporary; write to other memory\n";

@@ -133,10 +133,13 @@ class LoopChooser {
   [[nodiscard]] bool pays(const Source& last_step, LoopShape loop, std::span<const Input> inputs, int depth,
                           Index count) const {
     bool slides = false;
+    bool slides_down = false;
     bool reads_a_stage = false;
     for (const Input& input : inputs) {
       for (int each = depth; each < depth + loop.axes; ++each) {
         slides = slides || overlaps(input, each);
+        slides_down =
+            slides_down || (overlaps(input, each) && input.lens.slot[max_rank + each] != order_of(*input.port)[0]);
         reads_a_stage = reads_a_stage || (input.stage() != nullptr && input.lens.factor[max_rank + each] != 0);
       }
     }
@@ -145,8 +148,10 @@ class LoopChooser {
     // The library's own routines have the running CPU's widest registers, and shortcuts for long windows.
     const bool is_wider = Routines(pass_.register_bytes).register_bytes() > pass_.register_bytes;
     const bool is_shortened = last_step.record->operands.data() != last_step.operands;
-    if (!loop.body_is_pass && is_shortened && slides && (count > 9 || is_wider)) return false;
     const Index row = elements_inside(whole(body), order_of(body), slot_of(last_step));
+    // Runs take the rows of a ring or a border as pointers, which a loop cannot.
+    const bool slides_down_a_stage = reads_a_stage && slides_down;
+    if (!loop.body_is_pass && is_shortened && slides && (count > 9 || is_wider || slides_down_a_stage)) return false;
     if (!loop.body_is_pass && is_wider && (row >= max_step || slides)) return false;
     if (count <= most_streams || (count <= partial_sums && (row < max_step || loop.body_is_pass))) return true;
     if (count > partial_sums && (results < pass_.step || untiled_row(inputs) < pass_.step)) return false;

@@ -63,6 +63,19 @@ Stage* copied_stage(const Stage& root) {
   return same_lane && has_long_runs(to, stage->box, stage->traits.order) ? stage : nullptr;
 }
 
+// The stage inside a border at the root, if that can write to the inside of the destination.
+Stage* framed_stage(const Stage& border, const Program& program) {
+  if (border.kind().run_at == nullptr || border.operands.size() > 1 || border.inputs.size() != 1) return nullptr;
+  Stage* const inner = border.inputs[0].stage();
+  if (inner == nullptr || inner->source != border.operands[0].source || inner->outputs() > 1) return nullptr;
+  const bool is_all = border.box.volume() == size_of(*border.source) && inner->box.volume() == size_of(*inner->source);
+  const Region to = seen_by_root(program, memory_of(program.pass->ports[0], program.box));
+  return is_all && bytes_of(inner->source->lane) == to.bytes &&
+                 run_length(to, inner->box, inner->traits.order) >= max_step
+             ? inner
+             : nullptr;
+}
+
 void plan_memory(Program& program, Sweep* sweeps, Index taken) {
   const Request& request = *program.request;
   const Index stack = std::max(stack_bytes - taken, least_stack_room);
@@ -132,8 +145,12 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
     WEFT_MAKE_ROOM(StageList::bytes_to_connect(*stage))
     list.connect(*stage);
     ++needed;
-    if (stage != pass.record || consumer != nullptr || program.route != Route::Direct) continue;
-    if (Stage* const copied = copied_stage(*stage)) {
+    if (stage != program.root || consumer != nullptr || program.route != Route::Direct) continue;
+    if (stage != pass.record) {
+      Stage* const inner = framed_stage(*stage, program);
+      if (inner != nullptr && program.border == nullptr) program.border = stage;
+      if (inner != nullptr) program.root = inner;
+    } else if (Stage* const copied = copied_stage(*stage)) {
       program.copied = &stage->inputs[0].lens;
       program.root = copied;
       stage->box.rank = 0;
@@ -154,12 +171,23 @@ bool is_lone_kernel(const Pass& pass, const Request& request) {
 
 }  // namespace
 
+Region seen_by_root(const Program& program, const Region& destination) {
+  Region seen = {destination.data, {}, destination.bytes, destination.lane};
+  for (int slot = 0; slot < program.box.rank; ++slot) {
+    if (program.box[slot].length == 1) continue;
+    const Index factor = program.copied->factor[slot];
+    seen.stride[program.copied->slot[slot]] = factor * destination.stride[slot];
+    if (factor < 0) seen.data = moved_by(seen.data, program.box[slot].length - 1, destination.stride[slot]);
+  }
+  return seen;
+}
+
 Result with_program(Pass& pass, const Request& request, Consumer* consumer, ProgramUser use) {
   Program program;
   program.pass = &pass;
   program.request = &request;
   program.may_stream = false;
-  program.first = program.root = nullptr;
+  program.first = program.root = program.border = nullptr;
   program.copied = nullptr;
   program.whole_bytes = 0;
   program.whole_memory = program.buffer_memory = Memory::Stack;

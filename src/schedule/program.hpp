@@ -31,6 +31,7 @@ struct Program {
   Stage* first;
   Stage* root;         // null for a lone kernel over memory, which is one call
   const Lens* copied;  // if the pass only copies the root through this lens, the root writes to the destination itself
+  Stage* border;  // or null. From it down to the root, each stage is a border that is drawn around the next afterwards
   Index whole_bytes;
   Memory whole_memory;
   Memory buffer_memory;
@@ -40,6 +41,9 @@ struct Program {
     return whole_memory == Memory::Scratch ? static_cast<std::size_t>(whole_bytes + cache_line) : 0;
   }
 };
+
+// The destination, through the lens `copied`.
+Region seen_by_root(const Program& program, const Region& destination);
 
 // Takes a job's values, in place of its destinations.
 class Consumer {

@@ -109,6 +109,7 @@ class Layouter {
       const auto tile = static_cast<double>(sweep_.tile[slot]);
       tiles_[slot] = static_cast<double>(tiles_on(root_, slot));
       root_.tracks[slot] = {tiles_[slot] > 1 ? slot : Track::fixed, tile, 0, tile - 1, 0, tile - 1};
+      is_one_step_ = is_one_step_ && tiles_[slot] <= 1;
     }
     sweep_.bytes = 0;
     for_each_in_sweep(root_, [this](Stage& stage) {
@@ -208,6 +209,8 @@ class Layouter {
   }
 
   void add_effort(Stage& stage) {
+    stage.redundancy = 1;
+    if (is_one_step_) return void(effort_.useful += static_cast<double>(stage.box.volume()) * stage.traits.cost);
     // Each strip that drives no slot of the stage computes all of it again.
     double again[max_rank];
     double calls = 1;
@@ -229,7 +232,6 @@ class Layouter {
         times = std::max(std::min(times * width / length, width / advance), 1.0);
       }
     }
-    stage.redundancy = 1;
     for (int slot = 0; slot < root_.box.rank; ++slot) stage.redundancy *= again[slot];
     if (stage.keeping == Keeping::Pointers) return void(stage.redundancy = 1);
 
@@ -248,7 +250,10 @@ class Layouter {
   void pass_on(Stage& reader, const Input& input) const {
     Stage* const base = input.stage();
     if (base == nullptr || base->root != &root_) return;
-    for (int slot = 0; slot < base->box.rank; ++slot) merge(base->tracks[slot], asked_by(reader, input, slot));
+    for (int slot = 0; slot < base->box.rank; ++slot) {
+      is_one_step_ ? void(base->tracks[slot].driver = Track::fixed)
+                   : merge(base->tracks[slot], asked_by(reader, input, slot));
+    }
     base->is_read_by_rows = base->is_read_by_rows && takes_rows(reader, input);
     if (base->readers == 1 || reader.keeping == Keeping::Pointers) base->only_reader = &reader;
   }
@@ -256,6 +261,7 @@ class Layouter {
   Stage& root_;
   Sweep& sweep_;
   double tiles_[max_rank] = {};
+  bool is_one_step_ = true;
   Effort effort_;
 };
 

@@ -148,6 +148,7 @@ bool pad_pixels(const Piece& piece) {
       source.operand_count > 1 || regions[1].bytes != bytes || regions[0].stride[slot] != bytes ||
       (length > 1 && regions[1].stride[slot] != bytes))
     return false;
+  if (regions[1].data == regions[0].at(slot, piece.stage.traits.margin).data) return false;
   const bool is_constant = settings_of<PadSettings>(source).border == Border::Constant;
   for (Index i = 0; i < span.length; ++i) {
     const Index inside = i - piece.stage.traits.margin;
