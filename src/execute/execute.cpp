@@ -83,7 +83,10 @@ class Execution {
 
   Result frame(const Stage& stage, const Region& out) const {
     if (&stage == program_.root) return sweep(stage, &out);
-    const Region inside = out.at(stage.own_slot(), stage.traits.margin);
+    const int slot = stage.own_slot();
+    Region inside = out.at(slot, stage.traits.margin);
+    // A reduction goes along that slot, and stays in its one place.
+    if (length_on(stage.operands[0], slot) == 1) inside.stride[slot] = 0;
     const Result result = frame(*stage.inputs[0].stage(), inside);
     if (result.ok())
       stage.kind().compute({stage, *stage.source, stage.box, &out, &inside, {}, routines_, nullptr, false});

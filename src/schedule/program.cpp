@@ -117,10 +117,12 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   const int count = count_sources(pass);
   Source** const sources = WEFT_STACK_ARRAY(Source*, 2 * count);
   StageList list;
+  // Most of what is wanted goes unused, and with this much more it serves the stages that follow.
+  const Index spare = 1024 + 640 * Index{count};
   // A macro, since the memory must belong to this frame.
-#define WEFT_MAKE_ROOM(bytes)                                  \
-  if (const Index wanted = (bytes); !list.has_room(wanted)) {  \
-    list.lend(WEFT_STACK_BYTES(wanted + 3072), wanted + 3072); \
+#define WEFT_MAKE_ROOM(bytes)                                    \
+  if (const Index wanted = (bytes); !list.has_room(wanted)) {    \
+    list.lend(WEFT_STACK_BYTES(wanted + spare), wanted + spare); \
   }
   for (Source* const source : std::span(sources, list_sources(pass, sources))) {
     WEFT_MAKE_ROOM(StageList::bytes_to_add(*source))

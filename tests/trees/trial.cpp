@@ -249,7 +249,14 @@ class Trial {
       if (part >= tree_.parts) continue;
       const Window window = window_of(tree_.window).split(part, tree_.parts);
       request.window = &window;
-      if (const Result result = submit(ports, request); !result.ok()) return result;
+      Result result = submit(ports, request);
+      // A window may need more than the whole does, and then says how much.
+      if (std::size_t bytes = 0;
+          std::sscanf(result.message().c_str(), "try_assign needs a Scratch of %zu", &bytes) == 1) {
+        request.scratch = scratch.emplace(request.scratch_bytes = bytes, harness::Guard::After).data();
+        result = submit(ports, request);
+      }
+      if (!result.ok()) return result;
     }
     return {};
   }
