@@ -5,8 +5,10 @@
 namespace weft::detail::runtime {
 namespace {
 
-// The most stages that a source adds to shorten itself.
-constexpr Index most_shortcuts = 14;
+// The most stages that a source adds to shorten itself: one for each factor of 4 in its axis, and a few more.
+Index most_shortcuts(const Source& source) {
+  return 3 + static_cast<Index>(std::bit_width(static_cast<u32>(source.operands[0].shape[source.axis]))) / 2;
+}
 
 bool same_operand(const Port& a, const Port& b) {
   if (a.source != b.source) return false;
@@ -123,7 +125,7 @@ void look_beneath(Base& base) {
 
 Index StageList::bytes_to_add(const Source& source) {
   constexpr Index each = sizeof(Stage) + sizeof(Lens) + 2 * alignof(Source);
-  const Index others = source.kind->shorten != nullptr ? most_shortcuts : std::ssize(siblings_of(source));
+  const Index others = source.kind->shorten != nullptr ? most_shortcuts(source) : std::ssize(siblings_of(source));
   return each + others * (each + Index{std::max(sizeof(Pass), sizeof(Source) + 2 * sizeof(Port))});
 }
 
