@@ -136,7 +136,7 @@ class Planner {
     Index& rows = sweep_.tile[sweep_.walk];
     const Index least = rows;
     const Index bytes = sweep_.bytes;
-    const Index room = std::min(limits_.room, std::max(cached_bytes, bytes + bytes / 4));
+    const Index room = std::min(limits_.room, std::max(cached_bytes, 2 * bytes));
     const Index most = stages_ == 1 ? highest<i32> : std::max(most_step_elements / (tile_volume() / rows), least);
     if (least >= std::min(most, length(sweep_.walk))) return;
     rows = even_piece(length(sweep_.walk), most);

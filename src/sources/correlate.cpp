@@ -103,7 +103,9 @@ Result type(Source& source, Traits& traits) {
 // Whether it takes each row of its samples as a pointer.
 bool is_spread(const Stage& stage) {
   constexpr Index most_rows = 9;
-  return taps_of(*stage.source).shape[0] <= most_rows &&
+  // A smaller job is one step, and has no ring to repay the inputs.
+  constexpr Index least_elements = 8192;
+  return size_of(*stage.source) >= least_elements && taps_of(*stage.source).shape[0] <= most_rows &&
          elements_inside(whole(*stage.source), stage.traits.order, stage.own_slot()) >= max_step;
 }
 

@@ -215,7 +215,8 @@ Result scan_apart(const Out& out, const auto& state, const X& x, auto& recurrenc
   }
   if (!checked.ok()) return checked;
   const auto take = [&](const Band& band) { scan_band<Value>(out, state, recurrence, band); };
-  const auto root = root_of(x, View<Value, Rank>(nullptr, out.shape(), dense_strides(out.shape())));
+  const View<Value, Rank> shape_only(nullptr, out.shape(), dense_strides(out.shape()));
+  const auto root = root_of(x, shape_only);
   return with_description<ToDestinations<1>>(root, [&](Pass& pass) {
     const auto call = [](const void* self, const Band& band) { (*static_cast<decltype(&take)>(self))(band); };
     return hand_over_bands(pass, {.may_allocate = Allocates, .takes_scratch = false}, call, &take);
