@@ -175,3 +175,24 @@ TEST_CASE("a decimated repeat moves unevenly from step to step") {
   const auto x = numbered_rows(480, 640);
   expect_rows(decimate(repeat(x, 11, axis<0>), 9, axis<0>), [&](Index i, Index j) { return x(i * 9 / 11, j); });
 }
+
+TEST_CASE("a border around the channels of many small pixels") {
+  constexpr Index count = 1001;
+  const GuardedMemory memory(3 * count, Guard::After);
+  const auto rgb = view(reinterpret_cast<u8*>(memory.data()), Shape{count, 3});
+  rgb = (index<0>() * 7 + index<1>() * 50) % 251;
+  const Tensor<u8, 2> rgba = pad(rgb, 0, 1, 255, axis<1>);
+  CHECK(count_wrong(rgba, [&](Index i, Index k) { return k == 3 ? 255 : rgb(i, k); }) == 0);
+  const Tensor<u8, 2> wide = pad(flip(rgb, axis<0>), 1, 1, reflect, axis<1>);
+  CHECK(count_wrong(wide, [&](Index i, Index k) { return rgb(count - 1 - i, mirrored(k - 1, 3, 0)); }) == 0);
+}
+
+TEST_CASE("borders at the root are drawn around their operand, in the destination") {
+  const auto x = numbered_rows(5, 300);
+  const auto framed = pad(x * 2, 2, 1, symmetric, axes<0, 1>);
+  CHECK(mentions(explain(Tensor<float, 2>(), framed), "around it in the destination"));
+  expect_rows(framed, [&](Index i, Index j) { return 2 * x(mirrored(i - 2, 5, 1), mirrored(j - 2, 300, 1)); });
+  const auto tall = numbered_rows(400, 300);
+  expect_rows(pad(reduce_max(tall * 2, axis<0>), 3, 3, replicate, axis<0>),
+              [&](Index /*i*/, Index j) { return 2 * tall(399, j); });
+}
