@@ -5,7 +5,8 @@ target_link_libraries(weft_npy_tests PRIVATE weft_test_support)
 weft_add_to_suite(weft_npy_tests)
 
 add_executable(weft_npy_copy copy.cpp)
-weft_compile_as_bulk(weft_npy_copy)
+target_compile_options(weft_npy_copy PRIVATE -O0)
+target_link_libraries(weft_npy_copy PRIVATE weft::weft)
 add_test(NAME npy_with_numpy COMMAND "${WEFT_NUMPY_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/with_numpy.py"
   ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:weft_npy_copy>)
 set_tests_properties(npy_with_numpy PROPERTIES LABELS numpy)
