@@ -38,7 +38,7 @@ struct CostlyTerms<Term<Op, V, Limit, Args...>> {
 template <class... T, int... Places>
 consteval auto recurring(List<T...> /*terms*/, std::integer_sequence<int, Places...> /*places*/) {
   using All = List<T...>;
-  constexpr auto is_first_of_several = [](int place) {
+  [[maybe_unused]] constexpr auto is_first_of_several = [](int place) {
     const int firsts[] = {place_in<T>(All{})..., -1};
     int count = 0;
     for (const int first : firsts) count += first == place ? 1 : 0;
