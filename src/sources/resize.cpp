@@ -67,6 +67,8 @@ class Scaling {
 Result shape(Source& source) {
   const auto settings = settings_of<ResizeSettings>(source);
   Index& length = source.shape.length[source.axis];
+  if (settings.interpolation == Interpolation::Cubic)
+    return failure(ErrorCode::BadArgument, "resize takes Nearest, Linear or Area, not Cubic");
   if (settings.interpolation > Interpolation::Area)
     return failure(ErrorCode::BadArgument, "resize was given no known Interpolation");
   if (settings.length < 0 || std::max(length, settings.length) > highest<i32>) {

@@ -5,7 +5,7 @@
 
 namespace weft {
 
-enum class Interpolation : std::uint8_t { Nearest, Linear, Area };
+enum class Interpolation : std::uint8_t { Nearest, Linear, Area, Cubic };
 
 namespace detail {
 
