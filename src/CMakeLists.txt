@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp check/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
-  npy/*.cpp)
+  npy/*.cpp design/*.cpp)
 file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
 
 add_library(weft ${sources} ${routines})
