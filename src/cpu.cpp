@@ -2,23 +2,39 @@
 // initialiser, and xsimd 8 does not ask whether the operating system saves the wide registers.
 #include "cpu.hpp"
 
-#include <weft/dispatch.hpp>
-
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__linux__)
+#include <sys/auxv.h>
+#endif
 #if defined(__APPLE__)
 #include <sys/sysctl.h>
 #endif
 
 #include <atomic>
 #include <cstdio>
+#include <weft/dispatch.hpp>
 
 namespace weft::detail {
 namespace {
 
+// Threads that race store the same answer, so this needs none of the locking of a guarded static.
+template <auto Ask>
+auto remembered() {
+  constexpr int unknown = -1;
+  static constinit std::atomic<int> cached{unknown};
+  int answer = cached.load(std::memory_order_relaxed);
+  if (answer == unknown) {
+    answer = static_cast<int>(Ask());
+    cached.store(answer, std::memory_order_relaxed);
+  }
+  return static_cast<decltype(Ask())>(answer);
+}
+
+#if defined(__x86_64__)
 struct Cpuid {
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
-  explicit Cpuid(unsigned leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
+  explicit Cpuid(unsigned leaf, unsigned subleaf = 0) { __get_cpuid_count(leaf, subleaf, &eax, &ebx, &ecx, &edx); }
 };
 
 bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
@@ -68,28 +84,37 @@ CpuLevel ask_cpu() {
 
 bool ask_vnni() { return cpu_level() == CpuLevel::Avx512 && has_all(Cpuid(7).ecx, bit_AVX512VNNI); }
 
-// Threads that race store the same answer, so this needs none of the locking of a guarded static.
-template <auto Ask>
-auto remembered() {
-  constexpr int unknown = -1;
-  static constinit std::atomic<int> cached{unknown};
-  int answer = cached.load(std::memory_order_relaxed);
-  if (answer == unknown) {
-    answer = static_cast<int>(Ask());
-    cached.store(answer, std::memory_order_relaxed);
-  }
-  return static_cast<decltype(Ask())>(answer);
+bool ask_avx_vnni() {
+  constexpr unsigned avx_vnni = 1U << 4;
+  return cpu_level() != CpuLevel::Baseline && Cpuid(7).eax >= 1 && has_all(Cpuid(7, 1).eax, avx_vnni);
 }
+#else
+bool ask_dotprod() {
+#if defined(__ARM_FEATURE_DOTPROD)
+  return true;
+#elif defined(__aarch64__) && defined(__linux__)
+  constexpr unsigned long asimddp = 1UL << 20;
+  return (getauxval(AT_HWCAP) & asimddp) != 0;
+#else
+  return false;
+#endif
+}
+#endif
 
 }  // namespace
 
+#if defined(__x86_64__)
 CpuLevel cpu_level() noexcept { return remembered<ask_cpu>(); }
 bool cpu_has_fma() noexcept { return remembered<ask_fma>(); }
 bool cpu_has_vnni() noexcept { return remembered<ask_vnni>(); }
+bool cpu_has_dot_products(int register_bytes) noexcept {
+  return register_bytes == 64 ? cpu_has_vnni() : register_bytes == 32 && remembered<ask_avx_vnni>();
+}
+#else
+CpuLevel cpu_level() noexcept { return CpuLevel::Baseline; }
+bool cpu_has_fma() noexcept { return true; }
+bool cpu_has_vnni() noexcept { return false; }
+bool cpu_has_dot_products(int /*register_bytes*/) noexcept { return remembered<ask_dotprod>(); }
+#endif
 
 }  // namespace weft::detail
-#else
-weft::detail::CpuLevel weft::detail::cpu_level() noexcept { return CpuLevel::Baseline; }
-bool weft::detail::cpu_has_fma() noexcept { return true; }
-bool weft::detail::cpu_has_vnni() noexcept { return false; }
-#endif

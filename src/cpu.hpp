@@ -7,4 +7,7 @@ namespace weft::detail {
 bool cpu_has_fma() noexcept;
 bool cpu_has_vnni() noexcept;
 
+// Whether it has dot products of bytes in registers of that size: VNNI, or Arm's dotprod.
+bool cpu_has_dot_products(int register_bytes) noexcept;
+
 }  // namespace weft::detail

@@ -5,6 +5,7 @@
 #include <weft/expr/sources/correlate.hpp>
 #include <weft/expr/sources/cumsum.hpp>
 #include <weft/expr/sources/index.hpp>
+#include <weft/expr/sources/matmul.hpp>
 #include <weft/expr/sources/pad.hpp>
 #include <weft/expr/sources/reindex.hpp>
 #include <weft/expr/sources/resample.hpp>
