@@ -71,8 +71,12 @@ class Tiler {
   [[gnu::noinline]] void run_staged(Index staging_bytes) {
     least_columns_ = divide_up(pass_.step, layout_.inner);
     choose_tile(staging_bytes);
-    Index bytes = 0;
-    for (std::size_t i = 0; i < regions_.size(); ++i) bytes += tile_bytes(i);
+    Index bytes = bytes_of_tiles();
+    // Short rows are padded to a step, and those of a stencil have a halo.
+    while (bytes > 2 * staging_bytes && tile_.rows > 1) {
+      tile_.rows = std::max<Index>(tile_.rows * staging_bytes / bytes, 1);
+      bytes = bytes_of_tiles();
+    }
     std::byte* next = WEFT_STACK_BYTES(bytes);
     // The kernel reads a whole step of a shorter row.
     if (whole_.columns < least_columns_) std::memset(next, 0, static_cast<std::size_t>(bytes));
@@ -111,12 +115,22 @@ class Tiler {
   }
   [[nodiscard]] Index row_bytes(std::size_t i) const {
     const Index columns = std::max<Index>(tile_.columns * layout_.inner, pass_.step);
+    if (use(i).reach == nullptr) return columns * item_bytes(i);
+    // The kernel reads on, even where only its first result is wanted.
+    Reach reach = *use(i).reach;
+    reach.up = pass_.reads.first[static_cast<int>(i) - pass_.outputs - pass_.operand_count].on[0].step;
     // One more, for a repeat at any phase.
-    return (use(i).reach == nullptr ? columns : use(i).items_for(0, columns) + 1) * item_bytes(i);
+    return (reach.last_for(use(i).phase + columns - 1) + 2) * item_bytes(i);
   }
   [[nodiscard]] Index plane_bytes(std::size_t i) const { return row_bytes(i) * (rows_differ(i) ? tile_.rows : 1); }
   [[nodiscard]] Index tile_bytes(std::size_t i) const {
     return is_position(i) ? planes(i) * whole_lines(plane_bytes(i)) : whole_lines(planes(i) * plane_bytes(i));
+  }
+
+  [[nodiscard]] Index bytes_of_tiles() const {
+    Index bytes = 0;
+    for (std::size_t i = 0; i < regions_.size(); ++i) bytes += tile_bytes(i);
+    return bytes;
   }
 
   const LoopSteps* steps_in_tiles(LoopSteps* steps) const {
