@@ -6,7 +6,7 @@ from pathlib import Path
 CHANGELOG = Path(__file__).resolve().parents[2] / "CHANGELOG.md"
 
 # (release, page, the line on which the snippet opens, words of the changelog's entry)
-EXCUSED = []
+EXCUSED = [("a19008e", "docs/architecture.md", 92, "`explain` describes stages and loops in other words")]
 
 release = Path(sys.argv[1])
 excused = [entry[1:] for entry in EXCUSED if entry[0] == release.name]
