@@ -201,7 +201,8 @@ class Connection {
     const Lens above = input.lens;
     const Port* beneath = &port;
     look_beneath(input);
-    if (stage_.traits.reads != LaneType::Other && !stage_.traits.gathers && !suits(input)) beneath = &gathered(port);
+    if (stage_.traits.reads != LaneType::Other && !stage_.traits.gathers && !suits(stage_, input))
+      beneath = &gathered(port);
     // The last is first, since it is the pattern for the others.
     end_ += std::max(spread.terms, 1) - 1;
     for (int term = std::max(spread.terms, 1) - 1; term >= 0 && (spread.terms > 0 || beneath != &port); --term) {
@@ -213,11 +214,6 @@ class Connection {
           spread.low + (term == 0 ? 0 : term * (spread.high - spread.low) / (spread.terms - 1));
       look_beneath(each);
     }
-  }
-
-  [[nodiscard]] bool suits(const Input& input) const {
-    const LaneType lane = input.port->source == nullptr ? input.port->lane : input.port->source->lane;
-    return same_bytes(lane, stage_.traits.reads) && reads_long_runs(stage_, input);
   }
 
   Stage& add_copy(const Port& port, LaneType lane, Stage* before) {
@@ -279,6 +275,11 @@ bool reads_long_runs(const Stage& reader, const Input& input) {
   const Order order = reader.traits.order;
   if (reader.traits.folds && order[0] != reader.own_slot()) box[reader.own_slot()].length = 1;
   return has_long_runs(region, box, order);
+}
+
+bool suits(const Stage& reader, const Input& input) {
+  const LaneType lane = input.port->source == nullptr ? input.port->lane : input.port->source->lane;
+  return same_bytes(lane, reader.traits.reads) && reads_long_runs(reader, input);
 }
 
 Index StageList::bytes_to_connect(const Stage& stage) {

@@ -5,6 +5,7 @@
 
 #include "../execute/copy.hpp"
 #include "../geometry/nest.hpp"
+#include "../schedule/inputs.hpp"
 
 namespace weft::detail {
 namespace {
@@ -119,7 +120,8 @@ Reach reach(const Stage& stage, int /*operand*/, int slot) {
 // Room to sort the samples of a box by their phases.
 Index working_bytes(const Stage& stage, const Lengths& most) {
   const int last = stage.own_slot() - (taps_of(*stage.source).rank - 1);
-  if (!stage.traits.gathers && stage.box[last].step == 1) return 0;
+  const auto lies_badly = [&](const Input& input) { return !suits(stage, input); };
+  if (stage.box[last].step == 1 && !(stage.traits.gathers && std::ranges::any_of(stage.inputs, lies_badly))) return 0;
   constexpr Index most_bytes = 24 << 10;
   Index bytes = bytes_of(stage.traits.reads) * std::min(stage.box[last].step, most_taps);
   for (int slot = 0; slot < stage.box.rank; ++slot)
