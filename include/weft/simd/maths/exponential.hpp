@@ -5,6 +5,10 @@
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
+// Whether one instruction multiplies by any power of two, which is as quick as testing for a rare one.
+template <class V>
+concept ScalesAtOnce = requires(V x) { times_power_of_two(x, x); };
+
 // A whole number n, and the means to multiply by 2^n.
 template <class V>
 class BinaryExponent {
@@ -23,6 +27,7 @@ class BinaryExponent {
 
   // x * 2^n for an x near 1. It takes two steps, so that the result may overflow or be subnormal.
   [[nodiscard]] WEFT_FUSED V scale(V x) const {
+    if constexpr (ScalesAtOnce<V>) return times_power_of_two(x, value());
     const auto first = (bits(shifted_) + exponent_bias<V>) >> 1 << fraction_bits<V>;
     const auto second = bits(power()) - first + bits(splat(F{1}));
     return multiply(multiply(x, (V)first), (V)second);
@@ -92,7 +97,7 @@ inline constexpr int hopeless_exponent = exponent_bias<V> + fraction_bits<V> + 3
 
 template <class Base, class V>
 WEFT_FUSED V exponential(V x) {
-  if (any_beyond(x, safe_exponent<V> * Base::log_of_two)) {
+  if (ScalesAtOnce<V> || any_beyond(x, safe_exponent<V> * Base::log_of_two)) {
     constexpr double hopeless = hopeless_exponent<V> * Base::log_of_two;
     const auto [n, excess] = Base::raised_to(limited(x, hopeless));
     // A product that underflows is slow on x86, and masks are often written as -infinity.

@@ -127,6 +127,7 @@ WEFT_FUSED V flipped(V x, MaskOf<V> flips) {
 // NaN passes.
 template <class V>
 WEFT_FUSED V limited(V x, double limit) {
+  if constexpr (on_x86) return at_least(at_most(x, spread<V>(limit)), spread<V>(-limit));
   return maximum(minimum(x, spread<V>(limit)), spread<V>(-limit));
 }
 

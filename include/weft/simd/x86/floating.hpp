@@ -28,6 +28,7 @@ WEFT_EXTREMES(double, pd)
 // These keep their masks out of the vector registers.
 #define WEFT_BY_MASK(F, I, p, epi)                                                                                 \
   WEFT_FUSED bool any_less(Reg<I> a, Reg<I> b) { return _mm512_cmpgt_##epi##_mask(raw(b), raw(a)) != 0; }          \
+  WEFT_FUSED Reg<F> times_power_of_two(Reg<F> a, Reg<F> exponent) { return _mm512_scalef_##p(a, exponent); }       \
   WEFT_FUSED Reg<F> select_by_parity(Reg<I> count, Reg<F> odd, Reg<F> even) {                                      \
     return _mm512_mask_mov_##p(even, _mm512_test_##epi##_mask(raw(count), raw(opaque((Reg<F>)splat(I{1})))), odd); \
   }
