@@ -85,6 +85,33 @@ struct Repeatables<Apply<Op, V, Args...>, AtPort, AtParam> {
   using type = decltype(all(std::index_sequence_for<Args...>()));
 };
 
+// Both factors of each square of a computed value in the bodies of a node's loops, as in a sum of squared differences.
+template <class Node, int AtPort, int AtParam, bool InBody = false>
+struct LoopedSquares : std::type_identity<List<>> {};
+template <class Node, class Extra, int AtPort, int AtParam, bool InBody>
+struct LoopedSquares<With<Node, Extra>, AtPort, AtParam, InBody> : LoopedSquares<Node, AtPort, AtParam, InBody> {};
+template <class Settings, class V, class X, int AtPort, int AtParam, bool InBody>
+  requires(Sourced<Settings, V, X>::may_loop)
+struct LoopedSquares<Sourced<Settings, V, X>, AtPort, AtParam, InBody> : LoopedSquares<X, AtPort + 1, AtParam, true> {};
+template <class Op, class V, class... Args, int AtPort, int AtParam, bool InBody>
+  requires(InBody || Apply<Op, V, Args...>::needs.loop_depth > 0)
+struct LoopedSquares<Apply<Op, V, Args...>, AtPort, AtParam, InBody> {
+  using X = typename FirstTwo<Args...>::First;
+
+  template <std::size_t... I>
+  static consteval auto all(std::index_sequence<I...> /*args*/) {
+    if constexpr (std::same_as<List<Op, Args...>, List<Multiply, X, X>> && X::needs.ports > 1 &&
+                  X::needs.loop_depth == 0) {
+      return List<Repeatable<X, AtPort, AtParam>, Repeatable<X, AtPort + X::needs.ports, AtParam + X::needs.params>>{};
+    } else {
+      return (typename LoopedSquares<Args, AtPort + needs_before<Args...>(I).ports,
+                                     AtParam + needs_before<Args...>(I).params, InBody>::type{} +
+              ...);
+    }
+  }
+  using type = decltype(all(std::index_sequence_for<Args...>()));
+};
+
 // Several outputs of a kernel with Reads often share some steps on one plain operand, as colours share their luma.
 template <class Node, class Purpose>
 concept SharesPlainSteps = Node::needs.maps > 0 && Purpose::outputs > 1 && Purpose::unlisted_outputs == 0;
@@ -122,6 +149,8 @@ class EqualParts {
   };
 
   static constexpr bool are_read_alike(const PortUse& a, const PortUse& b) {
+    // The widest tier has no loops, and so does not read their bodies.
+    if (Node::needs.loop_depth > 0 && a.access == Access::Shared && a.bytes == 0 && b.bytes == 0) return true;
     return a.access == b.access && (a.access == Access::Elements || a.access == Access::Shared) && a.bytes > 0 &&
            b.bytes > 0 && a.channels == 1 && b.channels == 1;
   }
@@ -154,7 +183,7 @@ class EqualParts {
 
  public:
   WEFT_LOCAL static constexpr Numbers numbers = renumbered(
-      RepeatablesIn<Node, first, 0>{} +
+      RepeatablesIn<Node, first, 0>{} + typename LoopedSquares<Node, first, 0>::type{} +
       typename PlainSteps<std::conditional_t<SharesPlainSteps<Node, Purpose>, Node, void>, first, 0>::type{});
 
   WEFT_FUSED static bool have_equal_params(const Param* params) {
@@ -184,7 +213,7 @@ consteval int guesses_for() {
       if (SharedChannels<Node, Purpose>::leader(Purpose::unlisted_outputs + port) >= 0) guesses = shared_pixels;
     }
   }
-  if constexpr (repeatables(Node::needs) > 1 || SharesPlainSteps<Node, Purpose>) {
+  if constexpr (repeatables(Node::needs) > 1 || SharesPlainSteps<Node, Purpose> || Node::needs.loop_depth > 0) {
     if (EqualParts<Node, Purpose>::numbers.differ) guesses |= equal_parts;
   }
   return guesses;

@@ -83,4 +83,15 @@ struct WithEqualTermsShared {
   using type = typename std::conditional_t<length_of(Equal{}) == 0, std::type_identity<T>, SharingEach<T, Equal>>::type;
 };
 
+struct TimesItself {
+  WEFT_FUSED static auto apply(auto a) { return simd::multiply(a, a); }
+};
+
+// The compiler does not see that equal loads in a loop are one, since each branches.
+template <class T, class X>
+  requires Real<typename T::Value>
+consteval auto floating_rule(Multiply /*op*/, T /*term*/, X /*a*/, X /*b*/) {
+  return use<Call<typename T::Value, TimesItself, Floating<X>>>;
+}
+
 }  // namespace weft::detail::inline WEFT_ISA

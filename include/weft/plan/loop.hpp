@@ -124,9 +124,11 @@ inline constexpr u32 below_rank<With<Node, Extra>, Rank> = below_rank<Node, Rank
 template <class Tag, class X, class Body, int Rank>
 inline constexpr u32 below_rank<Let<Tag, X, Body>, Rank> = parts_below_rank<Rank, X, Body>();
 
-// How the ports of a loop's body are grouped: not at all. Depth is the next that is free.
-template <int Depth, ReducedAxes Axes>
-struct InLoop : SeparateChannels {};
+// How the ports of a loop's body are grouped: as outside it, but for channels. Depth is the next that is free.
+template <int Depth, ReducedAxes Axes, class Outside>
+struct InLoop : Outside {
+  static constexpr int leader(int /*port*/) { return -1; }
+};
 
 struct Enclosure {
   int depth = 0;
@@ -136,8 +138,8 @@ template <class Groups>
 consteval Enclosure enclosure_of(Groups /*groups*/) {
   return {};
 }
-template <int Depth, ReducedAxes Axes>
-consteval Enclosure enclosure_of(InLoop<Depth, Axes> /*groups*/) {
+template <int Depth, ReducedAxes Axes, class Outside>
+consteval Enclosure enclosure_of(InLoop<Depth, Axes, Outside> /*groups*/) {
   return {Depth, Axes};
 }
 
@@ -186,7 +188,8 @@ struct BindReduction {
                                     Axes.has_slot(0),
                                     Node::loops_over_partial_sums,
                                     S == Spelling::Correlate};
-  using Body = Bound<X, Context<C::tier, InLoop<around.depth + Axes.count(), Axes>>, port + 1, param>;
+  using Body =
+      Bound<X, Context<C::tier, InLoop<around.depth + Axes.count(), Axes, typename C::Groups>>, port + 1, param>;
   using Found = typename decltype(loop_or_source<R, site, Bounds, Staged, Body>())::type;
   using type =
       std::conditional_t<Axes.is_constant_along(around.axes) && !std::same_as<Found, Staged>, Hoisted<Found>, Found>;
