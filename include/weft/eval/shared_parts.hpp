@@ -54,8 +54,16 @@ template <class Node>
 concept CostlyPart = Real<typename Node::Value> && Subtree<Node>::cost >= least_shared_cost && Node::needs.ports > 0 &&
                      Node::needs.positions == 0 && Subtree<Node>::free_variables == 0;
 
+// A mean of floats is the rounded form of the one that a variance of them takes, so the two are one stage.
 template <class Node, class Root>
-concept SharedPart = CostlyPart<Node> && (Subtree<Node>::reduced || passes_holding<Node, Root> > 1);
+inline constexpr bool rounds_a_shared_mean = false;
+template <ReducedAxes Axes, class X, class Root>
+inline constexpr bool rounds_a_shared_mean<Sourced<Reducing<Reduction::Mean, Axes>, float, X>, Root> =
+    passes_holding<Sourced<Reducing<Reduction::Mean, Axes>, double, X>, Root> > 0;
+
+template <class Node, class Root>
+concept SharedPart = rounds_a_shared_mean<Node, Root> ||
+                     (CostlyPart<Node> && (Subtree<Node>::reduced || passes_holding<Node, Root> > 1));
 
 template <int Cost, class... Each>
 struct Subtrees {
@@ -107,7 +115,9 @@ struct StageSharedParts {
 
   template <class Node>
   WEFT_FUSED auto operator()(const Node& node) const {
-    if constexpr (stages<Node>()) {
+    if constexpr (rounds_a_shared_mean<Node, Root>) {
+      return staged(promoted<float>((*this)(sourced<double>(node.settings, node.operand))));
+    } else if constexpr (stages<Node>()) {
       return staged(operand(node));
     } else if constexpr (Subtree<Node>::template has_shared<Root>) {
       return rebuilt(node, *this);
