@@ -156,7 +156,7 @@ class SweepRunner {
     for (int earlier = 0; earlier < output; ++earlier) buffer_of(stage, earlier, bytes);
     std::byte* const data = (stage.keeping == Keeping::Whole ? memory_.wholes : memory_.buffers) + stage.offset + bytes;
     Region buffer = buffer_of(stage, output, bytes);
-    buffer.data = data;
+    buffer.data = data + reinterpret_cast<std::uintptr_t>(buffer.data);
     return buffer;
   }
 

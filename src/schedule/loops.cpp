@@ -41,10 +41,11 @@ class LoopChooser {
     if (std::ranges::none_of(body, [](const Port& each) { return each.access == Access::Looped; })) return false;
     around.lens.look_through(lens_onto(port));
     const Source& last_step = reduction_at(port, around.lens);
-    if (!last_step.record->traits.folds || is_computed_too_often(port, around)) return false;
+    const double times = times_computed(port, around);
+    if (!last_step.record->traits.folds || times > 2) return false;
     const int depth = around.depth;
     Index count = 1;
-    if (!enter(last_step, port.loop.axes, around, count)) return false;
+    if (!enter(last_step, port.loop.axes, around, count) || (times > 1 && count > partial_sums)) return false;
 
     Input* const first = inputs_.end;
     for (std::size_t i = 0; i < body.size(); i += 1 + body[i].loop.ports) {
@@ -61,7 +62,7 @@ class LoopChooser {
 
  private:
   // A loop runs again for each position that its result is broadcast to, and for each port that names it.
-  [[nodiscard]] bool is_computed_too_often(const Port& port, const Surroundings& around) const {
+  [[nodiscard]] double times_computed(const Port& port, const Surroundings& around) const {
     double times = port.source->record->named;
     for (int slot = 0; slot < pass_.shape.rank; ++slot) {
       if (around.lens.factor[slot] == 0) times *= static_cast<double>(pass_.shape.length[pass_.shape.rank - 1 - slot]);
@@ -69,7 +70,7 @@ class LoopChooser {
     for (int depth = 0; depth < around.depth && !port.loop.is_hoisted; ++depth) {
       if (around.lens.factor[max_rank + depth] == 0) times *= around.counts[depth];
     }
-    return times > 2;
+    return times;
   }
 
   // Gives each step's axis a depth. False if there is none that a kernel can loop over.
@@ -165,6 +166,14 @@ class LoopChooser {
   PortInputs& inputs_;
 };
 
+void make_copy(Pass& pass) {
+  pass.kernel = nullptr;
+  Port& only = pass.operands[0];
+  pass.lane = only.lane = only.source->lane;
+  only.bytes = static_cast<u8>(bytes_of(only.lane));
+  for (Port& each : std::span(&only + 1, only.loop.ports)) each.access = Access::Shared;
+}
+
 }  // namespace
 
 void fill_loop_ports(const Pass& pass) {
@@ -187,10 +196,14 @@ bool try_loop(const Pass& pass, const Port& port, PortInputs& inputs) {
 }
 
 void copy_if_only_loop(Pass& pass) {
-  if (!pass.has_destinations || pass.lane == LaneType::Other || pass.kernel == nullptr) return;
-  pass.kernel = nullptr;
-  pass.lane = pass.operands[0].source->lane;
-  for (Port& each : std::span(pass.operands + 1, pass.operands[0].loop.ports)) each.access = Access::Shared;
+  if (pass.has_destinations && pass.lane != LaneType::Other && pass.kernel != nullptr) make_copy(pass);
+}
+
+void copy_unless_it_loops(Pass& pass) {
+  const Port& port = pass.operands[0];
+  PortInputs unused = {WEFT_STACK_ARRAY(Input, pass.operand_count),
+                       WEFT_STACK_ARRAY(LoopSteps, 1 + pass.operand_count)};
+  if (pass.kernel != nullptr && !try_loop(pass, port, unused)) make_copy(pass);
 }
 
 }  // namespace weft::detail::runtime

@@ -113,7 +113,7 @@ inline int output_of(const Source& source) {
   return group == nullptr ? 0 : static_cast<int>(static_cast<const Pass*>(&source) - group->siblings);
 }
 
-// The buffer of one output, with no address yet. Its size is added to `bytes`.
+// The buffer of one output, whose address counts from the start of its memory. Its size is added to `bytes`.
 inline Region buffer_of(const Stage& stage, int output, Index& bytes) {
   const Pass* const pass = stage.pass();
   const bool has_ports = pass != nullptr && (pass->has_destinations || pass->siblings != nullptr);
@@ -124,6 +124,14 @@ inline Region buffer_of(const Stage& stage, int output, Index& bytes) {
   Region buffer = dense(stage.box.rank, lengths, stage.traits.order, lane,
                         has_ports ? pass->ports[output].bytes : bytes_of(lane), size);
   if (stage.traits.folds) buffer.stride[stage.own_slot()] = 0;
+  if (stage.traits.margin > 0) {
+    // What lies inside a border starts on a cache line, since that is what is stored.
+    const int slot = stage.own_slot();
+    const Index lead =
+        (stage.box[slot].begin - stage.traits.margin) % cache_line * buffer.stride[slot] & (cache_line - 1);
+    buffer.data = moved_by(buffer.data, lead, 1);
+    size += whole_lines(lead);
+  }
   bytes += size;
   return buffer;
 }

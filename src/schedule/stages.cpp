@@ -5,9 +5,9 @@
 namespace weft::detail::runtime {
 namespace {
 
-// The most stages that a source adds to shorten itself: one for each factor of 4 in its axis, and a few more.
+// The most stages that a source adds to shorten itself: one for each factor of 4 in its axis, and a few for borders.
 Index most_shortcuts(const Source& source) {
-  return 3 + static_cast<Index>(std::bit_width(static_cast<u32>(source.operands[0].shape[source.axis]))) / 2;
+  return 6 + static_cast<Index>(std::bit_width(static_cast<u32>(source.operands[0].shape[source.axis]))) / 2;
 }
 
 bool same_operand(const Port& a, const Port& b) {

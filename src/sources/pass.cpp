@@ -3,6 +3,7 @@
 
 #include "../check/shapes.hpp"
 #include "../execute/launch.hpp"
+#include "../schedule/loops.hpp"
 
 namespace weft::detail {
 namespace {
@@ -18,6 +19,7 @@ Result type(Source& source, Traits& traits) {
                    "a step of the expression may not fit 128 bits; cast a part of it to a narrower type");
   }
   traits.writes_anywhere = true;
+  if (pass.is_only_loop) copy_unless_it_loops(pass);
   if (const Source* const only = pass.operands[0].source; is_copy(pass) && only != nullptr) pass.lane = only->lane;
   // Memory is no faster for wider registers.
   int bytes = 0;

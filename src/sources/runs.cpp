@@ -35,12 +35,21 @@ void compute(const Piece& piece) {
   const auto count = static_cast<std::size_t>(Index{run.terms} + run.rest);
   Region regions[1 + most_terms];
   std::copy_n(piece.outputs, 1 + count, regions);
-  Nest nest(piece.box, {regions, 1 + count});
+  Index offsets[most_terms];
+  const auto find_offsets = [&] {
+    for (std::size_t k = 0; k < count; ++k) offsets[k] = bytes_between(regions[1].data, regions[1 + k].data);
+  };
+  // The rows of a border do not advance with the others.
+  bool evenly = true;
+  for (int slot = 0; slot < piece.box.rank; ++slot) {
+    for (std::size_t k = 1; k < count; ++k) evenly &= regions[1 + k].stride[slot] == regions[1].stride[slot];
+  }
+  find_offsets();
+  Nest nest(piece.box, {regions, evenly ? 2 : 1 + count});
   nest.start_with_adjacent();
   const Fold fold = fold_routine(piece.routines, run.reduction, piece.source.lane, piece.stage.traits.reads);
   nest.for_each_index(1, [&] {
-    Index offsets[most_terms];
-    for (std::size_t k = 0; k < count; ++k) offsets[k] = bytes_between(regions[1].data, regions[1 + k].data);
+    if (!evenly) find_offsets();
     fold({regions[0].data, nullptr, regions[1].data, nest.length[0], 0, run.terms + run.rest, 0, offsets});
   });
 }
@@ -90,6 +99,41 @@ struct RunMaker {
   }
 };
 
+// A border like another, around other values.
+Port bordered_like(const Stage& border, const Port& values, Stage& reader, StageList& list) {
+  Stage& stage = list.insert(border.kind(), {values}, &reader);
+  Source& source = *stage.source;
+  source.axis = border.source->axis;
+  std::ranges::copy(border.source->settings, source.settings);
+  source.shape.length[source.axis] = border.source->shape.length[source.axis];
+  (void)border.kind().type(source, stage.traits);  // a border that only copies takes every lane
+  return port_of(stage);
+}
+
+// make(values), for a reduction along a slot. Borders on other slots only copy values, so they move outside it: it then
+// reads its operand where that lies.
+Port within_borders(const Port& values, int slot, Stage& reader, StageList& list, const auto& make) {
+  constexpr int most = 3;
+  const Stage* borders[most];
+  int count = 0;
+  int moved = 0;
+  for (const Port* port = &values; count < most && port->source != nullptr && port->source->record->traits.repeats_rows;
+       port = port->source->operands) {
+    borders[count++] = port->source->record;
+    if (port->source->record->own_slot() != slot) moved = count;
+  }
+  Port result = moved == 0 ? values : borders[moved - 1]->operands[0];
+  const auto add_borders = [&](bool on_slot) {
+    for (int k = moved - 1; k >= 0; --k) {
+      if ((borders[k]->own_slot() == slot) == on_slot) result = bordered_like(*borders[k], result, reader, list);
+    }
+  };
+  add_borders(true);
+  result = make(result);
+  add_borders(false);
+  return result;
+}
+
 }  // namespace
 
 Port reduced_by_runs(Stage& stage, LaneType totals, StageList& list) {
@@ -113,8 +157,11 @@ Port reduced_by_runs(Stage& stage, LaneType totals, StageList& list) {
   }
   if (!pays) return {};
 
-  const Port runs = RunMaker{stage, list, *base.port, slot, step, reduction, totals}.runs_of(count);
-  runs.source->range = stage.source->range;
+  const Port runs = within_borders(*base.port, slot, stage, list, [&](const Port& values) {
+    const Port made = RunMaker{stage, list, values, slot, step, reduction, totals}.runs_of(count);
+    made.source->range = stage.source->range;
+    return made;
+  });
   lens.origin[slot] += std::min<Index>(lens.factor[own], 0) * (count - 1);
   lens.factor[own] = 0;
   Stage& seen = list.insert(seen_kind, {runs}, &stage);

@@ -258,6 +258,7 @@ template <class Node, int Destinations>
 WEFT_FUSED void describe_type(Pass& pass, Port* operands, const Param* params) {
   pass.kind = &pass_kind;
   pass.has_destinations = Destinations > 0;
+  pass.is_only_loop = requires { requires Node::may_loop; };
   pass.operands = operands;
   pass.operand_count = Node::needs.ports - Destinations;
   pass.params = params;

@@ -19,6 +19,8 @@ int explain_kernel(const Pass& pass, Notes& notes) {
       return explain_kernel<Purpose, Node, fewer_guesses(Guesses)>(pass, notes);
     if ((Guesses & equal_parts) != 0) notes.add_idiom("equal parts computed once");
   }
+  // The library has computed a reduction that was all the kernel's work.
+  if (pass.kernel == nullptr && Kernels::at(pass.tier).kernel != nullptr) return notes.add_lane(pass.lane), 0;
   return Kernels::explain(pass.tier, pass.params, notes);
 }
 

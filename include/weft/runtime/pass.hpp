@@ -112,6 +112,7 @@ struct Pass : Source {
   Port* ports;  // the outputs, then the operands
   int outputs;
   bool has_destinations;  // if not, the only output is the runtime's to supply
+  bool is_only_loop;      // it is the operand of a source, and computes nothing but one reduction
   const Param* params;
   int param_count;
   int register_bytes;  // of the caller's instruction set
