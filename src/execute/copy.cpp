@@ -18,12 +18,16 @@ Routines::Routines([[maybe_unused]] int callers_register_bytes) noexcept : regis
 namespace runtime {
 
 void copy(const Routines& routines, const Region& to, const Region& from, int slots, const Index* lengths) {
+  if (to.bytes == from.bytes) return copy_items(routines, to, from, slots, lengths);
+  Region regions[] = {to, from};
+  const Nest nest(slots, lengths, regions);
+  const auto convert = routines.conversions().convert[index_of(from.lane)][size_class(to.lane)];
+  nest.for_each_index(2, [&] { convert(nest.cursor(0), nest.cursor(1), nest.length[0], nest.length[1]); });
+}
+
+void copy_items(const Routines& routines, const Region& to, const Region& from, int slots, const Index* lengths) {
   Region regions[] = {to, from};
   Nest nest(slots, lengths, regions);
-  if (to.bytes != from.bytes) {
-    const auto convert = routines.conversions().convert[index_of(from.lane)][size_class(to.lane)];
-    return nest.for_each_index(2, [&] { convert(nest.cursor(0), nest.cursor(1), nest.length[0], nest.length[1]); });
-  }
   // A run that is adjacent on both sides moves as one item.
   const Index* const read = regions[1].stride;
   const int first = regions[0].stride[0] == to.bytes && read[0] == to.bytes ? 1 : 0;

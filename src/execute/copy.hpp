@@ -6,7 +6,14 @@
 
 namespace weft::detail::runtime {
 
-// Converts between integer lanes of different sizes, modulo the size of the result.
+// For elements of one size.
+void copy_items(const Routines& routines, const Region& to, const Region& from, int slots, const Index* lengths);
+
+inline void copy_items(const Routines& routines, const Region& to, const Region& from, const Box& box) {
+  copy_items(routines, to, from, box.rank, lengths_of(box).values);
+}
+
+// Also converts between integer lanes of different sizes, modulo the size of the result.
 void copy(const Routines& routines, const Region& to, const Region& from, int slots, const Index* lengths);
 
 inline void copy(const Routines& routines, const Region& to, const Region& from, const Box& box) {

@@ -30,8 +30,12 @@ Result too_little_scratch(const Program& program) {
 
 class Execution {
  public:
-  Execution(const Program& program, const Consumer* consumer)
-      : program_(program), pass_(*program.pass), consumer_(consumer), routines_(pass_.register_bytes) {}
+  Execution(const Program& program, const Consumer* consumer, decltype(&run_sweep) sweeper)
+      : program_(program),
+        pass_(*program.pass),
+        consumer_(consumer),
+        run_sweep_(sweeper),
+        routines_(pass_.register_bytes) {}
 
   Result run() {
     const Request& request = *program_.request;
@@ -77,7 +81,11 @@ class Execution {
     }
     for (int i = pass_.outputs; i < pass_.outputs + pass_.operand_count; ++i)
       make_in_place(outputs[i], [&] { return kernel_region(pass_.ports[i], program_.box); });
-    launch({routines_, pass_, program_.box, program_.may_stream, lone_staging_bytes}, outputs);
+    if (!is_copy(pass_)) {
+      launch({routines_, pass_, program_.box, program_.may_stream, lone_staging_bytes}, outputs);
+    } else if (outputs[0].data != outputs[1].data) {
+      copy_items(routines_, outputs[0], outputs[1], program_.box);
+    }
     return {};
   }
 
@@ -95,7 +103,7 @@ class Execution {
 
   [[gnu::noinline]] void sweep_part(const Stage& root, int part, const Region* outputs, std::byte* buffers) const {
     if (buffers == nullptr) buffers = WEFT_STACK_BYTES(root.sweep->bytes);
-    run_sweep(program_, root, part, {buffers, wholes_, outputs}, &root == program_.root ? consumer_ : nullptr);
+    run_sweep_(program_, root, part, {buffers, wholes_, outputs}, &root == program_.root ? consumer_ : nullptr);
   }
 
   // Each part's memory is taken first, so that a lack of it comes before any write.
@@ -147,7 +155,7 @@ class Execution {
       if (ports[i].is_scattered) piece[1] = 1;
       for_each_tile(box, piece, order, [&](const Box& part) {
         const Region to = kernel_region(ports[i].is_scattered ? row_of(ports[i], part[1].begin) : ports[i], part);
-        if (to.bytes > 0) copy(routines_, to, copies[i].within(box, part), part);
+        if (to.bytes > 0) copy_items(routines_, to, copies[i].within(box, part), part);
       });
     }
     return {};
@@ -175,12 +183,17 @@ class Execution {
   const Program& program_;
   const Pass& pass_;
   const Consumer* const consumer_;
+  const decltype(&run_sweep) run_sweep_;  // null for a lone kernel, so that it need not be linked
   const Routines routines_;
   std::byte* wholes_ = nullptr;
 };
 
 }  // namespace
 
-Result execute(const Program& program, const Consumer* consumer) { return Execution(program, consumer).run(); }
+Result execute(const Program& program, const Consumer* consumer) {
+  return Execution(program, consumer, run_sweep).run();
+}
+
+Result execute_lone_kernel(const Program& program) { return Execution(program, nullptr, nullptr).run(); }
 
 }  // namespace weft::detail::runtime

@@ -304,7 +304,8 @@ class Tiler {
       inside.stride[loops] = loops_[i].at[depth];
       lengths[loops++] = use(i).input->counts[depth];
     }
-    is_output(i) ? copy(routines_, outside, inside, loops, lengths) : copy(routines_, inside, outside, loops, lengths);
+    is_output(i) ? copy_items(routines_, outside, inside, loops, lengths)
+                 : copy_items(routines_, inside, outside, loops, lengths);
   }
 
   // Puts positions in memory. They vary along one loop at most.
@@ -362,10 +363,6 @@ bool rearrange(const Pass& pass, const Layout& layout, const Param* params) {
 
 void launch(const Launch& launch, Region* regions) {
   const Pass& pass = launch.pass;
-  if (is_copy(pass)) {
-    if (regions[0].data != regions[1].data) copy(launch.routines, regions[0], regions[1], launch.box);
-    return;
-  }
   const Layout layout(launch, regions, WEFT_STACK_ARRAY(CursorUse, launch.cursors()));
   Cursor* const cursors = WEFT_STACK_ARRAY(Cursor, launch.cursors());
   Tiler tiler(launch, layout, cursors);

@@ -8,7 +8,7 @@ namespace weft::detail::runtime {
 // For a kernel with no stage beneath it, whose buffers would share the stack.
 inline constexpr Index lone_staging_bytes = 16 << 10;
 
-// Runs a pass's kernel, or its plain copy, over one region for each cursor, and uses those up.
+// Runs a pass's kernel over one region for each cursor, and uses those up.
 void launch(const Launch& launch, Region* regions);
 
 // False, with nothing done, unless the kernel can move the items of the two innermost loops into place itself. With

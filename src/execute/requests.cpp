@@ -9,6 +9,13 @@ Result run(Pass& pass, const Request& request) {
   return with_program(pass, request, nullptr, [&](const Program& program) { return execute(program); });
 }
 
+Result run_alone(Pass& pass, const Request& request) {
+  if (request.executor != nullptr) return request.executor->run_job(pass, request);
+  Program program(pass, request);
+  const Result result = plan_lone_kernel(program);
+  return result.ok() ? execute_lone_kernel(program) : result;
+}
+
 Result hand_over_bands(Pass& pass, const Request& request, void (*take)(const void* self, const Band& band),
                        const void* self) {
   struct Taker final : Consumer {

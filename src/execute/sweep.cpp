@@ -320,8 +320,9 @@ class SweepRunner {
   void compute(const StageCall& call, const Box& box) const {
     const Stage& stage = *call.stage;
     const std::span working(memory_.buffers + stage.working_offset, static_cast<std::size_t>(stage.working_bytes));
-    stage.kind().compute({stage, *stage.source, box, call.regions, call.regions + stage.outputs(), working, routines_,
-                          call.loops, program_.may_stream && &stage == program_.root});
+    const auto compute_piece = stage.pass() != nullptr ? compute_pass : stage.kind().compute;
+    compute_piece({stage, *stage.source, box, call.regions, call.regions + stage.outputs(), working, routines_,
+                   call.loops, program_.may_stream && &stage == program_.root});
   }
 
   const Program& program_;

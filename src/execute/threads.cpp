@@ -67,12 +67,14 @@ void run_in_parts(const Executor& executor, int parts, void (*task)(const void*,
 }  // namespace
 
 Executor pool_executor() {
-  const auto run = [](void* /*self*/, int count, void (*task)(void*, int), void* context) {
+  const auto run_tasks = [](void* /*self*/, int count, void (*task)(void*, int), void* context) {
     run_on_pool(count, task, context);
   };
-  return {run_in_parts, run, nullptr, pool_thread_count(), false};
+  return {run, run_in_parts, run_tasks, nullptr, pool_thread_count(), false};
 }
 
-Executor executor_of(TaskRunner run, void* self) { return {run_in_parts, run, self, pool_thread_count(), true}; }
+Executor executor_of(TaskRunner runner, void* self) {
+  return {run, run_in_parts, runner, self, pool_thread_count(), true};
+}
 
 }  // namespace weft::detail

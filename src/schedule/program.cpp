@@ -20,6 +20,14 @@ constexpr Index stack_bytes_of_source = 800;
 void hand_over(const Piece& piece) { settings_of<Consumer*>(piece.source)->take(piece); }
 constinit const SourceKind consumer_kind = {.compute = hand_over};
 
+Result find_box(Program& program) {
+  Pass& pass = *program.pass;
+  const Request& request = *program.request;
+  if (const Result result = find_shapes(pass, request.unsized); !result.ok()) return result;
+  make_in_place(program.box, [&] { return whole(pass); });
+  return request.window == nullptr ? Result() : narrow_to_window(pass.ports[0], *request.window, program.box);
+}
+
 Result choose_route(Program& program) {
   const Pass& pass = *program.pass;
   const Request& request = *program.request;
@@ -184,27 +192,18 @@ Region seen_by_root(const Program& program, const Region& destination) {
   return seen;
 }
 
-Result with_program(Pass& pass, const Request& request, Consumer* consumer, ProgramUser use) {
-  Program program;
-  program.pass = &pass;
-  program.request = &request;
-  program.may_stream = false;
-  program.first = program.root = program.border = nullptr;
-  program.copied = nullptr;
-  program.whole_bytes = 0;
-  program.whole_memory = program.buffer_memory = Memory::Stack;
-  if (const Result result = find_shapes(pass, request.unsized); !result.ok()) return result;
-  make_in_place(program.box, [&] { return whole(pass); });
-  if (request.window != nullptr) {
-    if (const Result result = narrow_to_window(pass.ports[0], *request.window, program.box); !result.ok())
-      return result;
-  }
-  if (consumer != nullptr || !is_lone_kernel(pass, request)) return schedule_stages(program, consumer, use);
-
+Result plan_lone_kernel(Program& program) {
+  if (const Result result = find_box(program); !result.ok()) return result;
   Traits unused;
-  if (const Result result = pass_kind.type(pass, unused); !result.ok()) return result;
-  if (const Result result = choose_route(program); !result.ok()) return result;
-  return use.call(use.function, program);
+  if (const Result result = pass_kind.type(*program.pass, unused); !result.ok()) return result;
+  return choose_route(program);
+}
+
+Result with_program(Pass& pass, const Request& request, Consumer* consumer, ProgramUser use) {
+  Program program(pass, request);
+  const bool is_lone = consumer == nullptr && is_lone_kernel(pass, request);
+  if (const Result result = is_lone ? plan_lone_kernel(program) : find_box(program); !result.ok()) return result;
+  return is_lone ? use.call(use.function, program) : schedule_stages(program, consumer, use);
 }
 
 }  // namespace weft::detail::runtime

@@ -22,19 +22,23 @@ enum class Memory : u8 { Stack, Scratch, Heap };
 
 // The calls are the needed stages, in their order: each whole stage with those of its sweep, and the root's sweep last.
 struct Program {
+  Program(Pass& its_pass, const Request& its_request) : pass(&its_pass), request(&its_request) {}
+
   Pass* pass;
   const Request* request;
   Box box;  // of the pass
-  Route route;
-  bool may_stream;  // whether outputs may bypass the cache
+  Route route = Route::Nothing;
+  bool may_stream = false;  // whether outputs may bypass the cache
 
-  Stage* first;
-  Stage* root;         // null for a lone kernel over memory, which is one call
-  const Lens* copied;  // if the pass only copies the root through this lens, the root writes to the destination itself
-  Stage* border;  // or null. From it down to the root, each stage is a border that is drawn around the next afterwards
-  Index whole_bytes;
-  Memory whole_memory;
-  Memory buffer_memory;
+  Stage* first = nullptr;
+  Stage* root = nullptr;  // null for a lone kernel over memory, which is one call
+  // If the pass only copies the root through this lens, the root writes to the destination itself.
+  const Lens* copied = nullptr;
+  // If not null, each stage from it down to the root is a border that is drawn around the next afterwards.
+  Stage* border = nullptr;
+  Index whole_bytes = 0;
+  Memory whole_memory = Memory::Stack;
+  Memory buffer_memory = Memory::Stack;
 
   // What a job that may not allocate must be lent.
   [[nodiscard]] std::size_t scratch_bytes() const {
@@ -63,6 +67,9 @@ struct ProgramUser {
   Result (*call)(const void* function, Program& program);
   const void* function;
 };
+
+// Finds every error of a kernel over memory, which needs no stage.
+Result plan_lone_kernel(Program& program);
 
 // Finds every error but a lack of memory, then schedules. The program lasts while `use` runs.
 Result with_program(Pass& pass, const Request& request, Consumer* consumer, ProgramUser use);

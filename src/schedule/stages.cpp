@@ -183,6 +183,7 @@ Result StageList::type(Stage& stage) {
   }
   if (const Result result = source.kind->type(source, stage.traits); !result.ok()) return result;
   const Pass* const pass = stage.pass();
+  if (pass != nullptr && pass->is_only_loop) copy_unless_it_loops(static_cast<Pass&>(source));
   if (pass != nullptr && is_copy(*pass) && !pass->has_destinations && !source.operands[0].is_scattered)
     stage.lens = new (take<Lens>()) Lens(lens_onto(source.operands[0]));
   if (source.kind->shorten != nullptr) source.kind->shorten(stage, *this);

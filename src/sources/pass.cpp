@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "../check/shapes.hpp"
+#include "../execute/copy.hpp"
 #include "../execute/launch.hpp"
-#include "../schedule/loops.hpp"
 
 namespace weft::detail {
 namespace {
@@ -19,7 +19,6 @@ Result type(Source& source, Traits& traits) {
                    "a step of the expression may not fit 128 bits; cast a part of it to a narrower type");
   }
   traits.writes_anywhere = true;
-  if (pass.is_only_loop) copy_unless_it_loops(pass);
   if (const Source* const only = pass.operands[0].source; is_copy(pass) && only != nullptr) pass.lane = only->lane;
   // Memory is no faster for wider registers.
   int bytes = 0;
@@ -83,6 +82,10 @@ class EvenParts {
 
   // So is each column, if a stencil's only result along slot 0 is broadcast along it.
   void by_columns(const Box& box, const Region* regions) const {
+    if (is_copy(pass_)) {
+      if (regions[0].data != regions[1].data) copy(piece_.routines, regions[0], regions[1], box);
+      return;
+    }
     const auto is_still = [](const Input& input) { return input.reach_on(0) != nullptr && input.reach_on(0)->up == 0; };
     const Index width = std::ranges::any_of(piece_.stage.inputs, is_still) ? 1 : box[0].length;
     Region* const part = WEFT_STACK_ARRAY(Region, cursors_);
@@ -141,10 +144,6 @@ bool run_rows(const Piece& piece, const Pass& pass) {
   return true;
 }
 
-void compute(const Piece& piece) {
-  if (!run_rows(piece, static_cast<const Pass&>(piece.source))) EvenParts(piece).by_phases(piece.box, piece.outputs, 1);
-}
-
 std::string name(const Source& source) {
   const auto& pass = static_cast<const Pass&>(source);
   if (pass.siblings != nullptr) return "a kernel of " + std::to_string(pass.outputs) + " siblings";
@@ -153,6 +152,10 @@ std::string name(const Source& source) {
 
 }  // namespace
 
-constinit const SourceKind pass_kind = {.shape = shape, .type = type, .compute = compute, .name = name};
+void runtime::compute_pass(const Piece& piece) {
+  if (!run_rows(piece, static_cast<const Pass&>(piece.source))) EvenParts(piece).by_phases(piece.box, piece.outputs, 1);
+}
+
+constinit const SourceKind pass_kind = {.shape = shape, .type = type, .name = name};
 
 }  // namespace weft::detail

@@ -45,6 +45,9 @@ struct Piece {
   bool may_stream;
 };
 
+// pass_kind does not name this, so that a program with only lone kernels does not link it.
+void compute_pass(const Piece& piece);
+
 // Where some positions of a source lie in its operand.
 struct Run {
   Index first;

@@ -17,10 +17,26 @@ WEFT_FUSED Result with_description(const Node& node, const auto& use) {
   });
 }
 
+template <class T>
+struct PlanarLeaf;
+
+// Whether the rows of any operand or destination may lie anywhere.
+template <class Node>
+inline constexpr bool may_scatter = false;
+template <template <class...> class Node, class... Parts>
+inline constexpr bool may_scatter<Node<Parts...>> = (may_scatter<Parts> || ...);
+template <class T>
+inline constexpr bool may_scatter<PlanarLeaf<T>> = true;
+
 template <int Outputs, class Root>
 [[gnu::noinline]] Result evaluate(const Root& root, const Request& request) {
-  return with_description<ToDestinations<Outputs>>(root,
-                                                   [&](Pass& pass) WEFT_FUSED_LAMBDA { return run(pass, request); });
+  return with_description<ToDestinations<Outputs>>(root, [&](Pass& pass) WEFT_FUSED_LAMBDA {
+    if constexpr (Root::needs.sources == 0 && Root::needs.maps == 0 && !may_scatter<Root>) {
+      return run_alone(pass, request);
+    } else {
+      return run(pass, request);
+    }
+  });
 }
 
 template <int Outputs, class Root>

@@ -12,7 +12,11 @@ namespace weft::detail {
 // Calls task(context, 0) to task(context, count - 1) in any order, then returns.
 using TaskRunner = void (*)(void* self, int count, void (*task)(void*, int), void* context);
 
+struct Request;
+
 struct Executor {
+  // run(), which threads need even for a lone kernel.
+  Result (*run_job)(Pass& pass, const Request& request);
   // Runs the parts in the caller's floating-point mode. The flags that they raise and the first exception that they
   // throw reach the caller. It is a pointer so that a program with no threads does not link them.
   void (*run_parts)(const Executor& executor, int parts, void (*task)(const void*, int), const void* argument);
@@ -23,7 +27,7 @@ struct Executor {
 };
 
 Executor pool_executor();
-Executor executor_of(TaskRunner run, void* self);
+Executor executor_of(TaskRunner runner, void* self);
 
 // A destination that is to take the result's shape, or nothing.
 struct Unsized {
@@ -50,6 +54,8 @@ Result find_shape(Pass& pass) noexcept;
 
 // Stores a pass to its destinations, or adds it to the total at its output.
 Result run(Pass& pass, const Request& request);
+// The same for a pass with no source, read or scattered port. A program that has no other does not link the schedule.
+Result run_alone(Pass& pass, const Request& request);
 
 // Reduces all values of a pass. A float result is already rounded to float; Any and All give 0 or 1.
 Result reduce(Pass& pass, Reduction reduction, bool may_allocate, Number& result);
