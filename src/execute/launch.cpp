@@ -73,7 +73,7 @@ class Tiler {
     choose_tile(staging_bytes);
     Index bytes = bytes_of_tiles();
     // Short rows are padded to a step, and those of a stencil have a halo.
-    while (bytes > 2 * staging_bytes && tile_.rows > 1) {
+    while (bytes > staging_bytes + staging_bytes / 4 && tile_.rows > 1) {
       tile_.rows = std::max<Index>(tile_.rows * staging_bytes / bytes, 1);
       bytes = bytes_of_tiles();
     }

@@ -9,6 +9,9 @@
 
 namespace weft::detail::runtime {
 
+// The most borders that move outside a reduction, as stages of their own.
+inline constexpr int most_moved_borders = 3;
+
 class StageList {
  public:
   // What add() or connect() takes at most.

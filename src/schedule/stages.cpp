@@ -5,9 +5,16 @@
 namespace weft::detail::runtime {
 namespace {
 
-// The most stages that a source adds to shorten itself: one for each factor of 4 in its axis, and a few for borders.
+// The most stages that a source adds to shorten itself: one for each factor of 4 in its axis, a few more, and a copy
+// of the first few borders beneath it.
 Index most_shortcuts(const Source& source) {
-  return 6 + static_cast<Index>(std::bit_width(static_cast<u32>(source.operands[0].shape[source.axis]))) / 2;
+  Index borders = 0;
+  for (const Source* each = &source; each != nullptr; each = each->operands[0].source) {
+    borders += each->kind->run_at != nullptr ? 1 : 0;
+    if (each->operand_count == 0) break;
+  }
+  return 3 + std::min<Index>(borders, most_moved_borders) +
+         static_cast<Index>(std::bit_width(static_cast<u32>(source.operands[0].shape[source.axis]))) / 2;
 }
 
 bool same_operand(const Port& a, const Port& b) {

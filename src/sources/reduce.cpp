@@ -323,9 +323,12 @@ const char* slow_path(const Stage& stage) {
   const Lens& lens = stage.inputs[0].lens;
   const int own = stage.own_slot();
   for (int slot = 0; slot < stage.box.rank; ++slot) {
-    if (slot != own && lens.moves(slot, lens.slot[own]) &&
-        long_overlap * magnitude(lens.factor[slot]) <= stage.box[own].length * magnitude(lens.factor[own]))
+    const Index window = stage.box[own].length * magnitude(lens.factor[own]);
+    if (slot == own || !lens.moves(slot, lens.slot[own]) || magnitude(lens.factor[slot]) >= window) continue;
+    if (long_overlap * magnitude(lens.factor[slot]) <= window)
       return "adds up each long window of floats by itself; take differences of a cumsum";
+    if (stage.traits.reads == LaneType::F32)
+      return "adds windows of floats in double; correlate and stencil stay in float";
   }
   return nullptr;
 }

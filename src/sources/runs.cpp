@@ -113,11 +113,11 @@ Port bordered_like(const Stage& border, const Port& values, Stage& reader, Stage
 // make(values), for a reduction along a slot. Borders on other slots only copy values, so they move outside it: it then
 // reads its operand where that lies.
 Port within_borders(const Port& values, int slot, Stage& reader, StageList& list, const auto& make) {
-  constexpr int most = 3;
-  const Stage* borders[most];
+  const Stage* borders[most_moved_borders];
   int count = 0;
   int moved = 0;
-  for (const Port* port = &values; count < most && port->source != nullptr && port->source->record->traits.repeats_rows;
+  for (const Port* port = &values;
+       count < most_moved_borders && port->source != nullptr && port->source->record->traits.repeats_rows;
        port = port->source->operands) {
     borders[count++] = port->source->record;
     if (port->source->record->own_slot() != slot) moved = count;

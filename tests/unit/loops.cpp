@@ -72,6 +72,20 @@ TEST_CASE("loops within loops") {
                [](auto x) { return reduce_max(sum(x, axis<2>, drop), axis<0>, drop); });
 }
 
+TEST_CASE("a square in a loop has one factor only if the two are equal") {
+  Tensor<float, 2> a(3, 1100);
+  Tensor<float, 2> b(3, 1100);
+  a = index<0>() + 2;
+  b = 1;
+  Tensor<float> out(1100);
+  const auto products = [&](const auto& x, const auto& y) { return sum((a - x) * (a - y), axis<0>, drop); };
+  CHECK(mentions(explain(out, products(b, b)), "equal parts"));
+  assign(out, products(b, b), parallel);
+  CHECK(all_of(out == 1 + 4 + 9));
+  assign(out, products(b, a), parallel);
+  CHECK(all_of(out == 0));
+}
+
 TEST_CASE("a table and a let in a loop") {
   check<i32>(given(any<u8>(), each_table<u8>({drawn<u8>({256}), drawn<u8>({7})})).briefly().also_on(first_axes),
              [](auto x, auto table) { return sum(lookup(table, x), axis<0>, drop) - reduce_min(x, axis<0>, drop); });

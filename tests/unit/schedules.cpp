@@ -85,6 +85,25 @@ TEST_CASE("a costly part that a reduction reads too is computed once") {
   }
 }
 
+TEST_CASE("a mean and a variance of one operand share their sum") {
+  Tensor<float, 2> x(4000, 64);
+  x = index<0>() % 2 * 6 + index<1>();
+  Tensor<float, 2> out(4000, 64);
+  const auto standard = (x - mean(x, axis<0>)) / sqrt(variance(x, axis<0>));
+  const std::string plan = explain(out, standard);
+  CHECK_MESSAGE(count_of(plan, "mean along") + count_of(plan, "loop: over") == 2, plan);
+  out = standard;
+  CHECK(all_of(out == index<0>() % 2 * 2 - 1));
+}
+
+TEST_CASE("windows down a bordered image read it where it lies") {
+  auto out = image<u8>(1080, 1920);
+  const auto padded = pad(image<u8>(1080, 1920), 8, 8, replicate, axes<0, 1>);
+  const auto least = [](const auto& x, auto along) { return reduce_min(windows(x, 17, 1, along), axis<-1>, drop); };
+  const std::string plan = explain(out, least(least(padded, axis<0>), axis<1>));
+  CHECK_MESSAGE((mentions(plan, "lies in the rows of") && !mentions(plan, "a kernel")), plan);
+}
+
 TEST_CASE("positions need no stage") {
   Tensor<float> out(64);
   const std::string plan = explain(out, 0.5F * index<0>());

@@ -258,7 +258,7 @@ template <class Node, int Destinations>
 WEFT_FUSED void describe_type(Pass& pass, Port* operands, const Param* params) {
   pass.kind = &pass_kind;
   pass.has_destinations = Destinations > 0;
-  pass.is_only_loop = requires { requires Node::may_loop; };
+  pass.is_only_loop = false;
   pass.operands = operands;
   pass.operand_count = Node::needs.ports - Destinations;
   pass.params = params;
@@ -302,6 +302,7 @@ template <class Purpose, bool WithKernels, class Node>
   Param* const params = std::exchange(next.params, next.params + Node::needs.params);
   describe_type<Node, Purpose::outputs - unlisted>(pass, pass.ports + Purpose::outputs, params);
   if constexpr (WithKernels) pass.choose = choose_kernel<Purpose, Node>;
+  if constexpr (std::same_as<Purpose, ToTile> && requires { requires Node::may_loop; }) pass.is_only_loop = true;
   if constexpr (unlisted > 0) {
     for (int i = 0; i < unlisted; ++i) {
       pass.ports[i].rank = 0;
