@@ -57,9 +57,6 @@ WEFT_FUSED Index sum_across(Cursor to, Cursor from, std::byte* totals, Index len
                                     simd::load_as<Total, Unit>(in + i));
         simd::store(totals + i * size_of<Total>, sums);
         simd::store(out + i * size_of<Out>, simd::convert<Out>(sums));
-        // The positions that follow are likely to come next, and this loop leaves memory idle.
-        const auto next = reinterpret_cast<std::intptr_t>(out) + length * to.step + i * size_of<Out>;
-        __builtin_prefetch(reinterpret_cast<const void*>(next), 1, 2);
       }
     }
     return done;
