@@ -123,16 +123,20 @@ class Correlator {
         inner_(outer_ - (filtering.taps.rank - 1)),
         has_rows_(filtering.taps.rank == 2 || filtering.is_spread),
         rows_(has_rows_ ? filtering.taps.shape[0] : 1),
-        columns_(size_of(filtering.taps) / rows_) {}
+        columns_(filtering.taps.rank == 2 ? filtering.taps.shape[1]
+                 : has_rows_              ? 1
+                                          : filtering.taps.shape[0]) {}
 
   void run(std::span<std::byte> working) {
     const Box& box = job_.box;
-    const Region first = samples_of(0);
-    const bool in_phases = columns_ > 1 && box[inner_].step > 1 && elements_inside(box, order_, inner_) < max_step;
-    const bool lies_well =
-        same_bytes(first.lane, piece_.stage.traits.reads) && has_long_runs(stepping(first), box, order_);
+    const auto lies_well = [&] {
+      const Region first = samples_of(0);
+      const bool in_phases = columns_ > 1 && box[inner_].step > 1 && elements_inside(box, order_, inner_) < max_step;
+      return !in_phases && same_bytes(first.lane, piece_.stage.traits.reads) &&
+             has_long_runs(stepping(first), box, order_);
+    };
     bool wrote = false;
-    if (working.empty() || (lies_well && !in_phases)) {
+    if (working.empty() || lies_well()) {
       // The rows of a border do not advance with the others.
       const bool evenly =
           std::all_of(job_.samples, job_.samples + (job_.is_spread ? rows_ : 1),
@@ -167,12 +171,20 @@ class Correlator {
   }
 
   bool filter_in_place(Index first, Index height) {
-    const Region samples = stepping(samples_of(0)).at(outer_, first);
-    list_.begin(job_.box.with(outer_, {0, height, 1}), job_.out.at(outer_, first), samples, false);
-    for (Index row = 0; row < rows_; ++row) {
-      const Region own = samples_of(row);
-      const Index start = bytes_between(samples.data, stepping(own).at(outer_, first).data);
-      add_taps(row, 0, columns_, [&](Index k) { return start + k * own.stride[inner_]; });
+    list_.begin(job_.box.with(outer_, {0, height, 1}), job_.out.at(outer_, first),
+                stepping(samples_of(0)).at(outer_, first), false);
+    const Region* const samples = job_.samples;
+    const auto start_of = [&](Index row) {
+      if (!job_.is_spread) return row * samples->stride[outer_];
+      return bytes_between(samples->data, samples[row].data) +
+             first * (samples[row].stride[outer_] - samples->stride[outer_]);
+    };
+    if (job_.taps.rank == 1) {
+      list_.add(0, 0, job_.taps.shape[0], start_of);
+    } else {
+      for (Index row = 0; row < rows_; ++row)
+        list_.add(row, 0, columns_,
+                  [start = start_of(row), step = samples->stride[inner_]](Index k) { return start + k * step; });
     }
     return list_.apply();
   }
