@@ -8,12 +8,12 @@ namespace {
 
 // What the buffers of a step should come to. Steps that fit the first-level cache lose more to their calls than they
 // gain.
-constexpr Index cached_bytes = 128 << 10;
+constexpr Index cached_bytes = 256 << 10;
 // A job whose buffers take no more is one step.
 constexpr Index most_bytes_at_once = 40 << 10;
 // Enough to repay a step's calls; and few enough that what one stage has read is still near for the next.
 constexpr Index least_step_elements = 512;
-constexpr Index most_step_elements = 32 << 10;
+constexpr Index most_step_elements = 64 << 10;
 // Fewer would spend too long transposing.
 constexpr Index least_transposed = 32;
 // The share of a sweep's work that may go to computing stages again.
@@ -73,7 +73,7 @@ class Planner {
       if (length(root_.traits.order[place]) == 1 && (place > 0 || least > 0)) continue;
       if (!shape_tiles(place) || (!limits_.bears_halos && starts_too_early() != nullptr)) continue;
       // Buffers beyond the second-level cache slow each stage down.
-      const double cost = effort_.total() * (sweep_.bytes > 2 * cached_bytes ? 1.15 : 1);
+      const double cost = effort_.total() * (sweep_.bytes > cached_bytes ? 1.15 : 1);
       if (cost <= 1.3 * effort_.useful && computed_too_often() == nullptr) return nullptr;
       if (least == 0 || cost < least) best = sweep_;
       least = least == 0 ? cost : std::min(least, cost);

@@ -24,6 +24,12 @@ Track fresh_part(Track track) {
   return track;
 }
 
+// A stage that rolls along its rows runs a little ahead, so that what each step stores starts on a cache line.
+void end_on_whole_vectors(Track& track) {
+  if (track.advance > 0 && is_whole_number(track.advance / max_step))
+    track.high = static_cast<double>(round_down(track.high) | (max_step - 1));
+}
+
 // The track that an input asks of one slot of its base.
 Track asked_by(const Stage& reader, const Input& input, int slot) {
   const Span& span = input.stage()->box[slot];
@@ -138,6 +144,7 @@ class Layouter {
       }
       if (track.driver == sweep_.walk) {
         stage.walk = slot;
+        if (slot == stage.traits.order[0]) end_on_whole_vectors(track);
         const Track fresh = fresh_part(track);
         track.low = std::min(track.low, fresh.low);
         track.high = std::max(track.high, fresh.high);
