@@ -43,10 +43,8 @@ WEFT_FUSED Reg<i32> accumulate_shorts(Reg<i32> sums, Reg<i16> shorts, u32 factor
 // Clang forgets a directive at the end of its statement, and before version 17 does not know this extension by name.
 #if defined(__ARM_FEATURE_DOTPROD)
 #define WEFT_WITH_DOT ""
-#elif defined(__clang__)
-#define WEFT_WITH_DOT ".arch armv8.2-a+dotprod\n"
 #else
-#define WEFT_WITH_DOT ".arch_extension dotprod\n"
+#define WEFT_WITH_DOT ".arch armv8.2-a+dotprod\n"
 #endif
 
 template <class V>
