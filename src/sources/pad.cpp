@@ -70,6 +70,14 @@ Reach reach(const Stage& stage, int operand, int slot) {
   return border == Border::Replicate ? Reach::between(-before - after, 0) : Reach::between(-before - 2 * after, before);
 }
 
+// Of a border that repeats or reflects, or 0 if it only replicates.
+Index period_of(const Source& source) {
+  const Index size = source.operands[0].shape[source.axis];
+  const Border border = settings_of<PadSettings>(source).border;
+  if (border == Border::Replicate || size == 1) return 0;
+  return border == Border::Periodic ? size : 2 * (border == Border::Reflect ? size - 1 : size);
+}
+
 Run run_at(const Source& source, Index first, Index step) {
   const auto pad = settings_of<PadSettings>(source);
   const Index size = source.operands[0].shape[source.axis];
@@ -83,7 +91,7 @@ Run run_at(const Source& source, Index first, Index step) {
     return position < 0 ? Run{0, 0, within(position, -pad.before, -1)}
                         : Run{size - 1, 0, within(position, size, size + pad.after - 1)};
   }
-  const Index period = pad.border == Border::Periodic ? size : 2 * (pad.border == Border::Reflect ? size - 1 : size);
+  const Index period = period_of(source);
   const Index phase = position - divide_down(position, period) * period;
   if (phase < size) return {phase, step, within(phase, 0, size - 1)};
   return {period - phase - (pad.border == Border::Symmetric ? 1 : 0), -step, within(phase, size, period - 1)};
@@ -100,12 +108,20 @@ void fill_side(const Piece& piece, Index begin, Index end) {
     const Region fill = source.operand_count == 1 ? Region{constant, {}, out.bytes, out.lane} : piece.inputs[1];
     return copy(piece.routines, out.at(slot, begin), fill.at(slot, begin), piece.box.with(slot, {0, end - begin, 1}));
   }
-  for (Run run = {}; begin < end; begin += run.count) {
-    run = run_at(source, piece.box[slot].at(begin), 1);
-    run.count = std::min(run.count, end - begin);
+  // A pattern is built once, and then doubled.
+  const Index period = period_of(source);
+  const Index built = period == 0 ? end : std::min(end, begin + period);
+  for (Index at = begin; at < built;) {
+    Run run = run_at(source, piece.box[slot].at(at), 1);
+    run.count = std::min(run.count, built - at);
     Region from = piece.inputs[0];
     from.move(slot, run.first, run.step);
-    copy(piece.routines, out.at(slot, begin), from, piece.box.with(slot, {0, run.count, 1}));
+    copy(piece.routines, out.at(slot, at), from, piece.box.with(slot, {0, run.count, 1}));
+    at += run.count;
+  }
+  for (Index at = built; at < end; at += at - begin) {
+    copy(piece.routines, out.at(slot, at), out.at(slot, begin),
+         piece.box.with(slot, {0, std::min(at - begin, end - at), 1}));
   }
 }
 

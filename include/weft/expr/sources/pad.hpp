@@ -81,6 +81,19 @@ struct PaddingWithValue : MixesOperands {
 template <class T>
 concept NamedBorder = std::convertible_to<T, Border>;
 
+template <class V, class Settings, class Node>
+WEFT_FUSED auto bordered(const Settings& settings, const Node& node) {
+  return sourced<V>(settings, node);
+}
+// Named borders on two axes give the same in either order. With the later axis first, the other's are whole rows, and
+// a repeating pattern is built once.
+template <class V, Border A, int Later, Border B, int Earlier, class Node>
+  requires(Earlier < Later)
+WEFT_FUSED auto bordered(const Padding<Fixed<A>, Later>& settings,
+                         const Sourced<Padding<Fixed<B>, Earlier>, V, Node>& node) {
+  return sourced<V>(node.settings, bordered<V>(settings, node.operand));
+}
+
 // filter(node), for a filter along the axes whose bits are set. Named borders on other axes only copy values, so they
 // move outside it: it then reads its operand where that lies.
 template <unsigned Axes>
@@ -111,7 +124,7 @@ WEFT_FUSED auto pad(X&& x, std::integral auto before, std::integral auto after, 
   const auto padded = [&]<class V, class Node>(std::type_identity<V>, const Node& fill) WEFT_FUSED_LAMBDA {
     Padding<Node, axis_from_front<K, rank_v<X>>()> settings{
         {}, static_cast<Index>(before), static_cast<Index>(after), fill};
-    return expression(sourced<V>(settings, promoted<V>(node_of(static_cast<X&&>(x)))));
+    return expression(bordered<V>(settings, promoted<V>(node_of(static_cast<X&&>(x)))));
   };
   if constexpr (NamedBorder<Fill>) {
     return padded(std::type_identity<ValueOfOperand<X>>{}, Fixed<Fill::value>{});
