@@ -15,4 +15,5 @@
 #include <weft/expr/stencil.hpp>
 #include <weft/print.hpp>
 #include <weft/stream.hpp>
+#include <weft/tensor/as_complex.hpp>
 #include <weft/tensor/flip.hpp>

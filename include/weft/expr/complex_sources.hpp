@@ -40,21 +40,10 @@ WEFT_FUSED auto sourced(const Settings& settings, const Node& operand) {
               sourced<Each>(settings_for_part<1>(settings), operand_for_part<1>(operand)));
 }
 
-// Complex taps mix the parts, so each of theirs is a real filter.
-template <int K, int Rank>
-WEFT_FUSED auto filtered_by_part(const Filtering<c32, Rank>& settings, const auto& operand) {
-  Leaf<float, Rank> taps(reinterpret_cast<const float*>(settings.table.data), settings.table.shape, {});
-  if (taps.data != nullptr) taps.data += K;
-  for (int k = 0; k < Rank; ++k) taps.strides[k] = 2 * settings.table.strides[k];
-  return expression(sourced<double>(Filtering<float, Rank>{taps, settings.axis}, operand));
-}
 template <class V, int Rank, class Node>
   requires TakenInParts<V>
 WEFT_FUSED auto sourced(const Filtering<c32, Rank>& settings, const Node& operand) {
-  auto re = part_of<0>(operand);
-  auto im = part_of<1>(operand);
-  return twin((filtered_by_part<0>(settings, re) - filtered_by_part<1>(settings, im)).node,
-              (filtered_by_part<1>(settings, re) + filtered_by_part<0>(settings, im)).node);
+  return filtered_by_parts<V>(settings, operand);
 }
 
 // Reductions over everything come here in place of eval/reduce.hpp's functions of the same names.

@@ -32,6 +32,32 @@ auto along_axis(const View<const T>& entries, const Shape<Rank>& shape) {
   return With<Leaf<T, Rank>, EntriesCheck<T, FaultOf>>{leaf, {entries}};
 }
 
+// Scales or zero points, for what `arrange` makes of a view of the codes, whose shape is given.
+template <class T, int Rank, auto FaultOf>
+auto arranged_entries(const With<Leaf<T, Rank>, EntriesCheck<T, FaultOf>>& entries, const Shape<Rank>& codes,
+                      const auto& arrange) {
+  Strides<Rank> strides = entries.node.strides;
+  for (int k = 0; k < Rank; ++k) strides[k] = entries.node.shape[k] == 1 ? 0 : strides[k];
+  auto kept = leaf_of(arrange(View<const T, Rank>(entries.node.data, codes, strides)));
+  Shape<1> count{entries.extra.entries.empty() ? 0 : 1};
+  Strides<1> step{1};
+  for (int k = 0; k < decltype(kept)::needs.rank; ++k) {
+    if (kept.shape[k] == 1) continue;
+    if (kept.strides[k] == 0) {
+      kept.shape[k] = 1;
+    } else {
+      count[0] = kept.shape[k];
+      step[0] = kept.strides[k];
+    }
+  }
+  return With<decltype(kept), EntriesCheck<T, FaultOf>>{kept, {{kept.data, count, step}}};
+}
+template <class Op, class Entries, class Policy>
+auto arranged_entries(const Apply<Op, Whole, Entries, Policy>& cast, const auto& codes, const auto& arrange) {
+  return apply_node<Op, Whole>(arranged_entries(item<0>(cast.args), codes, arrange), item<1>(cast.args));
+}
+inline Fixed<0> arranged_entries(Fixed<0> none, const auto& /*codes*/, const auto& /*arrange*/) { return none; }
+
 template <class Q, class Codes>
 auto checked_codes(Codes&& codes) {
   auto whole = view(static_cast<Codes&&>(codes));
@@ -65,7 +91,25 @@ struct PerChannel {
     return *this;
   }
 
+  [[nodiscard]] auto slice(detail::Slicer auto... slicers) const {
+    return arranged([&](const auto& whole) { return whole.slice(slicers...); });
+  }
+  [[nodiscard]] auto permute(std::integral auto... order) const {
+    return arranged([&](const auto& whole) { return whole.permute(order...); });
+  }
+
   detail::Apply<detail::Dequantize, float, detail::Leaf<std::remove_const_t<Code>, Rank>, ZeroPoints, Scales> node;
+
+ private:
+  [[nodiscard]] auto arranged(const auto& arrange) const {
+    using namespace detail;
+    const auto& stored = item<0>(node.args);
+    const View<Code, Rank> whole(const_cast<Code*>(stored.data), stored.shape, stored.strides);
+    auto kept = arrange(ViewAccess::made_rigid(whole, stored.rigid_axes));
+    auto zero_points = arranged_entries(item<1>(node.args), stored.shape, arrange);
+    auto scales = arranged_entries(item<2>(node.args), stored.shape, arrange);
+    return PerChannel<Code, decltype(kept)::rank(), decltype(zero_points), decltype(scales)>(kept, zero_points, scales);
+  }
 };
 
 template <class Q, detail::Stored Codes, int K>
