@@ -65,11 +65,12 @@ template <detail::Destinations D, detail::Values X>
 WEFT_FUSED Result try_assign(D&& destination, X&& values, Scratch scratch = {}) noexcept {
   return detail::with_targets(destination, values, true, [&](auto&&... each) WEFT_FUSED_LAMBDA {
     if ((each.lacks_quantization || ...)) return detail::no_quantization();
-    auto root = detail::root_of(static_cast<X&&>(values), each.written...);
-    const Result result =
-        detail::run_unscheduled<sizeof...(each)>(root)
-            ? Result()
-            : detail::evaluate_to(root, {.scratch = scratch.data(), .scratch_bytes = scratch.size()}, each.owner...);
+    const Result result = detail::with_root(
+        [&](auto&& root) WEFT_FUSED_LAMBDA {
+          if (detail::run_unscheduled<sizeof...(each)>(root)) return Result();
+          return detail::evaluate_to(root, {.scratch = scratch.data(), .scratch_bytes = scratch.size()}, each.owner...);
+        },
+        static_cast<X&&>(values), each.written...);
     if (result.ok()) (each.settle(), ...);
     return result;
   });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/eval/describe.hpp>
-#include <weft/eval/destination.hpp>
+#include <weft/eval/on_codes.hpp>
 #include <weft/eval/shared_parts.hpp>
 #include <weft/eval/small_stages.hpp>
 #include <weft/eval/target.hpp>
@@ -60,7 +60,9 @@ template <class Destination, class Source>
 WEFT_FUSED Result carry_out(Destination& destination, Source&& source, const Request& request) {
   return with_targets(destination, source, request.window == nullptr, [&](auto&&... each) WEFT_FUSED_LAMBDA {
     if ((each.lacks_quantization || ...)) return no_quantization();
-    const Result result = evaluate_to(root_of(static_cast<Source&&>(source), each.written...), request, each.owner...);
+    const Result result =
+        with_root([&](auto&& root) WEFT_FUSED_LAMBDA { return evaluate_to(root, request, each.owner...); },
+                  static_cast<Source&&>(source), each.written...);
     if (result.ok() && request.writes) (each.settle(), ...);
     return result;
   });
@@ -70,9 +72,12 @@ template <class Destination, class Source>
 WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
   with_targets(destination, source, true, [&](auto&&... each) WEFT_FUSED_LAMBDA {
     if ((each.lacks_quantization || ...)) raise(no_quantization());
-    auto root = root_of(static_cast<Source&&>(source), each.written...);
-    if (!run_unscheduled<sizeof...(each)>(root))
-      raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each.owner...));
+    with_root(
+        [&](auto&& root) WEFT_FUSED_LAMBDA {
+          if (!run_unscheduled<sizeof...(each)>(root))
+            raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each.owner...));
+        },
+        static_cast<Source&&>(source), each.written...);
     (each.settle(), ...);
   });
 }
