@@ -33,7 +33,7 @@ WEFT_FUSED Index unforeseen(Index position) {
 }
 
 template <class Sink, class Layout, Pace P, std::size_t... At>
-WEFT_LEVEL void run_rows(const Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops,
+WEFT_LEVEL void run_rows(Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops,
                          std::index_sequence<At...> /*cursors*/) {
   Row<Layout> row = {
       {(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...}, {moves_of<Layout, At>(cursors[At])...}, loops};
@@ -42,6 +42,9 @@ WEFT_LEVEL void run_rows(const Sink& sink, const Cursor* cursors, Index length, 
   for (Index y = 0;;) {
     if (broadcasts) (item<At>(copies).fill(row, cursors[At], y), ...);
     sink.template take_row<P>(row, length);
+    if constexpr (requires { sink.has_stopped; }) {
+      if (sink.has_stopped) return;
+    }
     if (!Layout::has_rows || ++y == rows) return;
     ((row.start[At] +=
       has_cursor<Layout>(At) ? cursors[At].row_bytes & (may_broadcast<Layout>(At) ? row.moves[At] : -1) : 0),

@@ -27,12 +27,12 @@ class StoreSink {
   WEFT_INLINE explicit StoreSink(const Param* params) : values_(params) {}
 
   template <Pace P, class Layout>
-  WEFT_LEVEL void take_row(const Row<Layout>& row, Index length) const {
+  WEFT_LEVEL void take_row(const Row<Layout>& row, Index length, Index begin = 0) const {
     using At = Place<Layout>;
-    Index i = 0;
+    Index i = begin;
     if constexpr (P.turn > 0) {
       // Without masks, this leaves nothing or at least a whole step.
-      const Index end = (P.masked || length % P.step == 0 ? length : length - P.step) - P.turn;
+      const Index end = (P.masked || (length - begin) % P.step == 0 ? length : length - P.step) - P.turn;
       for (; i <= end; i += P.turn) store(At{row, i}, values_.template eval<P.turn>(At{row, i}));
     }
     if constexpr (P.masked) {
@@ -50,7 +50,7 @@ class StoreSink {
     if (First::channels > 1) notes.add_idiom("interleaved store");
   }
 
- private:
+ protected:
   // The last step ends with the row, so it overlaps the one before. Each is stored only after the next has been read,
   // since the destination may be an operand.
   template <int N, class Layout>

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <weft/kernel/guesses.hpp>
-#include <weft/kernel/store.hpp>
+#include <weft/kernel/ordinary.hpp>
 #include <weft/plan/bind.hpp>
 #include <weft/plan/bytecode.hpp>
 #include <weft/plan/complex_integers.hpp>
 #include <weft/plan/division.hpp>
 #include <weft/plan/equal_terms.hpp>
+#include <weft/plan/left_shifts.hpp>
 #include <weft/plan/linspace.hpp>
 #include <weft/plan/lookup.hpp>
 #include <weft/plan/noise.hpp>
@@ -135,11 +136,27 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
     return tier;
   }
 
+  template <class Term>
+  using SinkOf = typename Fulfilled<Node, Purpose, Term>::Sink;
+
+  // The DataGuess that a tier makes, or void.
   template <class Term, int Tier>
+  static consteval auto guess_about_data() {
+    if constexpr (Term::wide && Node::needs.loop_depth == 0) {
+      if constexpr (Tier < usual_tiers<Node>() && store_alike<SinkOf<Term>, SinkOf<Term>>) {
+        return best_guess<Term, SinkOf, small_ports<Node, Node::needs.rank> << Purpose::unlisted_outputs>();
+      } else {
+        return use<void>;
+      }
+    } else {
+      return use<void>;
+    }
+  }
+
+  template <class Term, int Tier, class Sink = SinkOf<Term>>
   static consteval Pace pace() {
     constexpr bool usual = (Guesses & shared_pixels) != 0 || Node::needs.channels == 0;
     constexpr bool fallback = Tier > 0 && !Term::guesses;
-    using Sink = typename Fulfilled<Node, Purpose, Term>::Sink;
     if constexpr (requires { Sink::pace; }) return Sink::pace;
     return pace_for(Sink::weight, usual && Tier < usual_tiers<Node>() && !fallback, fallback);
   }
@@ -153,28 +170,39 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
     using Mapped = ReadsOf<Node, Purpose, Term>;
     using Layout = KernelLayout<ports, as_the_loop_sees(uses, Purpose::unlisted_outputs, broadcasts), Purpose::outputs,
                                 has_rows, Mapped>;
-    using Sink = typename Fulfilled<Node, Purpose, Term>::Sink;
+    using Sink = SinkOf<Term>;
+    using Guessed = typename decltype(guess_about_data<Term, Tier>())::type;
     constexpr LaneType lane = lane_type_of<typename Fulfilled<Node, Purpose, Term>::Lane>();
     if constexpr (std::is_void_v<Sink>) {
       return {nullptr, 0, 1, 1, lane, uses.at, Mapped::all, broadcasts};
     } else {
-      constexpr int cost = Sink::weight.cost * Sink::weight.widest * 64 / simd::register_bytes;
-      constexpr Pace chosen = pace<Term, Tier>();
+      using Usual = typename std::conditional_t<std::is_void_v<Guessed>, Fulfilled<Node, Purpose, Term>, Guessed>::Sink;
+      constexpr int cost = Usual::weight.cost * Usual::weight.widest * 64 / simd::register_bytes;
+      constexpr Pace chosen = pace<Term, Tier, Usual>();
       constexpr int shortest_row = chosen.masked ? smaller(chosen.step, larger(chosen.step / 4, 8)) : chosen.step;
-      return {kernel<Sink, Layout, chosen>, chosen.step, shortest_row, cost, lane, uses.at, Mapped::all, broadcasts};
+      Kernel run = nullptr;
+      if constexpr (std::is_void_v<Guessed>) {
+        run = kernel<Sink, Layout, chosen>;
+      } else {
+        run = guessing_kernel<Guessed, Sink, Layout, chosen, pace<Term, Tier>(), uses_of<Term, ports>>;
+      }
+      return {run, chosen.step, shortest_row, cost, lane, uses.at, Mapped::all, broadcasts};
     }
   }
 
   // Returns the step.
   static int explain(int tier, const Param* params, Notes& notes) {
-    const auto note = [&]<class Chosen>(Chosen /*for*/) {
-      if constexpr (std::is_void_v<typename Chosen::Sink>) {
+    const auto note = [&]<class Chosen, class Guessed>(Chosen /*for*/, std::type_identity<Guessed> /*guess*/) {
+      if constexpr (!std::is_void_v<Guessed>) {
+        typename Guessed::Sink(params).explain(notes);
+        notes.add_idiom("lanes for ordinary values");
+      } else if constexpr (std::is_void_v<typename Chosen::Sink>) {
         notes.add_lane(lane_type_of<typename Chosen::Lane>());
       } else {
         typename Chosen::Sink(params).explain(notes);
       }
     };
-    ((tier == Tiers ? note(Fulfilled<Node, Purpose, T>{}) : void()), ...);
+    ((tier == Tiers ? note(Fulfilled<Node, Purpose, T>{}, guess_about_data<T, Tiers>()) : void()), ...);
     return at(tier).step;
   }
 

@@ -1,6 +1,7 @@
 // Rules and idioms for integer sums, products, bit operations and extremes.
 #pragma once
 
+#include <weft/expr/magnitudes.hpp>
 #include <weft/plan/lower.hpp>
 #include <weft/simd/multiply.hpp>
 
@@ -284,6 +285,12 @@ consteval auto integer_rule(Abs /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/)
   } else {
     return finish<Into<L>, T, Call<simd::BitsLane<LaneFor<X>>, Magnitude, Natural<X>>>();
   }
+}
+
+template <class L, class T, class X>
+consteval auto integer_rule(OfMagnitude /*op*/, Into<L> /*target*/, T /*term*/, X /*x*/) {
+  using W = simd::BitsLane<typename LaneHolding<simd::on_neon && Is<T, BitWidth> ? 8 : 32, X>::type>;
+  return finish<Into<L>, T, Call<W, typename T::Op, Wrapped<W, X>>>();
 }
 
 template <class Op>

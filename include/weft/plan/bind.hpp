@@ -154,6 +154,11 @@ template <class T>
 inline constexpr bool wraps<WrapTo<T>> = true;
 
 template <class Op>
+inline constexpr bool saturates = false;
+template <class T>
+inline constexpr bool saturates<SaturateTo<T>> = true;
+
+template <class Op>
 inline constexpr bool keeps_low_bits = std::derived_from<Op, Modular> || std::same_as<Op, ShiftLeft>;
 
 // A cast that can change nothing leaves no term.

@@ -4,6 +4,7 @@
 #include <weft/expr/lookup.hpp>
 #include <weft/plan/arithmetic.hpp>
 #include <weft/simd/lookup.hpp>
+#include <weft/simd/small_table.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -23,7 +24,7 @@ struct ByteLookup {
 template <class T, class I, class Table>
 struct Gather : OnPacks {
   static constexpr const char* slow_path =
-      "a gather, one load for each element; byte entries with uint8 indices avoid it";
+      "a gather, one load for each element; a table of up to 64 bytes, or of 256 one-byte entries, avoids it";
   static constexpr int cost = 64;
 
   WEFT_FUSED explicit Gather(const Param* params)
@@ -45,14 +46,53 @@ struct Gather : OnPacks {
   simd::Reg<I> last;
 };
 
+template <class T, class Table>
+struct RegisterLookup {
+  using I = UnsignedOf<T>;
+  static constexpr const char* idiom = "table in registers";
+  // More than it takes, so that the gather beside it is not unrolled.
+  static constexpr int cost = 25;
+
+  WEFT_FUSED explicit RegisterLookup(const Param* params)
+      : table(Table::data(params), Table::size(params)), last(simd::splat(static_cast<I>(Table::size(params) - 1))) {}
+
+  WEFT_FUSED auto apply(auto position) const { return simd::as<T>(table.at(simd::minimum(position, last))); }
+
+  simd::SmallTable<I> table;
+  simd::Reg<I> last;
+};
+
+template <class Table, u64 Most>
+struct HasAtMost {
+  WEFT_FUSED static bool holds(const Param* params) { return Table::size(params) <= Most; }
+};
+
+template <class T, class Table, class X, class General>
+consteval auto in_registers_or() {
+  if constexpr (simd::has_permutes && (Integer<T> || Real<T>) &&
+                !(sizeof(T) == 1 && simd::register_bytes == 64 && simd::permutes_bytes)) {
+    using I = UnsignedOf<T>;
+    return use<Branch<HasAtMost<Table, simd::SmallTable<I>::most_entries>,
+                      Call<T, RegisterLookup<T, Table>, Saturated<I, X>>, General>>;
+  } else {
+    return use<General>;
+  }
+}
+
 template <class T, class Table, class X>
 consteval auto look_up() {
   constexpr int bits = smaller(lane_bits(Interval{0, larger<Big>(X::range.high, 0)}), 64);
   using I = IntegerOf<bits, false>;
-  if constexpr (sizeof(T) == 1 && bits == 8) {
-    return finish<Into<T>, AllOf<u8>, Call<u8, ByteLookup<Table>, Saturated<u8, X>>>();
+  using Gathered = Call<LoadedAs<T>, Gather<T, I, Table>, Saturated<I, X>>;
+  if constexpr (sizeof(T) == 1) {
+    using Bytes = Finished<Into<T>, AllOf<u8>, Call<u8, ByteLookup<Table>, Saturated<u8, X>>>;
+    if constexpr (bits == 8) {
+      return in_registers_or<T, Table, X, Bytes>();
+    } else {
+      return use<Branch<HasAtMost<Table, 256>, Bytes, Gathered>>;
+    }
   } else {
-    return use<Call<LoadedAs<T>, Gather<T, I, Table>, Saturated<I, X>>>;
+    return in_registers_or<T, Table, X, Gathered>();
   }
 }
 

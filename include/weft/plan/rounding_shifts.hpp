@@ -5,7 +5,7 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
-// x / 2^count, with counts from 0 to 255.
+// x / 2^count, with counts that are not negative.
 template <class Policy>
 struct RoundEach : OnPacks {
   static constexpr const char* idiom = "rounding shift";
@@ -23,6 +23,10 @@ struct RoundEach : OnPacks {
     using W = simd::LaneOf<V>;
     if constexpr (M == Mode::Down) {
       return simd::shift_each_far<false>(x, count);
+    } else if constexpr (M == Mode::NearestUp && simd::shifts_each_far<W> &&
+                         (!is_signed<W> || sizeof(W) == 4 || simd::register_bytes == 64)) {
+      const V twice = simd::shift_each_far<false>(x, count - 1);
+      return count == 0 ? x : simd::subtract(twice, twice >> 1);
     } else if constexpr (M == Mode::NearestUp && is_signed<W> && Integer<W> && simd::shifts_each_far<W>) {
       // Moved up to be unsigned, so that a count past the lane gives 0.
       const U sign = simd::splat(static_cast<UnsignedOf<W>>(lowest<W>));

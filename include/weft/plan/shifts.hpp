@@ -275,7 +275,7 @@ consteval auto scale_down() {
 template <class Target, class Result, class X, class By, class Policy>
 using ScaledDown = typename decltype(scale_down<Target, Result, X, By, Policy>())::type;
 
-// Counts from a tensor, from 0 to 255.
+// Counts from a tensor, which are not negative.
 template <bool Left>
 struct ShiftEach {
   static constexpr int cost = 4;
@@ -284,7 +284,15 @@ struct ShiftEach {
 };
 
 template <class W, class Count>
-using EachCount = Finished<Into<simd::BitsLane<W>>, AllOf<u8>, Saturated<u8, Count>>;
+consteval auto each_count() {
+  if constexpr (Integer<W> && sizeof(LaneFor<Count>) <= sizeof(W)) {
+    return use<Saturated<simd::BitsLane<W>, Count>>;
+  } else {
+    return finish<Into<simd::BitsLane<W>>, AllOf<u8>, Saturated<u8, Count>>();
+  }
+}
+template <class W, class Count>
+using EachCount = typename decltype(each_count<W, Count>())::type;
 
 template <class W, class By>
 struct ShiftAllLeft {

@@ -80,6 +80,7 @@ struct Plain {
   static constexpr bool guesses = false;  // this or a term beneath assumes something that a wider tier would not
   static constexpr bool checked = false;  // ... or may exceed 128 bits
   static constexpr bool small = true;     // measuring it needs no more than i64
+  static constexpr bool wide = false;     // this or a step beneath may not fit 32 bits
   static constexpr Scaling scaling = Scaling::Absent;  // of this or a term beneath
 
   static constexpr void note(Uses& /*uses*/) {}
@@ -288,6 +289,8 @@ struct Term : Plain, FirstTwo<Args...> {
   static constexpr bool checked = Limit != no_limit || (Args::checked || ...);
   static constexpr bool small =
       is_small(unlimited) && ((is_small(Args::range) && (Args::small || !Args::varies)) && ...);
+  static constexpr bool wide = (Args::wide || ...) || (std::same_as<V, Whole> && !within(range, values_of<i32>) &&
+                                                       !within(range, values_of<u32>));
   static constexpr Scaling scaling = scaling_in<Args...>(!varies || !std::same_as<Op, Multiply> ? Scaling::Absent
                                                          : lane_bits(likely) > 16               ? Scaling::OfWords
                                                                                                 : Scaling::OfBytes);
@@ -351,6 +354,7 @@ template <class Tag, class X, class Body>
 struct Sharing : Like<Body> {
   static constexpr bool guesses = X::guesses || Body::guesses;
   static constexpr bool checked = X::checked || Body::checked;
+  static constexpr bool wide = X::wide || Body::wide;
   static constexpr Scaling scaling = scaling_in<X, Body>();
 
   static constexpr void note(Uses& uses) {
@@ -374,6 +378,7 @@ struct Either : Plain {
   static constexpr bool guesses = Saturating::guesses || Wrapping::guesses;
   static constexpr bool checked = Saturating::checked || Wrapping::checked;
   static constexpr bool small = is_small(range) && Saturating::small && Wrapping::small;
+  static constexpr bool wide = Saturating::wide;
   static constexpr Scaling scaling = Saturating::scaling;
 
   WEFT_FUSED static bool holds(const Param* params) { return Policy::value(params) == ConvertPolicy::Saturate; }

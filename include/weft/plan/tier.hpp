@@ -78,6 +78,12 @@ consteval int limit_for(Tier tier) {
     const bool from_scalar = Free::First::uniform && Free::First::varies && Subtrahend::range.low >= 0;
     if (tier.guess == Guess::SameLane && from_scalar && Free::range.low < 0 && cap < 128) return not_negative;
   }
+  if constexpr (std::same_as<Op, ShiftLeft>) {
+    // A count that a constant bounds is as likely to be large as small.
+    if constexpr (Is<typename Free::Second, Min>) {
+      if (Free::Second::Second::known && !Free::First::varies && fits_bits(Free::range, 128)) return no_limit;
+    }
+  }
   return fits_bits(Free::range, cap) ? no_limit : cap;
 }
 

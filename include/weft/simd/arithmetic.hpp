@@ -249,6 +249,24 @@ WEFT_FUSED V shift_each_far(V a, Counts counts) {
   }
 }
 
+// For counts up to the bits of the lane.
+template <class V, class Counts>
+WEFT_FUSED V shift_left_saturated(V a, Counts counts) {
+  const V moved = shift_each_far<true>(a, counts);
+  return shift_each_far<false>(moved, counts) == a ? moved : (V)is_negative(a) ^ highest<LaneOf<V>>;
+}
+
+template <class V>
+WEFT_FUSED bool any_bit(V a) {
+  u64 any = 0;
+  for (int i = 0; i < width<u64>; ++i) any |= as<u64>(a)[i];
+  return any != 0;
+}
+
+// Only NEON defines this: the bytes of four registers at some positions.
+template <class V>
+Reg<u8> look_up_in_four(const Reg<u8> (&parts)[4], V index);
+
 // Only NEON defines this: a left shift by the signed low byte of each count, with ties up.
 template <class V, class Counts>
 V shift_each_rounded(V a, Counts counts);

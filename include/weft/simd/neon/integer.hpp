@@ -11,6 +11,9 @@ namespace weft::detail::inline WEFT_ISA::simd {
   WEFT_FUSED Reg<T> shift_each_rounded(Reg<T> a, Reg<UnsignedOf<T>> counts) {           \
     return vrshlq_##t(a, as<SignedOf<T>>(counts));                                      \
   }                                                                                     \
+  WEFT_FUSED Reg<T> shift_left_saturated(Reg<T> a, Reg<UnsignedOf<T>> counts) {         \
+    return vqshlq_##t(a, as<SignedOf<T>>(counts));                                      \
+  }                                                                                     \
   WEFT_FUSED Reg<T> add_saturated(Reg<T> a, Reg<T> b) { return vqaddq_##t(a, b); }      \
   WEFT_FUSED Reg<T> subtract_saturated(Reg<T> a, Reg<T> b) { return vqsubq_##t(a, b); } \
   WEFT_FUSED Reg<T> shift_right_rounded(Reg<T> a, int count) {                          \
@@ -72,6 +75,17 @@ WEFT_FUSED Reg<u64> multiply_high(Reg<u64> a, Reg<u64> b) {
 
 WEFT_FUSED Reg<u8> divide_by_255_rounded(Reg<u16> a, Reg<u16> b) {
   return vraddhn_high_u16(vraddhn_u16(a, vrshrq_n_u16(a, 8)), b, vrshrq_n_u16(b, 8));
+}
+
+WEFT_FUSED bool any_bit(Reg<i32> a) { return as<u64>(vpmaxq_u32(bits(a), bits(a)))[0] != 0; }
+
+WEFT_FUSED Reg<u8> significant_bits(Reg<u8> a) { return 8 - vclzq_u8(a); }
+WEFT_FUSED Reg<u16> significant_bits(Reg<u16> a) { return 16 - vclzq_u16(a); }
+WEFT_FUSED Reg<u32> significant_bits(Reg<u32> a) { return 32 - vclzq_u32(a); }
+
+WEFT_FUSED Reg<u8> look_up_in_four(const Reg<u8> (&parts)[4], Reg<u8> index) {
+  const uint8x16x4_t table = {{parts[0], parts[1], parts[2], parts[3]}};
+  return vqtbl4q_u8(table, index);
 }
 
 // One table lookup widens four bytes.

@@ -142,6 +142,9 @@ WEFT_FUSED Reg<u32> widen_quarter_in_blocks(Reg<u8> bytes, int quarter) {
 WEFT_SHIFT(u32, 32, srlv)
 WEFT_SHIFT(i32, 32, srav)
 WEFT_SHIFT(u64, 64, srlv)
+#if WEFT_REGISTER_BYTES == 64
+WEFT_SHIFT(i64, 64, srav)
+#endif
 
 #undef WEFT_SHIFT
 
@@ -201,6 +204,18 @@ WEFT_ZIP(i16, 16, zip_low, 0)
 WEFT_ZIP(i16, 16, zip_high, 1)
 
 #undef WEFT_ZIP
+#endif
+
+#if WEFT_REGISTER_BYTES == 64
+WEFT_FUSED bool any_bit(Reg<i32> a) { return _mm512_test_epi32_mask(raw(a), raw(a)) != 0; }
+#ifdef __AVX512CD__
+WEFT_FUSED Reg<u32> significant_bits(Reg<u32> a) { return 32 - as<u32>(_mm512_lzcnt_epi32(raw(a))); }
+WEFT_FUSED Reg<u64> significant_bits(Reg<u64> a) { return 64 - as<u64>(_mm512_lzcnt_epi64(raw(a))); }
+#endif
+#elif WEFT_REGISTER_BYTES == 32
+WEFT_FUSED bool any_bit(Reg<i32> a) { return _mm256_testz_si256(raw(a), raw(a)) == 0; }
+#else
+WEFT_FUSED bool any_bit(Reg<i32> a) { return _mm_movemask_epi8(raw(a == 0)) != 0xffff; }
 #endif
 
 #ifndef __SSE4_2__
