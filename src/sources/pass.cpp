@@ -16,7 +16,8 @@ Result type(Source& source, Traits& traits) {
   auto& pass = static_cast<Pass&>(source);
   if (!pass.choose(pass)) {
     return failure(ErrorCode::TooWide,
-                   "a step of the expression may not fit 128 bits; cast a part of it to a narrower type");
+                   "a step of the expression may not fit 128 bits; cast a part of it to a narrower type, or "
+                   "bound the count of a shift, as in x << min(e, 31)");
   }
   traits.writes_anywhere = true;
   if (const Source* const only = pass.operands[0].source; is_copy(pass) && only != nullptr) pass.lane = only->lane;

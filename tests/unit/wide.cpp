@@ -40,7 +40,7 @@ TEST_CASE("the limit is 128 bits, by the types of elements and the values of sca
   const Tensor<u8> count = {1, 2};
   Tensor<i64> out = {7, 7};
   expect_failure(try_assign(out, a * a * a), ErrorCode::TooWide, {"128"});
-  expect_failure(validate(out, a << count), ErrorCode::TooWide);
+  expect_failure(validate(out, (a << count) + 1), ErrorCode::TooWide);
   expect_failure(validate(out, cast<i64>((a * a * a) >> 1, wrap)), ErrorCode::TooWide);
   expect_failure(validate(out, a * a * a > 0), ErrorCode::TooWide);
   expect_failure(try_assign(out, a * a * 4), ErrorCode::TooWide);

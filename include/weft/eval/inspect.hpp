@@ -111,7 +111,8 @@ std::string explain(D&& destination, X&& values) {
   return detail::with_targets(destination, values, true, [&](auto&&... each) {
     if ((each.lacks_quantization || ...)) return detail::as_explanation(detail::no_quantization());
     const detail::Unsized outputs[] = {detail::unsized(each.owner)...};
-    return detail::explanation<sizeof...(each)>(detail::root_of(static_cast<X&&>(values), each.written...), outputs);
+    return detail::with_root([&](auto&& root) { return detail::explanation<sizeof...(each)>(root, outputs); },
+                             static_cast<X&&>(values), each.written...);
   });
 }
 
@@ -122,9 +123,11 @@ std::size_t scratch_bytes(D&& destination, X&& values) {
     if ((each.lacks_quantization || ...)) detail::raise(detail::no_quantization());
     const detail::Unsized outputs[] = {detail::unsized(each.owner)...};
     std::size_t bytes = 0;
-    detail::raise_unless_ok(detail::with_description<detail::ToDestinations<sizeof...(each)>>(
-        detail::root_of(static_cast<X&&>(values), each.written...),
-        [&](detail::Pass& pass) { return detail::find_scratch_bytes(pass, outputs, bytes); }));
+    const auto measure = [&](auto&& root) {
+      return detail::with_description<detail::ToDestinations<sizeof...(each)>>(
+          root, [&](detail::Pass& pass) { return detail::find_scratch_bytes(pass, outputs, bytes); });
+    };
+    detail::raise_unless_ok(detail::with_root(measure, static_cast<X&&>(values), each.written...));
     return bytes;
   });
 }
