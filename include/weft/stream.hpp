@@ -5,4 +5,5 @@
 #include <weft/stream/fir.hpp>
 #include <weft/stream/flush_to_zero.hpp>
 #include <weft/stream/iir.hpp>
+#include <weft/stream/resampler.hpp>
 #include <weft/stream/scan.hpp>

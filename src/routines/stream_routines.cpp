@@ -1,7 +1,8 @@
 // Compiled once for each register width, as routines.cpp is.
 #include "stream/cascade.hpp"
 #include "stream/direct.hpp"
-#include "stream/polyphase.hpp"
+#include "stream/interleaved.hpp"
+#include "stream/rates.hpp"
 #include "stream/transposed.hpp"
 
 #ifndef WEFT_ROUTINES
@@ -16,7 +17,8 @@ using enum Pairing;
 
 // In the order of FirMethod.
 template <class T, Pairing Pairs, Products P = Products{sizeof(T) == 8, Pairs}>
-constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transposed<P>, filter_polyphase<P>}};
+constexpr StreamRoutines::Filters filters = {
+    {filter_directly<P>, filter_transposed<P>, filter_polyphase<P>, filter_interleaved<P>}};
 
 }  // namespace
 
@@ -26,6 +28,8 @@ constexpr StreamRoutines::Filters filters = {{filter_directly<P>, filter_transpo
 constinit const StreamRoutines WEFT_STREAM_TABLE(WEFT_ROUTINES) = {
     {{filters<float, Plain>, filters<float, Straight>, filters<float, Crossed>},
      {filters<double, Plain>, filters<double, Straight>, filters<double, Crossed>}},
-    {run_cascade<float>, run_cascade<double>}};
+    {run_cascade<float>, run_cascade<double>},
+    {resample<float>, resample<double>},
+    filter_whole_phases};
 
 }  // namespace weft::detail

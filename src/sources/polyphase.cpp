@@ -1,7 +1,6 @@
-// An integer Fir that raises the rate. Its second operand is the taps: one reversed row for each phase.
+// The outputs of an integer Fir. Its second operand is the taps: one reversed row for each phase.
 #include <numeric>
 #include <weft/runtime/sources.hpp>
-#include <weft/simd/multiply.hpp>
 #include <weft/stream/plans.hpp>
 
 #include "../execute/copy.hpp"
@@ -18,15 +17,22 @@ struct Footprint {
   Index first_tap;
 };
 
+bool has_taps_for_each(const Source& source) { return source.kind == &polyphase_each_kind; }
+
+Index taps_in_a_set(const Source& source) {
+  return source.operands[1].shape[0] / (has_taps_for_each(source) ? source.shape.length[0] : 1);
+}
+
 Footprint footprint_of(const Source& source, Index output) {
   const auto phases = settings_of<PolyphaseSettings>(source);
   const Index place = phases.first + output * phases.rate.down;
-  const Index last_row = source.operands[1].shape[0] / phases.width - 1;
+  const Index last_row = taps_in_a_set(source) / phases.width - 1;
   return {place / phases.rate.up, std::min(place % phases.rate.up, last_row) * phases.width};
 }
 
+template <class Settings>
 Result shape(Source& source) {
-  source.shape.length[source.axis] = settings_of<PolyphaseSettings>(source).outputs;
+  source.shape.length[source.axis] = settings_of<Settings>(source).outputs;
   return {};
 }
 
@@ -52,73 +58,41 @@ Index working_bytes(const Stage& /*stage*/, const Lengths& /*most*/) {
   return least_filter_working_bytes + phase_bytes;
 }
 
-i64 dot_product(const std::byte* samples, Index stride, const std::byte* taps, Index count) {
-  using Shorts = simd::Reg<i16>;
-  simd::Reg<i64> sums = {};
-  Index k = 0;
-  for (; stride == 2 && k + simd::width<i16> <= count; k += simd::width<i16>) {
-    const auto a = value_at<Shorts>(samples + 2 * k);
-    const auto b = value_at<Shorts>(taps + 2 * k);
-    sums = simd::add_pairs(simd::add_pairs(sums, simd::multiply_wide_low(a, b)), simd::multiply_wide_high(a, b));
-  }
-  i64 total = 0;
-  for (int lane = 0; lane < simd::width<i64>; ++lane) total += sums[lane];
-  for (; k < count; ++k) total += i64{value_at<i16>(samples + k * stride)} * value_at<i16>(taps + 2 * k);
-  return total;
-}
-
-// For phases that have too few outputs to fill a filter's lanes. False unless both operands are int16.
-bool compute_each_output(const Piece& piece) {
-  const Source& source = piece.source;
-  const Box& box = piece.box;
-  const Port& taps = source.operands[1];
-  const Region& samples = piece.inputs[0];
-  const Region& out = piece.outputs[0];
-  if (taps.lane != LaneType::S16 || taps.strides[0] != 1 || source.lane == LaneType::Wide ||
-      samples.lane != LaneType::S16)
-    return false;
-  const Index width = settings_of<PolyphaseSettings>(source).width;
-  for (Index i = 0; i < box[0].length; ++i) {
-    const Footprint footprint = footprint_of(source, box[0].at(i));
-    const std::byte* const first = samples.at(0, footprint.oldest).data;
-    for (Index channel = 0; channel < box.volume() / box[0].length; ++channel) {
-      const i64 total = dot_product(first + channel * samples.stride[1], samples.stride[0],
-                                    taps.data + 2 * footprint.first_tap, width);
-      store_number(out.lane, out.data + channel * out.stride[1] + i * out.stride[0], {total, 0, 0});
-    }
-  }
-  return true;
-}
-
 // Outputs that are a period apart share their taps, so they are one decimating filter.
-void compute(const Piece& piece) {
+void filter_by_phases(const Piece& piece, const Box& box, const Region& in, const Region& out, Index first_tap) {
   const Source& source = piece.source;
   const auto phases = settings_of<PolyphaseSettings>(source);
-  const Span& span = piece.box[0];
+  const Span& span = box[0];
   const Index common = std::gcd(phases.rate.down, phases.rate.up);
   const Index period = std::min(phases.rate.up / common, span.length);
-  constexpr Index enough_outputs = 32;
-  if (span.length < enough_outputs * period && compute_each_output(piece)) return;
   Port taps = source.operands[1];
   taps.shape[0] = phases.width;
   const Order order = piece.stage.traits.order;
   for (Index phase = 0; phase < period; ++phase) {
     const Footprint footprint = footprint_of(source, span.at(phase));
-    const Box all =
-        piece.box.with(0, {footprint.oldest, divide_up(span.length - phase, period), phases.rate.down / common});
-    taps.data = source.operands[1].data + footprint.first_tap * taps.strides[0] * taps.bytes;
-    Region spread = piece.outputs[0];
+    const Box all = box.with(0, {footprint.oldest, divide_up(span.length - phase, period), phases.rate.down / common});
+    taps.data = source.operands[1].data + (first_tap + footprint.first_tap) * taps.strides[0] * taps.bytes;
+    Region spread = out;
     spread.move(0, phase, period);
     for_each_tile(all, tile_of(all, order, phase_bytes / bytes_of(source.lane)), order, [&](const Box& part) {
       Index bytes = 0;
       Region values =
           dense(part.rank, lengths_of(part), order, source.lane, bytes_of(source.lane), bytes, highest<Index>);
       values.data = piece.working.data() + least_filter_working_bytes;
-      const Region samples = piece.inputs[0].within(all, part.with(0, all[0]));
+      const Region samples = in.within(all, part.with(0, all[0]));
       apply_filter(piece, {source, taps, part, values, &samples, false},
                    piece.working.first(least_filter_working_bytes));
       copy(piece.routines, spread.within(all, part), values, part);
     });
+  }
+}
+
+void compute(const Piece& piece) {
+  if (!has_taps_for_each(piece.source)) return filter_by_phases(piece, piece.box, piece.inputs[0], piece.outputs[0], 0);
+  for (Index i = 0; i < piece.box[1].length; ++i) {
+    const Box row = piece.box.with(1, piece.box[1].part(i, 1));
+    filter_by_phases(piece, row, piece.inputs[0].at(1, i), piece.outputs[0].at(1, i),
+                     row[1].begin * taps_in_a_set(piece.source));
   }
 }
 
@@ -128,9 +102,60 @@ std::string name(const Source& source) {
          std::to_string(phases.width) + " taps to a phase";
 }
 
+// Sums that the Fir has computed already.
+
+LaneType lane_of_sums(const Source& source) {
+  return settings_of<FilteredSettings>(source).sum_bytes == 4 ? LaneType::S32 : LaneType::S64;
+}
+
+Result type_of_filtered(Source& source, Traits& traits) {
+  const Result result = correlate_kind.type(source, traits);
+  if (const LaneType lane = lane_of_sums(source); bytes_of(source.lane) > bytes_of(lane)) {
+    source.range = clamped(source.range, lane == LaneType::S32 ? values_of<i32> : values_of<i64>);
+    source.lane = lane_holding(source.range, 2);
+  }
+  traits.cost = 1;
+  traits.gathers = traits.writes_anywhere = true;
+  traits.steps = false;
+  return result;
+}
+
+Reach reach_of_filtered(const Stage& stage, int /*operand*/, int slot) {
+  const Rate rate = settings_of<FilteredSettings>(*stage.source).rate;
+  return slot == 0 ? Reach{rate.down, rate.up, 0, 0} : Reach::same_position();
+}
+
+void copy_filtered(const Piece& piece) {
+  const auto filtered = settings_of<FilteredSettings>(piece.source);
+  Port sums = piece.source.operands[1];
+  sums.data = static_cast<std::byte*>(const_cast<void*>(filtered.sums));
+  sums.lane = lane_of_sums(piece.source);
+  sums.bytes = static_cast<u8>(filtered.sum_bytes);
+  sums.rank = piece.box.rank;
+  for (int k = 0; k < piece.box.rank; ++k) {
+    sums.shape[k] = piece.source.shape.length[k];
+    sums.strides[k] = k == piece.box.rank - 1 ? 1 : filtered.outputs;
+  }
+  copy(piece.routines, piece.outputs[0], memory_of(sums, piece.box), piece.box);
+}
+
+std::string name_of_filtered(const Source& /*source*/) { return "the sums that a Fir holds"; }
+
+constexpr SourceKind by_phases = {.shape = shape<PolyphaseSettings>,
+                                  .type = type,
+                                  .reach = reach,
+                                  .compute = compute,
+                                  .name = name,
+                                  .working_bytes = working_bytes};
+
 }  // namespace
 
-constinit const SourceKind polyphase_kind = {
-    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .working_bytes = working_bytes};
+constinit const SourceKind polyphase_kind = by_phases;
+constinit const SourceKind polyphase_each_kind = by_phases;
+constinit const SourceKind filtered_kind = {.shape = shape<FilteredSettings>,
+                                            .type = type_of_filtered,
+                                            .reach = reach_of_filtered,
+                                            .compute = copy_filtered,
+                                            .name = name_of_filtered};
 
 }  // namespace weft::detail

@@ -7,12 +7,12 @@
 namespace weft::detail {
 namespace {
 
-Index rounded_up(Index value, Index unit) { return (value + unit - 1) / unit * unit; }
-
 // The direct form fills its lanes only if a block has many outputs. The transposed form pays a little for each output,
 // and for as many as it has sums whenever the taps change.
-FirMethod method_for(Index taps, Index max_block, Rate rate) {
+FirMethod method_for(Products products, Index taps, Index max_block, Rate rate) {
   constexpr Index most_sums = 1024;
+  const bool plain = products.pairing == Pairing::Plain;
+  if (plain && rate.down == 1 && taps >= rate.up && phases_together(rate.up) > 1) return FirMethod::Interleaved;
   if (rate.up > 1) return FirMethod::Polyphase;
   const bool few_outputs = rate.down >= 32 || (rate.down >= 8 && max_block < 8 * rate.down);
   return few_outputs && (taps - 1) / rate.down < most_sums ? FirMethod::Transposed : FirMethod::Direct;
@@ -55,10 +55,11 @@ void set_offsets(const FirPlan& plan, std::byte* memory) {
 
 }  // namespace
 
-FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block, Rate rate) noexcept {
+FirPlan plan_fir(Products products, const FirSizes& sizes) noexcept {
+  const auto [taps, sets, channels, max_block, rate] = sizes;
   const Index bytes = element_bytes(products);
   FirPlan plan = {};
-  plan.method = method_for(taps, max_block, rate);
+  plan.method = method_for(products, taps, max_block, rate);
   plan.run = stream_routines()
                  .filters[products.doubles ? 1 : 0][static_cast<int>(products.pairing)]
                  .by_method[static_cast<int>(plan.method)];
@@ -96,19 +97,25 @@ FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block,
     plan.pitch = rounded_up(plan.width * bytes, partial_sum_bytes);
     plan.history = plan.pitch / bytes - 1;
     table = plan.rows * plan.pitch;
+    if (plan.method == FirMethod::Interleaved) plan.overrun *= rate.up * most_interleaved_registers;
   }
   plan.crossed_at = products.pairing == Pairing::Crossed ? table : 0;
-  plan.offsets_at = plan.crossed_at + table;
+  plan.tables_apart = sets > 1 ? plan.crossed_at + table : 0;
+  plan.offsets_at = sets * (plan.crossed_at + table);
   plan.work_at = plan.offsets_at + offsets;
   plan.bytes = static_cast<Index>(std::min<i128>(plan.work_at + work, highest<Index>));
   return plan;
 }
 
 void set_factors(const FirPlan& plan, std::byte* memory, const void* taps, bool complex_taps) noexcept {
-  if (plan.products.doubles) {
-    put_factors(plan, memory, static_cast<const double*>(taps), complex_taps);
-  } else {
-    put_factors(plan, memory, static_cast<const float*>(taps), complex_taps);
+  for (Index set = 0; set < (plan.tables_apart > 0 ? plan.channels : 1); ++set) {
+    std::byte* const table = memory + set * plan.tables_apart;
+    const Index first = set * plan.taps * (complex_taps ? 2 : 1);
+    if (plan.products.doubles) {
+      put_factors(plan, table, static_cast<const double*>(taps) + first, complex_taps);
+    } else {
+      put_factors(plan, table, static_cast<const float*>(taps) + first, complex_taps);
+    }
   }
   if (plan.method == FirMethod::Direct) set_offsets(plan, memory);
 }

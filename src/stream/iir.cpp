@@ -34,19 +34,24 @@ Result check_section(const double* section, Index number) {
 }
 
 template <class T>
-Result set_coefficients_as(const IirPlan& plan, std::byte* memory, const double* sections) {
-  for (Index k = 0; k < plan.sections; ++k) {
-    if (const Result result = check_section<T>(sections + 6 * k, k); !result.ok()) return result;
+Result set_coefficients_as(const IirPlan& plan, std::byte* memory, const double* sections, Index sets) {
+  for (Index k = 0; k < sets * plan.sections; ++k) {
+    if (const Result result = check_section<T>(sections + 6 * k, k % plan.sections); !result.ok()) return result;
   }
   constexpr Index bytes = sizeof(T);
   constexpr Index lanes = group_bytes / bytes;
   for (Index k = 0; k < plan.sections; ++k) {
     const Index place = plan.groups * lanes - plan.sections + k;
-    std::byte* to = memory + place / lanes * 5 * group_bytes + place % lanes * bytes;
+    std::byte* row = memory + place / lanes * 5 * plan.pitch + place % lanes * bytes;
     for (const int column : columns) {
-      const T value = normalised<T>(sections + 6 * k, column);
-      std::memcpy(to, &value, sizeof value);
-      to += group_bytes;
+      for (Index set = 0; set < sets; ++set) {
+        const T value = normalised<T>(sections + 6 * (set * plan.sections + k), column);
+        // Spare quads repeat the last channel.
+        const Index end = set == sets - 1 ? plan.pitch / group_bytes : plan.channels;
+        for (Index channel = set; channel < end; channel += channel < plan.channels - 1 ? sets : 1)
+          std::memcpy(row + channel * group_bytes, &value, sizeof value);
+      }
+      row += plan.pitch;
     }
   }
   return {};
@@ -64,19 +69,18 @@ IirPlan plan_iir(IirPrecision precision, Index sections, Index channels, Index m
   plan.sections = sections;
   plan.groups = (sections + lanes - 1) / lanes;
   plan.channels = channels;
-  plan.states_at = (plan.groups * 5 * group_bytes / widest_register + 1) * widest_register;
-  plan.state_pitch = (channels * group_bytes + widest_step - 1) / widest_step * widest_step;
+  plan.pitch = (channels * group_bytes + widest_step - 1) / widest_step * widest_step;
   const bool needs_work = precision == IirPrecision::FloatInDouble && plan.groups > deepest_cascade<double>;
   const Index work = needs_work ? channels * max_block * Index{sizeof(double)} : 0;
-  const i128 states = i128{2 * plan.groups} * plan.state_pitch;
-  plan.bytes = static_cast<Index>(std::min<i128>(plan.states_at + states + work, highest<Index>));
+  plan.bytes = static_cast<Index>(std::min<i128>(i128{7 * plan.groups} * plan.pitch + work, highest<Index>));
   plan.work_at = plan.bytes - work;
+  plan.states_at = plan.work_at / 7 * 5;
   return plan;
 }
 
-Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections) noexcept {
+Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections, Index sets) noexcept {
   const bool floats = plan.precision == IirPrecision::Float;
-  return (floats ? set_coefficients_as<float> : set_coefficients_as<double>)(plan, memory, sections);
+  return (floats ? set_coefficients_as<float> : set_coefficients_as<double>)(plan, memory, sections, sets);
 }
 
 }  // namespace weft::detail

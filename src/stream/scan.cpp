@@ -1,9 +1,8 @@
-// A scan's checks, and the moves of its state.
+// A scan's checks.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
-#include <weft/stream/recurrence.hpp>
+#include <weft/stream/scan_job.hpp>
 
 namespace weft::detail {
 namespace {
@@ -37,16 +36,6 @@ bool broadcasts(const Strided& operand, const Strided& state) {
     if (length != 1 && (k > state.rank || length != state.shape[state.rank - k])) return false;
   }
   return true;
-}
-
-std::byte* element_for(const Strided& operand, const Strided& state, Index position) {
-  Index offset = 0;
-  for (int k = 1; k <= std::min(operand.rank, state.rank); ++k) {
-    const Index length = state.shape[state.rank - k];
-    if (operand.shape[operand.rank - k] != 1) offset += position % length * operand.strides[operand.rank - k];
-    position /= length;
-  }
-  return operand.data + offset * operand.bytes;
 }
 
 // Of elements that are not empty.
@@ -97,50 +86,65 @@ bool repeats_an_element(const Strided& x) {
   return false;
 }
 
-bool is_one_dense_row(const Strided& operand, const Strided& state) {
-  return operand.rank == 1 && state.rank == 1 && operand.shape[0] == state.shape[0] && operand.strides[0] == 1;
+// Each of some planes in turn stands for them all.
+bool meets_any_row(const Strided& operand, const Strided& out) {
+  if (product(out.shape, out.rank) == 0) return false;
+  if (out.rows == nullptr) return meets(operand, out);
+  Strided row = out;
+  row.strides[0] = 0;
+  return std::any_of(out.rows, out.rows + out.shape[0], [&](void* first) {
+    row.data = static_cast<std::byte*>(first);
+    return meets(operand, row);
+  });
 }
 
-}  // namespace
-
-Result check_scan(const Strided& out, const Strided* operands, int count) noexcept {
-  const Strided& state = operands[0];
-  if (!has_one_for_each_row(state, out)) {
-    return failure(ErrorCode::ShapeMismatch, "a scan's state of shape %s is not one element for each row of %s",
-                   shape_of(state), shape_of(out));
-  }
-  if (repeats_an_element(state)) return failure(ErrorCode::Overlap, "a scan's state overlaps itself");
+Result check_states(const Strided* states, int count, const Strided& out) {
   for (int i = 0; i < count; ++i) {
-    if (operands[i].data == nullptr) continue;
-    if (!broadcasts(operands[i], state)) {
-      return failure(ErrorCode::ShapeMismatch,
-                     "a scan's function uses an operand of shape %s, which does not broadcast to the state's %s",
-                     shape_of(operands[i]), shape_of(state));
+    if (!has_one_for_each_row(states[i], out)) {
+      return failure(ErrorCode::ShapeMismatch, "a scan's state of shape %s is not one element for each row of %s",
+                     shape_of(states[i]), shape_of(out));
     }
-    if (out.data != nullptr && product(out.shape, out.rank) > 0 && meets(operands[i], out)) {
-      return failure(ErrorCode::Overlap, "a scan's destination overlaps its state, or an operand of its function");
+    if (repeats_an_element(states[i])) return failure(ErrorCode::Overlap, "a scan's state overlaps itself");
+    for (int other = 0; other < i; ++other) {
+      if (meets_any_row(states[i], states[other])) return failure(ErrorCode::Overlap, "two of a scan's states overlap");
     }
   }
   return {};
 }
 
-void gather_lanes(std::byte* lanes, const Strided& operand, const Strided& state, Index first, Index count) noexcept {
-  const auto bytes = static_cast<std::size_t>(operand.bytes);
-  if (is_one_dense_row(operand, state)) {
-    std::memcpy(lanes, operand.data + first * operand.bytes, static_cast<std::size_t>(count) * bytes);
-    return;
+}  // namespace
+
+std::byte* element_for(const Strided& operand, const Strided& state, Index position) noexcept {
+  Index offset = 0;
+  for (int k = 1; k <= std::min(operand.rank, state.rank); ++k) {
+    const Index length = state.shape[state.rank - k];
+    if (operand.shape[operand.rank - k] != 1) offset += position % length * operand.strides[operand.rank - k];
+    position /= length;
   }
-  for (Index i = 0; i < count; ++i)
-    std::memcpy(lanes + i * operand.bytes, element_for(operand, state, first + i), bytes);
+  return operand.data + offset * operand.bytes;
 }
 
-void scatter_lanes(const Strided& state, const std::byte* lanes, Index first, Index count) noexcept {
-  const auto bytes = static_cast<std::size_t>(state.bytes);
-  if (is_one_dense_row(state, state)) {
-    std::memcpy(state.data + first * state.bytes, lanes, static_cast<std::size_t>(count) * bytes);
-    return;
+Result check_scan(const Strided* operands, ScanCounts counts) noexcept {
+  const Strided* const outputs = operands + counts.ports();
+  for (int o = 1; o < counts.outputs; ++o) {
+    if (std::equal(outputs[0].shape, outputs[0].shape + outputs[0].rank, outputs[o].shape)) continue;
+    return failure(ErrorCode::ShapeMismatch, "a scan's destinations have the shapes %s and %s", shape_of(outputs[0]),
+                   shape_of(outputs[o]));
   }
-  for (Index i = 0; i < count; ++i) std::memcpy(element_for(state, state, first + i), lanes + i * state.bytes, bytes);
+  if (const Result result = check_states(operands, counts.states, outputs[0]); !result.ok()) return result;
+  for (int i = 0; i < counts.ports(); ++i) {
+    if (counts.is_input(i) || operands[i].bytes == 0) continue;
+    if (i >= counts.states && !broadcasts(operands[i], operands[0])) {
+      return failure(ErrorCode::ShapeMismatch,
+                     "a scan's function uses an operand of shape %s, which does not broadcast to the state's %s",
+                     shape_of(operands[i]), shape_of(operands[0]));
+    }
+    for (int o = 0; o < counts.outputs; ++o) {
+      if (!meets_any_row(operands[i], outputs[o])) continue;
+      return failure(ErrorCode::Overlap, "a scan's destination overlaps its state, or an operand of its function");
+    }
+  }
+  return {};
 }
 
 }  // namespace weft::detail

@@ -43,21 +43,31 @@ void check_stream(Index tap_count, Rate rate, Index max_block, Index channels, R
   INFO(tap_count, " taps, rate ", rate.up, " / ", rate.down, ", blocks of ", channels, " x ", max_block);
   const Index frames = rate.up > rate.down ? 300 : 1500;
   const Index change = random.between(frames / 3, frames / 2);
-  const std::vector<Tap> taps[] = {drawn<Tap>(tap_count, random), drawn<Tap>(tap_count, random)};
-  const auto x = drawn<Sample>(channels, frames, random);
+  const Index sets = random.one_in(2) ? channels : 1;
+  Tensor<Tap, 2> taps[] = {drawn<Tap>(sets, tap_count, random), drawn<Tap>(sets, tap_count, random)};
+  auto x = drawn<Sample>(channels, frames, random);
+  if constexpr (std::integral<Sample> && std::integral<Tap>) {
+    // Sums that must fit their usual lane, that happen to, or that sometimes do not.
+    const auto quieter = static_cast<Tap>(tap_count / rate.up + 1);
+    for (Tap& tap : taps[0]) tap = static_cast<Tap>(tap / quieter);
+    for (Sample& sample : x) sample = static_cast<Sample>(random.one_in(8) ? sample : sample / 64);
+  }
   Rows<Out> expected(channels);
   for (Index channel = 0; channel < channels; ++channel) {
     const std::vector<Sample> samples = row(x, channel);
+    const std::vector<Tap> own[] = {row(taps[0], channel % sets), row(taps[1], channel % sets)};
     for (Index m = 0; m < outputs_after(frames, rate); ++m) {
-      expected[channel].push_back(output_at<Out>(m, samples, taps[m >= outputs_after(change, rate)], rate));
+      expected[channel].push_back(output_at<Out>(m, samples, own[m >= outputs_after(change, rate)], rate));
     }
   }
 
-  Fir<Sample, Tap, 2> fir(view(taps[0]), Shape{channels, max_block}, rate);
+  using Filter = Fir<Sample, Tap, 2>;
+  const Shape limit{channels, max_block};
+  Filter fir = sets > 1 ? Filter(view(taps[0]), limit, rate) : Filter(taps[0].slice(0), limit, rate);
   for (int stream = 0; stream < 2; ++stream, fir.reset()) {
     Rows<Out> got;
     for (const int half : {0, 1}) {
-      if (stream + half > 0) fir.set_taps(view(taps[half]));
+      if (stream + half > 0) sets > 1 ? fir.set_taps(view(taps[half])) : fir.set_taps(taps[half].slice(0));
       for (const Range block : cuts(half * change, half == 0 ? change : frames, max_block, random)) {
         append(got, Tensor<Out, 2>(fir.push(x.slice(all, block))));
         REQUIRE(fir.output_size() == outputs_after(block.end, rate) - outputs_after(block.begin, rate));
@@ -71,8 +81,8 @@ void check_stream(Index tap_count, Rate rate, Index max_block, Index channels, R
 template <class Sample, class Tap, class Out>
 void check_streams() {
   Random random(1);
-  constexpr Rate rates[] = {{1, 1}, {1, 2}, {1, 5},  {1, 9}, {1, 33}, {1, 147},
-                            {2, 1}, {3, 2}, {2, 37}, {4, 6}, {20, 19}};
+  constexpr Rate rates[] = {{1, 1},  {1, 2}, {1, 5},   {1, 9}, {1, 33}, {1, 147}, {2, 1}, {3, 2},
+                            {2, 37}, {4, 6}, {20, 19}, {3, 1}, {4, 1},  {6, 1},   {8, 1}};
   for (const Rate rate : rates) {
     for (const Index taps : {Index{1}, Index{2}, 16 * rate.up, random.between(3, 60), random.between(61, 330)}) {
       check_stream<Sample, Tap, Out>(taps, rate, random.one_in(2) ? 40 : 300, random.between(1, 3), random);
@@ -115,8 +125,24 @@ TEST_CASE("a Fir of complex integers is exact") {
   CHECK(std::ranges::equal(y, std::vector<Wide>{{2147450880, 32768}, {98304, -98304}, {-262142, -196609}, {-6, 3}}));
 }
 
+TEST_CASE("an integer Fir's sums are exact at the ends of their lane, and through a schedule") {
+  for (const Rate rate : {Rate{1, 1}, Rate{1, 2}}) {
+    const Tensor<i16> x = {-32768, -32768, -32768, 0, 0};
+    for (const i16 second : {i16{-32768}, i16{-32767}, i16{32767}}) {
+      Fir<i16> fir({i16{-32768}, second}, 5, rate);
+      const Tensor<i64> y = flip(fir.push(x), axis<0>);
+      CHECK(y(y.size() - 1 - 2 / rate.down) == (i64{1} << 30) - i64{second} * 32768);
+    }
+  }
+  Fir<i32> q31({INT32_MIN, INT32_MIN / 2}, 2);
+  const Tensor<i32> x = {INT32_MIN, INT32_MIN};
+  CHECK(floats(q31.push(x) >> 60) == std::vector<float>{4, 6});
+  q31.set_taps({INT32_MIN, INT32_MIN});
+  CHECK(floats(q31.push(x) >> 60) == std::vector<float>{8, 8});
+}
+
 TEST_CASE("a sample that is not finite reaches only the outputs whose taps meet it") {
-  for (const Rate rate : {Rate{1, 1}, Rate{1, 3}, Rate{1, 40}, Rate{3, 2}, Rate{200, 7}}) {
+  for (const Rate rate : {Rate{1, 1}, Rate{1, 3}, Rate{1, 40}, Rate{3, 2}, Rate{200, 7}, Rate{3, 1}, Rate{8, 1}}) {
     const std::vector<float> taps(100, 1);
     Tensor<float> x(400);
     x(120) = std::numeric_limits<float>::infinity();
@@ -160,6 +186,9 @@ TEST_CASE("a refused block or set of taps leaves a Fir as it was") {
 
   Fir<float, float, 2> stereo({1}, Shape{2, 8});
   CHECK(stereo.try_push(Tensor<float, 2>(1, 8)).message() == "a block has 1 channels, but its stream has 2");
+  CHECK(stereo.try_set_taps(Tensor<float, 2>(2, 1)).message() == "the Fir's taps have the shape {1}, not {2, 1}");
+  CHECK(refusal([] { return Fir<float, float, 2>(Tensor<float, 2>(3, 5), Shape{2, 8}); }) ==
+        "there are coefficients for 3 channels, but the stream has 2");
 }
 
 TEST_CASE_TEMPLATE("a copy of a Fir has its own history, and the output holds until the next block", T, float, i16) {

@@ -248,3 +248,38 @@ TEST_CASE("FlushToZero ends a decay at zero, and then puts the mode back") {
   CHECK(std::fetestexcept(FE_INVALID) != 0);
   CHECK(last() == subnormal);
 }
+
+TEST_CASE("an Iir's channels may have their own sections, and complex samples") {
+  Random random(9);
+  for (const auto& [channels, count] : {std::pair<Index, Index>{1, 1}, {3, 2}, {9, 5}, {18, 3}}) {
+    constexpr Index frames = 200;
+    Tensor<float, 3> sections(channels, count, 6);
+    const auto x = drawn<c64>(channels, frames, random);
+    Rows<c64> expected(channels);
+    Rows<float> expected_reals(channels);
+    for (Index c = 0; c < channels; ++c) {
+      const auto own = drawn_sections<float>(count, random);
+      sections.slice(c) = own;
+      PlainCascade<float> parts[2];
+      for (const c64 z : row(x, c)) {
+        expected[c].emplace_back(parts[0].step(z.real(), own), parts[1].step(z.imag(), own));
+        expected_reals[c].push_back(expected[c].back().real());
+      }
+    }
+    Iir<c64, 2> iir(sections, Shape{channels, 50});
+    Iir<float, 2> of_reals(sections, Shape{channels, 50});
+    Rows<c64> got;
+    Rows<float> got_reals;
+    for (const Range block : cuts(0, frames, 50, random)) {
+      append(got, Tensor<c64, 2>(iir.push(x.slice(all, block))));
+      append(got_reals, Tensor<float, 2>(of_reals.push(real(x.slice(all, block)))));
+    }
+    CHECK(got == expected);
+    CHECK(got_reals == expected_reals);
+    CHECK(iir.try_set_sections(sections.slice(0)).ok() == (channels == 1));
+  }
+  CHECK(refusal([] { return Iir<float, 2>(Tensor<float, 3>(3, 1, 6) + 1, Shape{2, 8}); }) ==
+        "there are coefficients for 3 channels, but the stream has 2");
+  Iir<c128> one(halving(), 2);
+  CHECK(one.push(Tensor<c128>{c128(2, 4), c128()})(1) == c128(1, 2));
+}

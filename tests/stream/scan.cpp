@@ -12,7 +12,7 @@ namespace {
 template <class Out, class State, class In>
 void check_scan(const auto& operand, const auto& function, const auto& plain) {
   Random random(5);
-  for (const Index rows : {1, 2, 8, 21}) {
+  for (const Index rows : {1, 2, 3, 8, 21}) {
     INFO(rows, " rows");
     constexpr Index frames = 700;
     const auto x = drawn<In>(rows, frames, random);
@@ -203,4 +203,165 @@ TEST_CASE("scan reads all of an overlapping operand before it writes") {
   Tensor<i32> state(1);
   scan(x.slice(range(1, 3001)), state, x.slice(range(0, 3000)) * 0.5F, total);
   CHECK(x(3000) == 6000);
+}
+
+TEST_CASE("scan takes several states, inputs and outputs") {
+  Random random(7);
+  for (const Index rows : {1, 2, 7, 16, 37}) {
+    INFO(rows, " rows");
+    constexpr Index frames = 2600;
+    const auto x = drawn<float>(rows, frames, random);
+    const auto g = drawn<double>(1, frames, random);
+    const std::vector<float> damping = drawn<float>(rows, random);
+    Rows<float> expected(rows);
+    Rows<i16> expected_counts(rows);
+    for (Index r = 0; r < rows; ++r) {
+      float low = 0;
+      double band = 0;
+      i16 count = 0;
+      for (Index i = 0; i < frames; ++i) {
+        const double next = band * (damping[r] * .5F) + std::abs(g(0, i)) * .1 * (x(r, i) - low);
+        expected[r].push_back(x(r, i) - low);
+        expected_counts[r].push_back(count);
+        low = static_cast<float>(low * .9F + next * .1);
+        band = next;
+        count = static_cast<i16>(count + (x(r, i) > 0));
+      }
+    }
+    Tensor<float> low(rows);
+    Tensor<double> band(rows);
+    Tensor<i16> count(rows);
+    Tensor<float, 2> in_place = x;
+    Tensor<i16, 2> interleaved(frames, rows);
+    const auto counts = interleaved.permute(1, 0);
+    for (const Range block : cuts(0, frames, 2400, random)) {
+      const auto out = in_place.slice(all, block);
+      const auto result =
+          try_scan(tuple(out, counts.slice(all, block)), tie(low, band, count), tuple(out, abs(g.slice(0, block)) * .1),
+                   [&](auto l, auto b, auto n, auto v, auto c) {
+                     const auto next = b * (view(damping) * .5F) + c * (v - l);
+                     return tuple(l * .9F + next * .1, next, n + (v > 0), v - l, n);
+                   });
+      REQUIRE(result.ok());
+    }
+    Rows<float> got;
+    Rows<i16> got_counts;
+    append(got, in_place);
+    append(got_counts, Tensor<i16, 2>(counts));
+    CHECK(got == expected);
+    CHECK(got_counts == expected_counts);
+  }
+}
+
+TEST_CASE("a Q31 biquad is exact where its sums pass 64 bits") {
+  const auto saturated = [](__int128_t wide) {
+    return static_cast<i32>(std::clamp<__int128_t>(wide, INT32_MIN, INT32_MAX));
+  };
+  Random random(2);
+  const std::vector<i32> q = drawn<i32>(3, random);
+  for (const Index rows : {1, 3}) {
+    auto x = drawn<i32>(rows, 300, random);
+    Tensor<i32> x1(rows);
+    Tensor<i32> y1(rows);
+    Tensor<i32, 2> y;
+    scan(y, tie(x1, y1), x, [&](auto before, auto last, auto v) {
+      const auto next = (v * INT32_MIN + before * INT32_MIN + before * q[0] - last * q[1] + v * q[2]) >> 32;
+      return tuple(v, next, next);
+    });
+    Index wrong = 0;
+    for (Index k = 0; k < y.size(); ++k) {
+      const __int128_t v = x.data()[k];
+      const __int128_t before = k % 300 == 0 ? 0 : x.data()[k - 1];
+      const __int128_t last = k % 300 == 0 ? 0 : y.data()[k - 1];
+      wrong += y.data()[k] != saturated(((v + before) * INT32_MIN + before * q[0] - last * q[1] + v * q[2]) >> 32);
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("a scan of one row rounds, shifts and wraps as plain code does") {
+  Random random(11);
+  std::vector<i32> x = drawn<i32>(300, random);
+  for (Index i = 0; i < 200; ++i) x[i] = static_cast<i32>(i - 100);
+  for (const int d : {1, 2, 6, 7, 16, -4, -6}) {
+    INFO("by ", d);
+    const int k = std::abs(d);
+    Tensor<i64> y[9];
+    Tensor<u32> seed(1);
+    scan(tie(y[0], y[1], y[2], y[3], y[4], y[5], y[6], y[7], y[8]), tie(seed), view(x), [=](auto s, auto v) {
+      return tuple(cast<u32>(s * i64{6364136223846793005} * 5 + (~v ^ 9), wrap), v / d, divide(v, d, down),
+                   divide(v, d, nearest_up), divide(v, d, nearest_even), divide(v, d, nearest_away), v % d,
+                   shift_right(v, k, nearest_even), select(!(v < -7) && v != 3, min(abs(v), 50) << k, max(-v, 20) >> k),
+                   s);
+    });
+    u32 s = 0;
+    for (Index i = 0; i < std::ssize(x); ++i) {
+      const i64 v = x[i];
+      const double q = static_cast<double>(v) / d;
+      const double expected[] = {
+          std::trunc(q),
+          std::floor(q),
+          std::floor(q + .5),
+          std::nearbyint(q),
+          std::round(q),
+          static_cast<double>(v % d),
+          std::nearbyint(std::ldexp(v, -k)),
+          static_cast<double>(v >= -7 && v != 3 ? std::min<i64>(std::abs(v), 50) << k : std::max<i64>(-v, 20) >> k),
+          static_cast<double>(s)};
+      for (int n = 0; n < 9; ++n) REQUIRE_MESSAGE(static_cast<double>(y[n](i)) == expected[n], "output ", n, " of ", v);
+      s = static_cast<u32>(s * u64{6364136223846793005} * 5 + static_cast<u64>(~v ^ 9));
+    }
+  }
+}
+
+TEST_CASE("a scan with several states finds its errors before it writes") {
+  Tensor<float, 2> memory(4, 3);
+  memory = 1;
+  const auto at = [&](Index row) { return memory.slice(row); };
+  const auto one = [&](Index i) { return memory.slice(3, range(i, i + 1)); };
+  const auto attempt = [](View<float> a, View<float> b, View<float> s, View<float> t, View<float> x, View<float> y) {
+    return try_scan(tie(a, b), tie(s, t), tie(x, y),
+                    [](auto u, auto v, auto p, auto q) { return tuple(u + p, u, q + v, p); })
+        .code();
+  };
+  using enum ErrorCode;
+  CHECK(attempt(at(0), at(0), one(0), one(1), at(2), at(2)) == Overlap);
+  CHECK(attempt(at(0), at(1), one(0), one(0), at(2), at(2)) == Overlap);
+  CHECK(attempt(at(0), at(3), one(0), one(1), at(2), at(2)) == Overlap);
+  CHECK(attempt(at(0), at(1), one(0), one(1), at(2), view(&memory(0, 2), 3)) == Overlap);
+  CHECK(attempt(at(0), at(1).slice(range(0, 2)), one(0), one(1), at(2), at(2)) == ShapeMismatch);
+  CHECK(attempt(at(0), at(1), one(0), at(2), at(2), at(2)) == ShapeMismatch);
+  CHECK(attempt(at(0), at(1), one(0), one(1), at(2), at(2).slice(range(0, 2))) == ShapeMismatch);
+  CHECK(std::ranges::count(memory, 1) == 12);
+
+  at(0) = 5;
+  REQUIRE(attempt(at(0), at(1), one(0), one(1), at(0), at(1)) == Ok);
+  CHECK(std::ranges::equal(memory, std::vector<float>{2, 2, 7, 5, 5, 5, 1, 1, 1, 16, 11, 1}));
+}
+
+TEST_CASE("a phase-locked loop of one row follows its tone") {
+  constexpr float step = 0.3F;
+  Tensor<float> x(6000);
+  x = sin(cast<double>(index<0>()) * double{step});
+  Tensor<float> phase(1);
+  Tensor<float> rate = {0.29F};
+  Tensor<float> locked;
+  scan(locked, tie(phase, rate), tie(x), [](auto p, auto r, auto v) {
+    const auto error = v * cos(p);
+    const auto next = p + r + error * 0.02F;
+    return tuple(select(next > 3.1415927F, next - 6.2831853F, next), r + error * 1e-4F, sin(p));
+  });
+  CHECK(std::abs(rate(0) - step) < 1e-3);
+  CHECK(reduce_max(abs(locked - x).slice(range(5000, 6000))) < 0.05);
+}
+
+TEST_CASE("try_scan does not ask for a Scratch, which it cannot take") {
+  const Tensor<float> x(100'000);
+  Tensor<float> out(x.size());
+  Tensor<float> state(1);
+  const Result result = try_scan(out, state, flip(cumsum(x), axis<0>), total);
+  CHECK(result.message().find("this form may not allocate") != std::string::npos);
+  scan(out, tie(state), tuple(flip(cumsum(x + 1), axis<0>), view(x)),
+       [](auto s, auto a, auto b) { return tuple(a, s + b); });
+  CHECK(out(1) == 100'000);
 }

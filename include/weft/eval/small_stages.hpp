@@ -4,6 +4,7 @@
 
 #include <weft/eval/dense_loops.hpp>
 #include <weft/eval/plain.hpp>
+#include <weft/eval/ready_sources.hpp>
 #include <weft/eval/siblings.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
@@ -194,6 +195,10 @@ template <int Outputs, class Root>
 WEFT_FUSED bool run_unscheduled(const Root& root) {
   if constexpr (Root::needs.sources == 0) {
     return run_dense<ToDestinations<Outputs>>(root) || run_plain<Outputs>(root);
+  } else if constexpr (has_ready_sources<Root>) {
+    bool are_ready = true;
+    auto in_memory = ReadySources{are_ready}(root);
+    return are_ready && run_unscheduled<Outputs>(in_memory);
   } else if constexpr (Outputs == 1 && has_small_stages<Root>()) {
     return run_small_stages(Root(root));
   } else {

@@ -47,6 +47,18 @@ WEFT_FUSED Result shape_to_assign(const X& x, Shape<Rank>& shape) {
   }
 }
 
+// try_assign, for a caller who cannot be lent a Scratch, so that an error does not ask for one.
+template <class Source, class... Views>
+WEFT_FUSED Result try_store(const Source& values, const Views&... destinations) {
+  auto root = root_of(values, destinations...);
+  if (run_unscheduled<sizeof...(Views)>(root)) return {};
+  return evaluate_to(root, {.takes_scratch = false}, destinations...);
+}
+
+struct InParts {
+  WEFT_FUSED auto operator()(auto z) const { return tuple(real(z), imag(z)); }
+};
+
 }  // namespace WEFT_ISA
 
 // A real type, or that of a complex one's parts.
@@ -56,6 +68,9 @@ template <class Part>
 struct PartType<std::complex<Part>> : std::type_identity<Part> {};
 template <class T>
 concept HasParts = Element<T> && !std::same_as<T, typename PartType<T>::type>;
+
+template <class T>
+inline constexpr Index parts_in = HasParts<T> ? 2 : 1;
 
 // The largest block: a count of frames for rank 1, and Shape{channels, frames} for rank 2.
 template <int Rank>
@@ -88,7 +103,7 @@ class BlockLimit {
   [[nodiscard]] WEFT_INLINE bool moved_from() const { return frames_ == 0; }
   WEFT_INLINE Result check_not_moved_from() const {
     if (!moved_from()) return {};
-    return failure(ErrorCode::BadArgument, "this Fir, Iir or Delay has been moved from; assign another to it first");
+    return failure(ErrorCode::BadArgument, "this stream has been moved from; assign another to it first");
   }
 
   [[nodiscard]] WEFT_INLINE Index channels() const { return Rank == 1 ? 1 : channels_; }
@@ -109,6 +124,19 @@ class BlockLimit {
     return frames > frames_ ? failure(ErrorCode::ShapeMismatch, too_long, frames, frames_) : Result();
   }
 
+  // How many sets of taps or sections a shape holds: one, or with an axis more, one for each channel.
+  template <int SetRank, int Given>
+  [[nodiscard]] WEFT_INLINE Index sets_in(const Shape<Given>& shape) const {
+    if constexpr (Given > SetRank) {
+      if (shape[0] != channels()) {
+        raise(failure(ErrorCode::ShapeMismatch, "there are coefficients for %d channels, but the stream has %d",
+                      shape[0], channels()));
+      }
+      return shape[0];
+    }
+    return 1;
+  }
+
  private:
   WEFT_INLINE Index release() {
     const Index frames = frames_;
@@ -120,6 +148,22 @@ class BlockLimit {
   Index frames_;
 };
 
+template <int Rank, int Given>
+WEFT_INLINE Shape<Rank> with_leading_axes(const Shape<Given>& shape) {
+  Shape<Rank> longer;
+  for (int k = 0; k < Rank; ++k) longer[k] = k < Rank - Given ? 1 : shape[k - (Rank - Given)];
+  return longer;
+}
+
+// The shape of sets of taps or sections as the user gives it: a lone set has no axis for them.
+template <int Rank>
+WEFT_INLINE Extents extents_of_sets(const Shape<Rank>& sets) {
+  if (sets[0] > 1) return extents_of(sets);
+  Shape<Rank - 1> one;
+  for (int k = 1; k < Rank; ++k) one[k - 1] = sets[k];
+  return extents_of(one);
+}
+
 // Channels x frames, or for rank 1 the only channel.
 template <int Rank, class T>
 WEFT_INLINE View<T, Rank> block_view(T* data, Index channels, Index frames, Index pitch) {
@@ -128,6 +172,25 @@ WEFT_INLINE View<T, Rank> block_view(T* data, Index channels, Index frames, Inde
   } else {
     return {data, Shape{channels, frames}, Strides{pitch, 1}};
   }
+}
+
+// Stores a block as real channels. The imaginary parts of complex samples go `apart` elements after the real ones.
+template <class Sample, class Part, int Rank, class Block>
+WEFT_INLINE Result store_in_parts(const View<Part, Rank>& rows, Index apart, const Block& block) {
+  if constexpr (HasParts<Sample>) {
+    const View<Part, Rank> imaginary(rows.data() + apart, rows.shape(), rows.strides());
+    return try_store(let(cast<Sample>(block, nearest_even), InParts{}), rows, imaginary);
+  } else if constexpr (std::same_as<Sample, Part>) {
+    return try_store(block, rows);
+  } else {
+    return try_store(expression(as_assigned<Sample>(node_of(block))), rows);
+  }
+}
+
+// The reverse, between memory of the stream's own, so it cannot fail.
+template <class Part, int Rank>
+WEFT_INLINE void join_parts(const View<std::complex<Part>, Rank>& to, const View<Part, Rank>& rows, Index apart) {
+  static_cast<void>(try_assign(to, complex(rows, View<Part, Rank>(rows.data() + apart, rows.shape(), rows.strides()))));
 }
 
 template <class T, int Rank>

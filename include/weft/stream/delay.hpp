@@ -1,6 +1,7 @@
 // A delay line for signals that arrive in blocks.
 #pragma once
 
+#include <weft/stream/interpolated_tap.hpp>
 #include <weft/stream/ring.hpp>
 
 namespace weft {
@@ -15,7 +16,11 @@ class Delay {
   WEFT_INLINE Delay(std::ptrdiff_t max_delay, detail::BlockLimit<Rank> max_block)
       : limit_(max_block),
         max_delay_(checked(max_delay)),
-        ring_({limit_.channels(), limit_.frames(), max_delay_, limit_.frames()}) {}
+        ring_({limit_.channels(), limit_.frames(), max_delay_ + detail::tap_margin, limit_.frames(), detail::tap_margin,
+               max_delay_ + detail::tap_margin + limit_.frames()}),
+        places_(limit_.channels(), limit_.frames()) {
+    detail::number_places(places_.data(), limit_.channels(), limit_.frames(), ring_.pitch());
+  }
   WEFT_INLINE_COPIES(Delay);
 
   // Stores an expression as the next block, and returns output().
@@ -31,7 +36,7 @@ class Delay {
     std::ptrdiff_t frames = 0;
     constexpr const char* too_long = "a block of %d samples is longer than the Delay's limit of %d";
     if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
-    if (const Result result = try_assign(ring_.room(frames), block); !result.ok()) return result;
+    if (const Result result = detail::try_store(block, ring_.room(frames)); !result.ok()) return result;
     ring_.advance(frames);
     frames_ = frames;
     return {};
@@ -47,12 +52,62 @@ class Delay {
 
   // Points `late` at tap(delay).
   WEFT_INLINE Result try_tap(std::ptrdiff_t delay, View<const T, Rank>& late) const noexcept {
-    if (const Result result = limit_.check_not_moved_from(); !result.ok()) return result;
-    if (delay < 0 || delay > max_delay_) {
-      return detail::failure(ErrorCode::BadArgument, "a delay of %d frames is not from 0 to the Delay's maximum of %d",
-                             delay, max_delay_);
-    }
+    if (const Result result = check(delay); !result.ok()) return result;
     late.rebind(ring_.past(frames_ + delay, frames_));
+    return {};
+  }
+
+  // The latest block, with each frame late by its own delay. A delay is clamped to the line, and NaN counts as 0.
+  template <Operand Delays>
+  [[nodiscard]] WEFT_INLINE auto tap(Delays&& delays, Interpolation interpolation) const& {
+    static_assert(rank_v<Delays> <= Rank,
+                  "weft: a tap's delays broadcast to the latest block, so they have at most its rank");
+    detail::raise_unless_ok(limit_.check_not_moved_from());
+    const std::ptrdiff_t history = max_delay_ + detail::tap_margin;
+    const std::ptrdiff_t last =
+        (limit_.channels() - 1) * ring_.pitch() + detail::larger<std::ptrdiff_t>(frames_ - 1, 0);
+    const auto places = detail::block_view<Rank>(places_.data(), limit_.channels(), frames_, places_.shape()[1]);
+    return detail::interpolated_tap(ring_.latest(history + frames_).data() + history, detail::as_frames(places), last,
+                                    max_delay_, detail::node_of(static_cast<Delays&&>(delays)), interpolation);
+  }
+  template <Operand Delays>
+  void tap(Delays&&, Interpolation) const&& = delete;
+
+  // What tap(delay) will hold after the next block, of so many frames. They may be no more than the delay.
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> ahead(std::ptrdiff_t delay, std::ptrdiff_t frames) const& {
+    View<const T, Rank> coming;
+    detail::raise_unless_ok(try_ahead(delay, frames, coming));
+    return coming;
+  }
+  void ahead(std::ptrdiff_t, std::ptrdiff_t) const&& = delete;
+
+  WEFT_INLINE Result try_ahead(std::ptrdiff_t delay, std::ptrdiff_t frames,
+                               View<const T, Rank>& coming) const noexcept {
+    if (const Result result = check(delay); !result.ok()) return result;
+    if (frames < 0 || frames > delay) {
+      return detail::failure(ErrorCode::BadArgument, "a Delay can look from 0 to the delay's %d frames ahead, not %d",
+                             delay, frames);
+    }
+    if (frames > max_block()) {
+      return detail::failure(ErrorCode::BadArgument,
+                             "a Delay cannot look %d frames ahead, past its limit of %d for a block", frames,
+                             max_block());
+    }
+    coming.rebind(ring_.past(delay, frames));
+    return {};
+  }
+
+  // The latest block, after the 0 to max_delay() frames that came before it.
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> recent(std::ptrdiff_t before) const& {
+    View<const T, Rank> stretch;
+    detail::raise_unless_ok(try_recent(before, stretch));
+    return stretch;
+  }
+  void recent(std::ptrdiff_t) const&& = delete;
+
+  WEFT_INLINE Result try_recent(std::ptrdiff_t before, View<const T, Rank>& stretch) const noexcept {
+    if (const Result result = check(before); !result.ok()) return result;
+    stretch.rebind(ring_.latest(before + frames_));
     return {};
   }
 
@@ -72,6 +127,13 @@ class Delay {
   }
 
  private:
+  WEFT_INLINE Result check(std::ptrdiff_t delay) const {
+    if (limit_.moved_from()) return limit_.check_not_moved_from();
+    if (delay >= 0 && delay <= max_delay_) return {};
+    return detail::failure(ErrorCode::BadArgument, "a delay of %d frames is not from 0 to the Delay's maximum of %d",
+                           delay, max_delay_);
+  }
+
   WEFT_INLINE static std::ptrdiff_t checked(std::ptrdiff_t max_delay) {
     if (max_delay < 0) detail::refuse("a Delay's max_delay must be at least 0, not %d", max_delay);
     if (max_delay > detail::longest_stream) detail::refuse("there is not enough memory to delay by %d", max_delay);
@@ -81,6 +143,7 @@ class Delay {
   detail::BlockLimit<Rank> limit_;
   std::ptrdiff_t max_delay_;
   detail::Ring<T, Rank> ring_;
+  Tensor<detail::u32, 2> places_;
   std::ptrdiff_t frames_ = 0;
 };
 

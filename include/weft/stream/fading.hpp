@@ -1,7 +1,7 @@
 // Ends a scan's decay at zero, where rounding would keep it on a subnormal number for good.
 #pragma once
 
-#include <weft/simd/pack.hpp>
+#include <weft/simd/fold.hpp>
 #include <weft/stream/block.hpp>
 
 namespace weft::detail {
@@ -16,10 +16,24 @@ inline constexpr Bits least_normal = Bits{1} << (sizeof(Bits) == 2   ? 7
                                                  : sizeof(Bits) == 4 ? 23
                                                                      : 52);
 
-// Zeroes each number that is subnormal, and no larger than it was before.
-void clear_faded(std::byte* state, const std::byte* before, Index bytes, Index number_bytes) noexcept;
-
 inline namespace WEFT_ISA {
+
+// Zeroes each number that is subnormal, and no larger than it was before. The bits are a register's, or one number's.
+template <class Bits, class V>
+WEFT_FUSED V without_faded(V now, V before) {
+  const V size = now & Bits{highest<SignedOf<Bits>>};
+  return (size != 0) & (size < least_normal<Bits>)&(size <= (before & Bits{highest<SignedOf<Bits>>})) ? V{} : now;
+}
+
+template <class Lane, int N>
+WEFT_FUSED simd::Pack<Lane, N> without_faded(const simd::Pack<Lane, N>& now, const simd::Pack<Lane, N>& before) {
+  if constexpr (HasParts<Lane>) {
+    return {without_faded(now.real, before.real), without_faded(now.imaginary, before.imaginary)};
+  } else {
+    using Bits = UnsignedOf<Lane>;
+    return simd::as<Lane>(simd::map(WEFT_CALL(without_faded<Bits>), simd::as<Bits>(now), simd::as<Bits>(before)));
+  }
+}
 
 // Notes whether any of some states was subnormal. No step waits for that, as it would for a state to be cleared.
 template <class State, int N>
@@ -49,11 +63,8 @@ struct SubnormalWatch<State, N> {
   }
 
   [[nodiscard]] WEFT_FUSED bool saw_one() const {
-    Bits any = 0;
-    constexpr int lanes = smaller(N, simd::width<Bits>);
-    WEFT_UNROLL
-    for (int lane = 0; lane < lanes; ++lane) any |= signs[lane];
-    return any > Bits{highest<SignedOf<Bits>>};
+    const auto in_use = simd::tabulate<Bits>([](int lane) { return lane < N ? ~Bits{highest<SignedOf<Bits>>} : 0; });
+    return simd::fold_lanes(signs & in_use, [](auto a, auto b) WEFT_FUSED_LAMBDA { return a | b; }) != 0;
   }
 
   simd::Reg<Bits> signs = {};

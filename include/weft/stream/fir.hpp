@@ -37,23 +37,24 @@ class Fir {
   static constexpr bool rounds = !std::same_as<Part, double>;
 
  public:
-  // Copies the taps, rounded to Tap, and refuses those that it cannot hold. `max_block` is a count of frames, or for
+  // Copies the taps, rounded to Tap, and refuses those that it cannot hold. They may be channels x n.
+  // `max_block` is a count of frames, or for
   // rank 2 Shape{channels, frames}. `rate` is a Rate, or a factor of decimation.
   template <Expression Taps>
   WEFT_INLINE Fir(const Taps& taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
       : limit_(max_block),
         cadence_(checked(rate)),
-        given_(count_of(taps)),
-        unrounded_(rounds ? given_.size() : 0),
-        inside_(given_.size(), limit_, cadence_) {
+        given_(checked_shape(taps)),
+        unrounded_(rounds ? given_.shape() : Shape<2>()),
+        inside_({given_.shape()[1], given_.shape()[0], limit_.channels(), limit_.frames(), cadence_.rate()}, cadence_) {
     set_taps(taps);
   }
   WEFT_INLINE Fir(View<const Tap> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
       : limit_(max_block),
         cadence_(checked(rate)),
-        given_(count_of(taps)),
-        unrounded_(rounds ? given_.size() : 0),
-        inside_(given_.size(), limit_, cadence_) {
+        given_(checked_shape(taps)),
+        unrounded_(rounds ? given_.shape() : Shape<2>()),
+        inside_({given_.shape()[1], given_.shape()[0], limit_.channels(), limit_.frames(), cadence_.rate()}, cadence_) {
     set_taps(taps);
   }
   WEFT_INLINE Fir(std::initializer_list<Tap> taps, detail::BlockLimit<Rank> max_block, detail::Cadence rate = 1)
@@ -110,12 +111,16 @@ class Fir {
 
   template <Expression Taps>
   WEFT_INLINE Result try_set_taps(const Taps& taps) noexcept {
-    static_assert(rank_v<const Taps&> == 1, "weft: a Fir's taps have rank 1, and serve all its channels");
+    static_assert(rank_v<const Taps&> <= Rank,
+                  "weft: a Fir's taps have rank 1; with channels, as in Fir<float, float, 2>, channels x n too");
     if (const Result result = limit_.check_not_moved_from(); !result.ok()) return result;
-    Shape<1> shape;
+    Shape<rank_v<const Taps&>> shape;
     if (const Result result = detail::shape_to_assign(taps, shape); !result.ok()) return result;
-    if (shape != given_.shape()) {
-      return detail::failure(ErrorCode::ShapeMismatch, "the Fir has %d taps, not %d", given_.size(), shape[0]);
+    if (const Shape<2> sets = detail::with_leading_axes<2>(shape); sets[0] != given_.shape()[0]) {
+      return detail::failure(ErrorCode::ShapeMismatch, "the Fir's taps have the shape %s, not %s",
+                             detail::extents_of_sets(given_.shape()), detail::extents_of(shape));
+    } else if (sets[1] != given_.shape()[1]) {
+      return detail::failure(ErrorCode::ShapeMismatch, "the Fir has %d taps, not %d", given_.shape()[1], sets[1]);
     }
     if (const Result result = convert(taps); !result.ok()) return result;
     inside_.set_taps(given_, cadence_);
@@ -143,11 +148,11 @@ class Fir {
   }
 
   template <class Taps>
-  WEFT_INLINE static std::ptrdiff_t count_of(const Taps& taps) {
+  WEFT_INLINE Shape<2> checked_shape(const Taps& taps) const {
     Shape<rank_v<const Taps&>> shape;
     detail::raise_unless_ok(detail::shape_to_assign(taps, shape));
     if (shape.size() == 0) detail::refuse("a Fir needs at least one tap");
-    return shape.size();
+    return {limit_.template sets_in<1>(shape), shape[shape.rank() - 1]};
   }
 
   // Fills given_, unless that would make it another filter.
@@ -160,7 +165,7 @@ class Fir {
                     "Fir<std::complex<int16_t>, std::complex<int16_t>>");
       return {};
     } else {
-      const Result result = try_assign(given_, taps);
+      const Result result = try_assign(view(given_), taps);
       return result.ok() ? check_conversion(taps) : result;
     }
   }
@@ -177,16 +182,20 @@ class Fir {
       const Result result = try_any_of(taps != given_, changed);
       return changed ? tap_out_of_range() : result;
     } else {
-      if (const Result result = try_assign(unrounded_, taps); !result.ok()) return result;
-      return check_rounded_taps(reinterpret_cast<const double*>(unrounded_.data()), given_.size(),
-                                HasParts<Tap> ? 2 : 1, range_of_taps<Part>);
+      if (const Result result = try_assign(view(unrounded_), taps); !result.ok()) return result;
+      Result result;
+      for (Index set = 0; set < given_.shape()[0] && result.ok(); ++set) {
+        result = check_rounded_taps(reinterpret_cast<const double*>(&unrounded_(set, 0)), given_.shape()[1],
+                                    HasParts<Tap> ? 2 : 1, range_of_taps<Part>);
+      }
+      return result;
     }
   }
 
   detail::BlockLimit<Rank> limit_;
   detail::Cadence cadence_;
-  Tensor<Tap> given_;
-  Tensor<std::conditional_t<detail::HasParts<Tap>, detail::ComplexDouble, double>> unrounded_;
+  Tensor<Tap, 2> given_;
+  Tensor<std::conditional_t<detail::HasParts<Tap>, detail::ComplexDouble, double>, 2> unrounded_;
   detail::FirInside<Sample, Tap, Rank> inside_;
 };
 

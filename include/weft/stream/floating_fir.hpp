@@ -18,15 +18,15 @@ class FloatingFir {
   static constexpr bool doubled = HasParts<Tap> && !HasParts<Sample>;
 
  public:
-  WEFT_INLINE FloatingFir(Index taps, const BlockLimit<Rank>& limit, const Cadence& cadence)
-      : plan_(plan_fir(products, taps, limit.channels(), limit.frames(), cadence.rate())),
+  WEFT_INLINE FloatingFir(const FirSizes& sizes, const Cadence& cadence)
+      : plan_(plan_fir(products, sizes)),
         memory_(plan_.bytes),
-        ring_({limit.channels(), limit.frames(), plan_.history, plan_.history + limit.frames(), plan_.overrun}),
-        outputs_(limit.channels(), cadence.most_outputs(limit.frames()) + plan_.overrun),
-        converted_(std::same_as<Factor, Tap> ? Tensor<Factor>() : Tensor<Factor>(taps)) {}
+        ring_({sizes.channels, sizes.max_block, plan_.history, plan_.history + sizes.max_block, plan_.overrun}),
+        outputs_(sizes.channels, cadence.most_outputs(sizes.max_block) + plan_.overrun),
+        converted_(std::same_as<Factor, Tap> ? 0 : sizes.sets, sizes.taps) {}
   WEFT_INLINE_COPIES(FloatingFir);
 
-  WEFT_INLINE void set_taps(const Tensor<Tap>& taps, const Cadence& cadence) {
+  WEFT_INLINE void set_taps(const Tensor<Tap, 2>& taps, const Cadence& cadence) {
     if constexpr (std::same_as<Factor, Tap>) {
       set_factors(plan_, bytes_of(memory_), taps.data(), HasParts<Tap>);
     } else {
@@ -39,11 +39,11 @@ class FloatingFir {
   template <class Block>
   WEFT_INLINE Result store(const Block& block, Index frames) {
     if constexpr (std::same_as<Sample, Value>) {
-      return try_assign(ring_.room(frames), block);
+      return try_store(block, ring_.room(frames));
     } else if constexpr (doubled) {
-      return try_assign(ring_.room(frames), twice(cast<Sample>(block, nearest_even)));
+      return try_store(twice(cast<Sample>(block, nearest_even)), ring_.room(frames));
     } else {
-      return try_assign(ring_.room(frames), cast<Sample>(block, nearest_even));
+      return try_store(cast<Sample>(block, nearest_even), ring_.room(frames));
     }
   }
 
@@ -75,7 +75,7 @@ class FloatingFir {
   Tensor<u8> memory_;
   Ring<Value, Rank> ring_;
   Tensor<Value, 2> outputs_;
-  Tensor<Factor> converted_;
+  Tensor<Factor, 2> converted_;
 };
 
 }  // namespace weft::detail

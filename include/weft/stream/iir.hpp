@@ -9,19 +9,22 @@ namespace weft {
 // The results do not depend on where the blocks are cut. Only constructing and copying allocate.
 template <class T, int Rank = 1>
 class Iir {
-  static_assert(detail::Real<T>, "weft: an Iir's samples are float or double");
+  using Part = typename detail::PartType<T>::type;
+  static_assert(detail::Real<Part>, "weft: an Iir's samples are float or double, real or complex");
 
  public:
-  // Copies n x 6 values: b0, b1, b2, a0, a1 and a2 of each section, as in SciPy's `sos`. `max_block` is a count of
-  // frames, or for rank 2 Shape{channels, frames}. The filter computes in double for good, unless both its samples and
-  // these sections are floats.
+  // Copies n x 6 values: b0, b1, b2, a0, a1 and a2 of each section, as in SciPy's `sos`; or channels x n x 6.
+  // `max_block` is a count of frames, or for rank 2 Shape{channels, frames}. The filter computes in double for good,
+  // unless both its samples and these sections are floats.
   template <Expression Sections>
   WEFT_INLINE Iir(const Sections& sections, detail::BlockLimit<Rank> max_block)
       : limit_(max_block),
-        given_(count_of(sections), 6),
-        plan_(detail::plan_iir(precision_for<Sections>, given_.shape()[0], limit_.channels(), limit_.frames())),
+        given_(checked_shape(sections)),
+        plan_(detail::plan_iir(precision_for<Sections>, given_.shape()[1], detail::parts_in<T> * limit_.channels(),
+                               limit_.frames())),
         memory_(plan_.bytes),
-        outputs_(2, limit_.channels() * limit_.frames()) {
+        outputs_(2, limit_.channels() * limit_.frames()),
+        parts_(detail::HasParts<T> ? outputs_.size() : 0) {
     set_sections(sections);
   }
   WEFT_INLINE_COPIES(Iir);
@@ -41,12 +44,7 @@ class Iir {
     if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
     const auto out = detail::block_view<Rank>(outputs_.data() + (1 - latest_) * outputs_.shape()[1], limit_.channels(),
                                               frames, frames);
-    detail::ChannelsIn in = where_it_lies(block);
-    if (in.data == nullptr) {
-      if (const Result result = try_assign(out, block); !result.ok()) return result;
-      in = detail::channels_in(out);
-    }
-    plan_.run(plan_, detail::bytes_of(memory_), out.data(), in, frames, position_);
+    if (const Result result = filter(out, block, frames); !result.ok()) return result;
     position_ += static_cast<detail::u64>(frames);
     latest_ = 1 - latest_;
     frames_ = frames;
@@ -72,16 +70,18 @@ class Iir {
 
   template <Expression Sections>
   WEFT_INLINE Result try_set_sections(const Sections& sections) noexcept {
-    static_assert(rank_v<const Sections&> == 2, "weft: an Iir's sections have rank 2: n x 6, as SciPy's sos");
+    constexpr int rank = rank_v<const Sections&>;
+    static_assert(rank == 2 || rank == Rank + 1,
+                  "weft: an Iir's sections have rank 2: n x 6, as SciPy's sos; with channels, channels x n x 6 too");
     if (const Result result = limit_.check_not_moved_from(); !result.ok()) return result;
-    Shape<2> shape;
+    Shape<rank> shape;
     if (const Result result = detail::shape_to_assign(sections, shape); !result.ok()) return result;
-    if (shape != given_.shape()) {
+    if (detail::with_leading_axes<3>(shape) != given_.shape()) {
       return detail::failure(ErrorCode::ShapeMismatch, "the Iir's sections have the shape %s, not %s",
-                             detail::extents_of(given_.shape()), detail::extents_of(shape));
+                             detail::extents_of_sets(given_.shape()), detail::extents_of(shape));
     }
-    if (const Result result = try_assign(given_, sections); !result.ok()) return result;
-    return detail::set_coefficients(plan_, detail::bytes_of(memory_), given_.data());
+    if (const Result result = try_assign(view(given_), sections); !result.ok()) return result;
+    return detail::set_coefficients(plan_, detail::bytes_of(memory_), given_.data(), given_.shape()[0]);
   }
 
   // Starts a new stream.
@@ -95,35 +95,54 @@ class Iir {
  private:
   template <class Sections>
   static constexpr detail::IirPrecision precision_for =
-      std::same_as<T, double>                                        ? detail::IirPrecision::Double
+      std::same_as<Part, double>                                     ? detail::IirPrecision::Double
       : std::same_as<detail::ValueOfOperand<const Sections&>, float> ? detail::IirPrecision::Float
                                                                      : detail::IirPrecision::FloatInDouble;
 
   template <class Sections>
-  WEFT_INLINE static std::ptrdiff_t count_of(const Sections& sections) {
+  WEFT_INLINE Shape<3> checked_shape(const Sections& sections) const {
     Shape<rank_v<const Sections&>> shape;
     detail::raise_unless_ok(detail::shape_to_assign(sections, shape));
-    if (shape[0] < 1 || shape[shape.rank() - 1] != 6) {
+    const Shape<3> all = detail::with_leading_axes<3>(shape);
+    if (all[1] < 1 || all[2] != 6) {
       detail::refuse("an Iir needs one or more sections of 6 values, not the shape %s", detail::extents_of(shape));
     }
-    return shape[0];
+    return {limit_.template sets_in<2>(shape), all[1], all[2]};
   }
 
-  // Null unless the block is rows of adjacent samples.
+  // The two parts of complex samples are channels of their own.
+  template <class Block>
+  WEFT_INLINE Result filter(const View<T, Rank>& out, const Block& block, std::ptrdiff_t frames) {
+    Part* const first = detail::HasParts<T> ? parts_.data() : reinterpret_cast<Part*>(out.data());
+    const auto rows = detail::block_view<Rank>(first, limit_.channels(), frames, frames);
+    detail::ChannelsIn in = where_it_lies(block);
+    if (in.data == nullptr) {
+      if (const Result result = detail::store_in_parts<T>(rows, rows.size(), block); !result.ok()) return result;
+      in = {first, frames * std::ptrdiff_t{sizeof(Part)}};
+    }
+    plan_.run(plan_, detail::bytes_of(memory_), first, in, frames, position_);
+    if constexpr (detail::HasParts<T>) detail::join_parts(out, rows, rows.size());
+    return {};
+  }
+
+  // Null unless the block is rows of adjacent real samples.
   template <class Block>
   WEFT_INLINE static detail::ChannelsIn where_it_lies(const Block& block) {
-    if constexpr (requires { requires detail::Stored<Block> && std::same_as<typename Block::value_type, T>; }) {
+    if constexpr (requires {
+                    requires detail::Real<T> && detail::Stored<Block> && std::same_as<typename Block::value_type, T>;
+                  }) {
       if (block.strides()[Rank - 1] == 1) return detail::channels_in(view(block));
     }
     return {nullptr, 0};
   }
 
   detail::BlockLimit<Rank> limit_;
-  Tensor<double, 2> given_;
+  Tensor<double, 3> given_;
   detail::IirPlan plan_;
   Tensor<detail::u8> memory_;
   // They take turns, so that a block may be computed from the previous output.
   Tensor<T, 2> outputs_;
+  Tensor<Part> parts_;
   std::ptrdiff_t latest_ = 0;
   std::ptrdiff_t frames_ = 0;
   detail::u64 position_ = 0;

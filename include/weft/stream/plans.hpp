@@ -1,5 +1,5 @@
-// What a floating Fir or an Iir works out when it is made. A plan is plain data, and the memory that it describes is
-// its object's. The layouts suit every register width.
+// What a Fir, an Iir or a Resampler works out when it is made. A plan is plain data, and the memory that it describes
+// is its object's. The layouts suit every register width.
 #pragma once
 
 #include <cstddef>
@@ -36,7 +36,8 @@ struct Products {
 enum class FirMethod : u8 {
   Direct,      // lanes are neighbouring outputs. Under decimation the samples are first dealt into `rows`
   Transposed,  // lanes are the `width` outputs to come, to which each sample adds. It suits few outputs in a block
-  Polyphase    // lanes are the taps of one of the `rows` phases
+  Polyphase,   // lanes are the taps of one of the `rows` phases
+  Interleaved  // lanes are neighbouring outputs of one phase, and a few phases share their loads. It has that table
 };
 
 struct FirBlock {
@@ -45,6 +46,14 @@ struct FirBlock {
   Index first;  // the place of the first output in the block, counted at `up` times the input's rate
   Index outputs;
   void* out;  // dense rows, then room for the plan's overrun
+};
+
+struct FirSizes {
+  Index taps;
+  Index sets;  // of taps: one, or one for each channel
+  Index channels;
+  Index max_block;
+  Rate rate;
 };
 
 struct FirPlan {
@@ -61,22 +70,50 @@ struct FirPlan {
   Index rows;
   Index width;
   Index pitch;
-  Index crossed_at;  // a second table, for the swapped pairs
-  Index offsets_at;  // Direct: where each tap finds its samples
-  Index work_at;     // Direct: the dealt samples. Transposed: each channel's sums
+  Index crossed_at;    // a second table, for the swapped pairs
+  Index tables_apart;  // from one channel's to the next's, or 0 if they share them
+  Index offsets_at;    // Direct: where each tap finds its samples
+  Index work_at;       // Direct: the dealt samples. Transposed: each channel's sums
   Index bytes;
 };
 
 // For sizes that are positive and at most longest_stream. Sets `bytes` to the highest Index if it would overflow.
-FirPlan plan_fir(Products products, Index taps, Index channels, Index max_block, Rate rate) noexcept;
-// Taps are real or complex, in the products' precision.
+FirPlan plan_fir(Products products, const FirSizes& sizes) noexcept;
+// Taps are real or complex, in the products' precision. Each set follows the one before.
 void set_factors(const FirPlan& plan, std::byte* memory, const void* taps, bool complex_taps) noexcept;
 // Must follow a change to the factors or the history. `next` is the coming block's `first`.
 void restart_sums(const FirPlan& plan, std::byte* memory, ChannelsIn history, Index next) noexcept;
 
-// The source that gives the outputs of an integer Fir whose `up` is above 1.
+// An integer Fir's taps are one reversed row for each phase, for one set after another. Where it is quicker, and the
+// sums fit, it filters a block when that arrives: int16 into int32, or int64 into int64.
+struct WholeFirPlan {
+  // Writes dense rows. False if it leaves the block to a source. `gain` is the taps' gain_of().
+  bool (*run)(const WholeFirPlan& plan, const void* factors, Index gain, const FirBlock& block);
+  FirSizes sizes;
+  Index rows;
+  Index width;
+  Index largest_sample;  // magnitude
+  int register_bytes;
+};
+inline constexpr Index whole_fir_overrun = 4;
+
+// For samples and taps that are kept in so many bytes, or 0 if they are too wide to be filtered early.
+WholeFirPlan plan_whole_fir(const FirSizes& sizes, Index kept_bytes, Index largest_sample) noexcept;
+// The largest sum of magnitudes in any row, or the highest Index where run() must not rely on one.
+Index gain_of(const WholeFirPlan& plan, const void* factors, Index kept_bytes) noexcept;
+
+// The sources that give an integer Fir's outputs. Their operands are the samples and the taps.
 struct SourceKind;
-extern const SourceKind polyphase_kind;
+extern const SourceKind polyphase_kind;       // PolyphaseSettings
+extern const SourceKind polyphase_each_kind;  // the same, with a set of taps for each channel
+extern const SourceKind filtered_kind;        // FilteredSettings
+
+struct FilteredSettings {
+  Rate rate;
+  Index outputs;
+  const void* sums;  // dense rows, computed already
+  Index sum_bytes;
+};
 
 struct PolyphaseSettings {
   Rate rate;
@@ -96,6 +133,54 @@ struct TapRange {
 Result check_rounded_taps(const double* taps, Index count, int parts, TapRange range) noexcept;
 Result tap_out_of_range() noexcept;
 
+// Resampler
+
+// A time in frames, with 64 bits of fraction.
+using Moment = u128;
+
+struct ResamplerBlock {
+  ChannelsIn samples;  // a width less one of history, then the block
+  Index channels;
+  Moment first;  // from the start of the block
+  Moment step;
+  Index outputs;
+  void* out;  // rows with room for resampler_overrun more
+  Index out_pitch;
+};
+inline constexpr Index resampler_overrun = 4;
+
+// A bank is a low-pass filter for a range of ratios: `phases` + 1 rows of `width` taps, which are blended in pairs.
+struct ResamplerPlan {
+  void (*run)(const ResamplerPlan& plan, const std::byte* bank, const ResamplerBlock& block);
+  bool doubles;
+  double ratio;  // the first
+  Index banks;
+  Index phases;
+  Index width;
+  Index bank_bytes;
+  Index max_output;
+};
+
+// The state that a ratio gives.
+struct Tuning {
+  double ratio;
+  Moment step;
+  Index bank;
+};
+
+Result plan_resampler(double ratio, bool doubles, Index max_block, ResamplerPlan& plan) noexcept;
+void design_banks(const ResamplerPlan& plan, std::byte* memory) noexcept;
+// An error changes nothing.
+Result tune(const ResamplerPlan& plan, double ratio, Tuning& tuning) noexcept;
+
+// Delay
+
+// Makes `copied` at least `wanted`, where it counts the bytes at the start of each row that repeat `length` further on.
+// Threads may call it at once.
+void extend_mirror(std::byte* rows, Index count, Index pitch, Index length, Index& copied, Index wanted) noexcept;
+// The offset of each frame of a block, modulo 2^32.
+void number_places(u32* places, Index channels, Index frames, Index pitch) noexcept;
+
 // Iir
 
 enum class IirPrecision : u8 { Float, FloatInDouble, Double };
@@ -109,16 +194,16 @@ struct IirPlan {
   Index groups;
   Index channels;
 
-  // The memory starts with b0, b1, b2, a1 and a2 of each group. Then come s1 and s2 of each, for all channels.
+  // The memory starts with b0, b1, b2, a1 and a2 of each group, then s1 and s2 of each. All are rows over the channels.
   Index states_at;
-  Index state_pitch;
+  Index pitch;
   Index work_at;  // FloatInDouble: a block of doubles, if the sections take several passes
   Index bytes;
 };
 
 IirPlan plan_iir(IirPrecision precision, Index sections, Index channels, Index max_block) noexcept;
-// Takes rows of six. An error changes nothing.
-Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections) noexcept;
+// Takes rows of six, in one set or several. Channel c gets set c modulo their count. An error changes nothing.
+Result set_coefficients(const IirPlan& plan, std::byte* memory, const double* sections, Index sets) noexcept;
 
 // No memory holds so many channels, frames or taps, and sums of a few such counts cannot overflow.
 inline constexpr Index longest_stream = Index{1} << 48;

@@ -1,183 +1,301 @@
-// The loop of a scan: its function as a plan, whose lanes are rows and whose state stays in registers.
+// The vector loop of a scan: its function as a plan, whose lanes are rows and whose states stay in registers.
 #pragma once
 
-#include <weft/eval/inspect.hpp>
-#include <weft/expr/let.hpp>
+#include <weft/simd/quads.hpp>
 #include <weft/stream/fading.hpp>
+#include <weft/stream/scan_job.hpp>
 
-namespace weft::detail {
+namespace weft::detail::inline WEFT_ISA {
 
-// Elements in memory, of any type and rank. Strides count elements.
-struct Strided {
-  std::byte* data;
-  Index bytes;
-  int rank;
-  const Index* shape;
-  const Index* strides;
+// What a scan's loops know of it. `Types` are those of the operands' elements. `Step` is the node
+// of the next states and the outputs. If the only output is the state as cleared, `Emit` is the node that makes it.
+template <ScanCounts Counts, class StepNode, class EmitNode, class... Types>
+struct ScanForm {
+  static constexpr ScanCounts counts = Counts;
+  static constexpr bool emits = !std::is_void_v<EmitNode>;
+  using Step = StepNode;
+  using Emit = EmitNode;
+  template <int At>
+  using Type = std::tuple_element_t<At, std::tuple<Types...>>;
+  template <int At>
+  using Raw = typename Input<0, RawOf<Type<At>>>::Stored;
+  static constexpr Index largest_bytes = [] {
+    Index most = 1;
+    ((most = larger<Index>(most, sizeof(Types))), ...);
+    return most;
+  }();
 };
 
-// A scan's operands are its state, then whatever its function has captured, which must broadcast to the state.
-// Checks their shapes, and that none shares memory with `out`.
-Result check_scan(const Strided& out, const Strided* operands, int count) noexcept;
-// Between adjacent lanes and the elements that go with so many of the state's, in row-major order.
-void gather_lanes(std::byte* lanes, const Strided& operand, const Strided& state, Index first, Index count) noexcept;
-void scatter_lanes(const Strided& state, const std::byte* lanes, Index first, Index count) noexcept;
+// Calls visit(constant) for each number from First up to End.
+template <int First, int End>
+WEFT_FUSED void for_each_from(const auto& visit) {
+  [&]<int... I>(std::integer_sequence<int, I...>)
+      WEFT_FUSED_LAMBDA { (visit(std::integral_constant<int, First + I>{}), ...); }(simd::Upto<End - First>());
+}
 
-inline namespace WEFT_ISA {
+// Registers that a plan takes for an address of elements of type T.
+template <class T, class Pack>
+struct InRegisters {
+  Pack pack;
 
-// The ports of a step: the state, the value, then those that the function has captured.
-inline constexpr int value_port = 1;
-inline constexpr int most_scan_lanes = larger(8, simd::width<float>);
-
-// One element of a port for each row.
-struct Lanes {
-  alignas(simd::register_bytes) std::byte bytes[most_scan_lanes * 16];
+  template <class L, int N>
+  [[nodiscard]] WEFT_FUSED simd::Pack<L, N> load() const {
+    if constexpr (ComplexElement<L>) {
+      return pack;
+    } else if constexpr (ShortFloat<T>) {
+      return simd::decode<T>(pack);
+    } else {
+      return simd::convert<L>(simd::as<T>(pack));
+    }
+  }
 };
 
+// A state's raw elements between two steps. Those that plans take apart as they load them stay in memory.
+template <class Raw, int N>
+struct Held {
+  template <class T>
+  [[nodiscard]] WEFT_FUSED const T* address() const {
+    return reinterpret_cast<const T*>(bytes);
+  }
+  WEFT_FUSED void read(const std::byte* lanes) { __builtin_memcpy(bytes, lanes, sizeof bytes); }
+  WEFT_FUSED void write(std::byte* lanes) const { __builtin_memcpy(lanes, bytes, sizeof bytes); }
+  WEFT_FUSED void take(const auto& next) { simd::store(reinterpret_cast<Raw*>(bytes), next); }
+
+  alignas(Raw) std::byte bytes[N * sizeof(Raw)];
+};
+
+template <class Raw, int N>
+  requires(std::is_arithmetic_v<Raw> || Real<typename PartType<Raw>::type>)
+struct Held<Raw, N> {
+  template <class T>
+  [[nodiscard]] WEFT_FUSED InRegisters<T, simd::Pack<Raw, N>> address() const {
+    return {pack};
+  }
+  WEFT_FUSED void read(const std::byte* lanes) {
+    using Part = typename PartType<Raw>::type;
+    // A lone element fills its register: GCC would pass part of one through memory.
+    const auto repeated = [&](int part) WEFT_FUSED_LAMBDA {
+      Part value;
+      __builtin_memcpy(&value, lanes + part * Index{sizeof value}, sizeof value);
+      return simd::repeated<1>(simd::splat(value));
+    };
+    if constexpr (N == 1 && HasParts<Raw>) {
+      pack = {repeated(0), repeated(1)};
+    } else if constexpr (N == 1) {
+      pack = repeated(0);
+    } else if constexpr (HasParts<Raw>) {
+      pack = simd::load_complex<Part, N>(reinterpret_cast<const Raw*>(lanes));
+    } else {
+      pack = simd::load<Raw, N>(lanes);
+    }
+  }
+  WEFT_FUSED void write(std::byte* lanes) const { simd::store(reinterpret_cast<Raw*>(lanes), pack); }
+  WEFT_FUSED void take(const simd::Pack<Raw, N>& next) { pack = next; }
+
+  simd::Pack<Raw, N> pack;
+};
+
+// A port's lanes are `step` steps into its tile if it moves.
+template <class Form, int N, class States>
 struct StepPlace {
-  const Lanes* ports;
-  const std::byte* values;
+  const States& states;
+  std::byte* const* lanes;
+  Index step;
 
   template <class T, int At, int Count>
-  [[nodiscard]] WEFT_FUSED const T* address() const {
-    return reinterpret_cast<const T*>(At == value_port ? values : ports[At].bytes);
+  [[nodiscard]] WEFT_FUSED auto address() const {
+    if constexpr (At < Form::counts.states) {
+      return item<At>(states).template address<T>();
+    } else {
+      const std::byte* const first = lanes[At] + (Form::counts.moves(At) ? step * N * Count * Index{sizeof(T)} : 0);
+      if constexpr (N == 1 && Count == 1 && (std::is_arithmetic_v<T> || Real<typename PartType<T>::type>)) {
+        Held<T, 1> lone;
+        lone.read(first);
+        return lone.template address<T>();
+      } else {
+        return reinterpret_cast<const T*>(first);
+      }
+    }
   }
 };
 
-// `values` and `states` have N elements for each step. The first port holds the state, before and after.
-template <class Raw, class Value, int N, class Tag, class L, class Source, class Stored, class Body>
-  requires(Source::port == 0 && std::same_as<L, typename Body::Lane> && !ComplexInteger<Raw>)
-WEFT_FUSED void take_steps(const Share<Tag, Load<L, Source, Stored>, Body>& plan, Lanes* ports, const std::byte* values,
-                           std::byte* __restrict states, Index steps, auto& watch) {
-  using State = simd::Pack<L, N>;
-  State state = plan.definition.template eval<N>(StepPlace{ports, nullptr});
-  for (Index i = 0; i < steps; ++i, values += N * sizeof(Value), states += N * sizeof(Raw)) {
-    const StepPlace at = {ports, values};
-    state = plan.body.template eval<N>(PlaceWith<Tag, State, StepPlace>{at, state});
-    watch.see(state);
-    simd::store(reinterpret_cast<Raw*>(states), state);
-  }
-  simd::store(reinterpret_cast<Raw*>(ports[0].bytes), state);
-}
-
-// A state whose value is not its raw elements, such as a half, is loaded anew for each step.
-template <class Raw, class Value, int N, class Plan>
-WEFT_FUSED void take_steps(const Plan& plan, Lanes* ports, const std::byte* values, std::byte* states, Index steps,
-                           auto& watch) {
-  for (Index i = 0; i < steps; ++i, values += N * sizeof(Value), states += N * sizeof(Raw)) {
-    const auto state = plan.template eval<N>(StepPlace{ports, values});
-    watch.see(state);
-    simd::store(reinterpret_cast<Raw*>(states), state);
-    simd::store(reinterpret_cast<Raw*>(ports[0].bytes), state);
-  }
-}
-
-struct StepKernel {
-  // Returns whether a state was subnormal.
-  bool (*run)(const Param* params, Lanes* ports, const std::byte* values, std::byte* states, Index steps);
-  int lanes;
-};
-
-template <class Plan, class State, class Value, int N>
-[[gnu::flatten]] bool step_kernel(const Param* params, Lanes* ports, const std::byte* values, std::byte* states,
-                                  Index steps) {
-  SubnormalWatch<State, N> watch;
-  take_steps<typename Input<0, RawOf<State>>::Stored, Value, N>(Plan(params), ports, values, states, steps, watch);
-  return watch.saw_one();
-}
-
-template <class Term, class State, class Value, bool Rows>
-consteval StepKernel step_kernel_for() {
-  using Plan = LoweredTo<typename Input<0, RawOf<State>>::Stored, Term>;
-  constexpr int lanes = Rows && Plan::weight.widest <= 8 ? most_scan_lanes : 1;
-  return {step_kernel<Plan, State, Value, lanes>, lanes};
-}
-
-// The steps one at a time, so that a state that fades away can be cleared between them.
-template <class State, class Value>
-[[gnu::noinline]] void take_fading_steps(const StepKernel& kernel, const Param* params, Lanes* ports,
-                                         const std::byte* values, std::byte* states, Index steps) {
-  const Index bytes = kernel.lanes * Index{sizeof(State)};
-  for (Index i = 0; i < steps; ++i, values += kernel.lanes * Index{sizeof(Value)}, states += bytes) {
-    const Lanes before = ports[0];
-    if (!kernel.run(params, ports, values, states, 1)) continue;
-    clear_faded(states, before.bytes, bytes, sizeof(typename PartType<State>::type));
-    __builtin_memcpy(ports[0].bytes, states, static_cast<std::size_t>(bytes));
-  }
-}
-
-template <class T, int Rank>
-WEFT_FUSED Strided strided(const T* data, const Shape<Rank>& shape, const Strides<Rank>& strides) {
-  return {reinterpret_cast<std::byte*>(const_cast<T*>(data)), sizeof(T), Rank, shape.begin(), strides.begin()};
-}
-
-// A step's node, made ready to run. It refers to the node.
-template <class Node, class State, class Value, bool Rows>
-class Recurrence {
-  static_assert(Node::needs.sources + Node::needs.maps + Node::needs.positions == 0,
-                "weft: a scan's function is element-wise; put filters, index and reductions in the scanned operand");
-  static constexpr int ports = Node::needs.ports;
+// Moves a few steps between a tile's rows and its lanes, as squares of quads.
+template <class T, int N>
+class Transposer {
+  using F = std::conditional_t<sizeof(T) == 4, float, double>;
+  using V = simd::Reg<F>;
+  static constexpr int side = simd::quad_width<F>;
+  static constexpr int width = simd::width<F>;
 
  public:
-  WEFT_FUSED explicit Recurrence(const Node& node) {
-    Collector collector{{params_}, operands_};
-    walk(node, collector);
-    fault_ = collector.fault;
-    choose(decltype(ladder<Node, SeparateChannels, 0, 8>()){});
-    // The value's leaf only stands for its tiles.
-    operands_[value_port].data = nullptr;
-  }
+  static constexpr bool exists = N >= width && (sizeof(T) == 4 || sizeof(T) == 8);
 
-  WEFT_FUSED Result check(const Strided& out) const {
-    if (fault_ != nullptr) return failure(fault_->code, fault_->text);
-    if (kernel_.run == nullptr) {
-      return failure(ErrorCode::TooWide,
-                     "a step of the scan's function may not fit 128 bits; cast a part of it to a narrower type");
+  template <bool ToLanes>
+  WEFT_FUSED static void move(const ScanTile& tile, std::byte* lanes, Index step, Index rows) {
+    WEFT_UNROLL
+    for (int lane = 0; lane < N; lane += width) {
+      WEFT_UNROLL
+      for (int i = 0; i < steps_transposed; i += side) {
+        const Square square = {tile.rows + lane, (step + i) * Index{sizeof(F)},
+                               lanes + ((step + i) * N + lane) * Index{sizeof(F)}};
+        if (width == 16 && rows <= 8) {
+          ToLanes ? square.template read<2>() : square.template write<2>();
+        } else {
+          ToLanes ? square.template read<simd::quads_in_register>() : square.template write<simd::quads_in_register>();
+        }
+      }
     }
-    return check_scan(out, operands_, ports);
-  }
-
-  [[nodiscard]] WEFT_FUSED int lanes() const { return kernel_.lanes; }
-
-  WEFT_FUSED void begin(Index first_row, Index rows) {
-    for (int port = 0; port < ports; ++port) {
-      if (operands_[port].data == nullptr) continue;
-      lanes_[port] = {};
-      gather_lanes(lanes_[port].bytes, operands_[port], operands_[0], first_row, rows);
-    }
-  }
-  WEFT_FUSED void run(const std::byte* values, std::byte* states, Index steps) {
-    const Lanes before = lanes_[0];
-    if (!kernel_.run(params_, lanes_, values, states, steps)) return;
-    lanes_[0] = before;
-    take_fading_steps<State, Value>(kernel_, params_, lanes_, values, states, steps);
-  }
-  WEFT_FUSED void end(Index first_row, Index rows) const {
-    scatter_lanes(operands_[0], lanes_[0].bytes, first_row, rows);
   }
 
  private:
-  struct Collector : Walker {
-    Strided* operand;
+  struct Square {
+    std::byte* const* rows;
+    Index offset;
+    std::byte* lanes;
 
-    WEFT_FUSED void leaf(const auto& node) { *operand++ = strided(node.data, node.shape, node.strides); }
-    // The plan reads a table through its params.
-    WEFT_FUSED void table(const auto& /*entries*/) { *operand++ = {}; }
+    template <int Quads>
+    WEFT_FUSED void read() const {
+      V square[side];
+      WEFT_UNROLL
+      for (int k = 0; k < side; ++k) {
+        square[k] = simd::from_quads([&](int q) WEFT_FUSED_LAMBDA {
+          simd::Quad<F> quad = {};
+          if (q < Quads) __builtin_memcpy(&quad, rows[q * side + k] + offset, sizeof quad);
+          return quad;
+        });
+      }
+      simd::transpose_quads(square);
+      WEFT_UNROLL
+      for (int k = 0; k < side; ++k) simd::store_register<F>(lanes + k * N * Index{sizeof(F)}, square[k]);
+    }
+
+    template <int Quads>
+    WEFT_FUSED void write() const {
+      V square[side];
+      WEFT_UNROLL
+      for (int k = 0; k < side; ++k) square[k] = simd::load_register<F>(lanes + k * N * Index{sizeof(F)});
+      simd::transpose_quads(square);
+      WEFT_UNROLL
+      for (int k = 0; k < side; ++k) {
+        simd::for_each_quad(square[k], [&](int q, simd::Quad<F> quad) WEFT_FUSED_LAMBDA {
+          if (q < Quads) __builtin_memcpy(rows[q * side + k] + offset, &quad, sizeof quad);
+        });
+      }
+    }
   };
-
-  // The first tier whose guesses about the scalars hold.
-  template <class... Terms>
-  WEFT_FUSED void choose(List<Terms...> /*tiers*/) {
-    static_cast<void>(
-        ((Terms::verify({params_, nullptr}) && (kernel_ = step_kernel_for<Terms, State, Value, Rows>(), true)) || ...));
-  }
-
-  Lanes lanes_[ports];
-  Strided operands_[ports];
-  Param params_[Node::needs.params + 1];
-  const Fault* fault_;
-  StepKernel kernel_ = {};
 };
 
-}  // namespace WEFT_ISA
-}  // namespace weft::detail
+template <class Form, class Term,
+          class Indices = simd::Upto<Form::counts.states + (Form::emits ? 0 : Form::counts.outputs)>>
+struct StepPlan;
+template <class Form, class Term, int... I>
+struct StepPlan<Form, Term, std::integer_sequence<int, I...>>
+    : LowerBundle<Term,
+                  Input<0, typename Form::template Raw<(
+                               I < Form::counts.states ? I : I - Form::counts.states + Form::counts.ports())>>...> {};
+
+// The loop of one tier's term. It melts into the function that built the step, so that the compiler sees which scalars
+// are the same, and computes once what the step repeats.
+template <class Form, class Term, bool HasRows>
+class Recurrence {
+  using Plan = typename StepPlan<Form, Term>::type;
+  static constexpr ScanCounts counts = Form::counts;
+
+ public:
+  static constexpr int lanes = HasRows && Plan::weight.widest <= 8 ? larger(8, simd::width<float>) : 1;
+  static constexpr Index tile_steps =
+      smaller<Index>(4096 / lanes, lanes == 1 ? 2048 : most_transposed_bytes) / larger<Index>(Form::largest_bytes, 4) &
+      -steps_transposed;
+
+  WEFT_FUSED static void run(const Strided* operands, const ScanBox& box, const Param* params) {
+    decltype(lanes_for(simd::Upto<counts.all()>())) memory;
+    std::byte* first[counts.all()];
+    ScanTile tiles[counts.all()];
+    for_each_from<0, counts.all()>([&](auto at)
+                                       WEFT_FUSED_LAMBDA { tiles[at].lanes = first[at] = item<at>(memory).bytes; });
+    ScanTiles all(operands, tiles, counts, box, lanes, tile_steps);
+    while (all.next()) {
+      // Subnormal states are rare, so they are only watched for. The tile still holds its inputs if one shows.
+      for (bool clears = false; !take_tile(tiles, first, all.rows(), all.steps(), params, clears);) clears = true;
+    }
+  }
+
+ private:
+  template <int At>
+  struct Lanes {
+    static constexpr Index count = lanes * (counts.moves(At) ? tile_steps : 1);
+
+    alignas(simd::register_bytes) std::byte bytes[count * sizeof(typename Form::template Raw<At>)];
+  };
+
+  template <int... At>
+  static Slots<Lanes<At>...> lanes_for(std::integer_sequence<int, At...>);
+  template <int... At>
+  static Slots<Held<typename Form::template Raw<At>, lanes>...> states_for(std::integer_sequence<int, At...>);
+  template <int... At>
+  static Slots<SubnormalWatch<typename Form::template Type<At>, lanes>...> watches_for(
+      std::integer_sequence<int, At...>);
+  using States = decltype(states_for(simd::Upto<counts.states>()));
+  using Watches = decltype(watches_for(simd::Upto<counts.states>()));
+  using Place = StepPlace<Form, lanes, States>;
+
+  template <int First, int End>
+  WEFT_FUSED static void transpose(const ScanTile* tiles, std::byte* const* first, Index step, Index rows) {
+    for_each_from<First, End>([&](auto at) WEFT_FUSED_LAMBDA {
+      using Mover = Transposer<typename Form::template Raw<at>, lanes>;
+      if constexpr (Mover::exists) {
+        if (tiles[at].is_left_to_kernel) Mover::template move<counts.is_input(First)>(tiles[at], first[at], step, rows);
+      }
+    });
+  }
+
+  // False, with the states as they were, if one was subnormal and it did not clear them.
+  WEFT_FUSED static bool take_tile(const ScanTile* tiles, std::byte* const* first, Index rows, Index steps,
+                                   const Param* params, bool clears) {
+    const Plan plan(params);
+    States states;
+    Watches watches = {};
+    for_each_from<0, counts.states>([&](auto at) WEFT_FUSED_LAMBDA { item<at>(states).read(first[at]); });
+    for (Index begin = 0, end = 0; begin < steps; begin = end) {
+      end = lanes == 1 ? steps : smaller(begin + steps_transposed, steps);
+      if (!clears) transpose<counts.states, counts.states + counts.inputs>(tiles, first, begin, rows);
+      Index step = begin;
+      do {
+        take_step(plan, states, watches, first, step, params, clears);
+      } while (++step < end);
+      transpose<counts.ports(), counts.all()>(tiles, first, begin, rows);
+    }
+    bool saw_one = false;
+    for_each_from<0, counts.states>([&](auto at) WEFT_FUSED_LAMBDA { saw_one |= item<at>(watches).saw_one(); });
+    if (saw_one && !clears) return false;
+    for_each_from<0, counts.states>([&](auto at) WEFT_FUSED_LAMBDA { item<at>(states).write(first[at]); });
+    return true;
+  }
+
+  WEFT_FUSED static void take_step(const Plan& plan, States& states, Watches& watches, std::byte* const* first,
+                                   Index step, const Param* params, bool clears) {
+    auto results = plan.template eval<lanes>(Place{states, first, step});
+    for_each_from<0, counts.states>([&](auto at) WEFT_FUSED_LAMBDA {
+      if constexpr (Fades<typename Form::template Type<at>>) {
+        item<at>(watches).see(item<at>(results));
+        if (__builtin_expect(clears, false)) {
+          only_if_reached();
+          item<at>(results) = without_faded(item<at>(results), item<at>(states).pack);
+        }
+      }
+      item<at>(states).take(item<at>(results));
+    });
+    for_each_from<counts.ports(), counts.all()>([&](auto at) WEFT_FUSED_LAMBDA {
+      using Raw = typename Form::template Raw<at>;
+      Raw* const out = reinterpret_cast<Raw*>(first[at]) + step * lanes;
+      if constexpr (Form::emits) {
+        const LoweredTo<Raw, WidestTerm<typename Form::Emit>> emit(params + Form::Step::needs.params);
+        simd::store(out, emit.template eval<lanes>(Place{states, first, step}));
+      } else {
+        simd::store(out, item<at - counts.ports() + counts.states>(results));
+      }
+    });
+  }
+};
+
+}  // namespace weft::detail::inline WEFT_ISA

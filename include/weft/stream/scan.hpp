@@ -1,297 +1,359 @@
-// A recurrence along the last axis, with a state that carries over from one call to the next.
+// A recurrence along the last axis, with states that carry over from one call to the next.
 #pragma once
 
-#include <weft/stream/block.hpp>
-#include <weft/stream/recurrence.hpp>
+#include <weft/stream/scalar_recurrence.hpp>
+#include <weft/stream/scan_operands.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-// The element type in which a scan hands x to its function: the destination's, if that holds every value of x.
-template <class X, class Out>
-consteval auto scanned_type() {
-  if constexpr (std::same_as<ValueOfOperand<const X&>, Whole>) {
-    using T = WidestTerm<NodeOf<const X&>>;
-    if constexpr (std::integral<Out> && within(T::range, range_of_type<Out>)) {
-      return Out{};
-    } else {
-      return std::conditional_t<std::same_as<LaneFor<T>, Big>, i64, LaneFor<T>>{};
+// The element types of the ports that a node has captured. A table is read through its params, and stands as a byte.
+template <class Node>
+struct PortTypes : std::type_identity<List<>> {};
+template <class Node>
+  requires requires { typename Node::Stored; }
+struct PortTypes<Node> : std::type_identity<List<typename Node::Stored>> {};
+template <class T>
+struct PortTypes<Table<T>> : std::type_identity<List<u8>> {};
+template <class Node, class Extra>
+struct PortTypes<With<Node, Extra>> : PortTypes<Node> {};
+template <class Op, class V, class... Args>
+struct PortTypes<Apply<Op, V, Args...>>
+    : std::type_identity<decltype((List<>{} + ... + typename PortTypes<Args>::type{}))> {};
+template <class Tag, class X, class Body>
+struct PortTypes<Let<Tag, X, Body>>
+    : std::type_identity<decltype(typename PortTypes<X>::type{} + typename PortTypes<Body>::type{})> {};
+
+// A view with no elements, through which a step's values are read or stored as the operand's are.
+template <int Rank, class Operand>
+WEFT_FUSED auto stand_in_for(const Operand& operand) {
+  using T = typename Operand::value_type;
+  if constexpr (Quantized<T>) {
+    return View<T, Rank>(nullptr, Shape<Rank>(), Strides<Rank>(), operand.quantization());
+  } else {
+    return View<T, Rank>();
+  }
+}
+
+// Collects a step's params, and describes what its function has captured.
+template <ScanCounts Counts>
+struct StepCollector : Walker {
+  Strided* operands;
+  const Footprint* outputs;
+  Index rows;
+  bool is_plain = true;
+  int port = 0;
+
+  template <class T, int Rank, int Count, int K>
+  WEFT_FUSED void leaf(const Leaf<T, Rank, Count, K>& node) {
+    if (const int at = port++; at >= Counts.states + Counts.inputs) {
+      describe(operands[at], node);
+      is_plain &= Rank == 1 && (node.shape[0] == 1 || node.shape[0] == rows);
+      WEFT_UNROLL
+      for (int o = 0; o < Counts.outputs; ++o) is_plain &= Footprint::of(node).is_apart_from(outputs[o]);
     }
+  }
+  WEFT_FUSED void table(const auto& /*entries*/) { operands[port++].bytes = 0; }
+};
+
+// Where a box's rows lie in an operand of a scan whose outputs have rank 1 or 2.
+template <int Rank, bool Moves>
+WEFT_FUSED Cursor cursor_of(const Strided& operand, Index bytes, const ScanBox& box, Index row) {
+  if constexpr (Moves) {
+    if (operand.holds_one_box) return {operand.data + row * box.steps * bytes, bytes, box.steps * bytes};
+    const Index step = operand.strides[Rank - 1] * bytes;
+    if constexpr (Rank == 1) return {operand.data + box.first_step * step, step, 0};
+    const auto start = [&](Index at) WEFT_FUSED_LAMBDA {
+      return operand.rows != nullptr ? static_cast<std::byte*>(operand.rows[at])
+                                     : operand.data + at * operand.strides[0] * bytes;
+    };
+    std::byte* const first = start(box.first_row + row);
+    const u64 pitch = bytes_after(start(box.first_row + smaller(row + 1, box.rows - 1)), first);
+    return {first + box.first_step * step, step, static_cast<Index>(pitch)};
   } else {
-    return value_type_t<const X&>{};
+    Index pitch = 0;
+    for (int k = 0; Rank > 1 && k < operand.rank; ++k)
+      pitch = operand.shape[k] > 1 ? operand.strides[k] * bytes : pitch;
+    return {operand.data + (box.first_row + row) * pitch, 0, pitch};
   }
 }
 
-// An integer whose types alone do not bound it to 64 bits.
-template <class X>
-Result check_fits_64_bits(const X& x) {
-  return Description<ToTile, NodeOf<const X&>>(node_of(x)).then([](Pass& pass) {
-    const Result result = run(pass, {.writes = false});
-    if (!result.ok() || within(pass.range, values_of<i64>)) return result;
-    return failure(ErrorCode::TooWide, "a scanned integer may not fit 64 bits; cast it to a narrower type");
-  });
-}
-
-// An index takes its length from the destination.
-template <class X, int Rank>
-Result check_fits_64_bits(const X& x, const Shape<Rank>& shape) {
-  if constexpr (NodeOf<const X&>::needs.positions > 0) {
-    static constexpr bool always = true;
-    return check_fits_64_bits(select(View<const bool, Rank>(&always, shape, Strides<Rank>()), x, constant<0>));
-  } else {
-    return check_fits_64_bits(x);
+// Runs a box by the first tier whose guesses about the scalars hold, or on single numbers.
+template <class Form, int Rank, class... Terms>
+WEFT_FUSED void run_box(List<Terms...> /*tiers*/, const Strided* operands, const ScanBox& box, const Param* params) {
+  constexpr bool has_scalars = Rank <= 2 && has_scalar_form<Form>();
+  bool is_done = false;
+  const auto by_tier = [&]<class Term>(Term /*term*/) WEFT_FUSED_LAMBDA {
+    if constexpr (has_scalars && Rank == 1) {
+      return true;
+    } else if constexpr (has_scalars && Recurrence<Form, Term, true>::lanes == 1) {
+      return Term::verify({params, nullptr});
+    } else {
+      is_done = Term::verify({params, nullptr});
+      if (is_done) Recurrence<Form, Term, (Rank > 1)>::run(operands, box, params);
+      return is_done;
+    }
+  };
+  if (!has_scalars || box.rows > 2) static_cast<void>((by_tier(Terms{}) || ...));
+  if constexpr (has_scalars) {
+    for (Index row = 0; !is_done && row < (Rank == 1 ? 1 : box.rows); row += 2) {
+      Cursor cursors[Form::counts.all()];
+      for_each_from<0, Form::counts.all()>([&](auto at) WEFT_FUSED_LAMBDA {
+        cursors[at] =
+            cursor_of<Rank, Form::counts.moves(at)>(operands[at], sizeof(typename Form::template Type<at>), box, row);
+      });
+      if (Rank == 1 || row + 1 == box.rows) {
+        ScalarRecurrence<Form, 1>::run(cursors, box.steps, params);
+      } else if constexpr (Rank > 1) {
+        ScalarRecurrence<Form, 2>::run(cursors, box.steps, params);
+      }
+    }
   }
 }
 
-// The raw elements of the next state.
-template <class Value, class S, int Rank, class Function>
-WEFT_FUSED auto step_node(const View<S, Rank>& state, Function& function) {
-  return node_of(let(state, [&](auto previous) WEFT_FUSED_LAMBDA {
-    return let(View<const Value>(), [&](auto value) WEFT_FUSED_LAMBDA {
-      return expression(stored(state, node_of(function(previous, value))));
-    });
-  }));
-}
-
-// Some rows that are neighbours, and a stretch of their columns.
+// The box after one, among boxes of at most so many elements whose rows are neighbours along one axis. The first comes
+// after a box of no rows, and one of no rows after the last.
 template <int Rank>
-struct ScanBox {
-  Shape<Rank> begin;
-  Shape<Rank> shape;
+WEFT_FUSED ScanBox box_after(const ScanBox& box, const Shape<Rank>& shape, Index most) {
+  const Index length = shape[Rank - 1];
+  if (const Index step = box.first_step + box.steps; box.rows > 0 && step < length)
+    return {box.first_row, box.rows, step, smaller(box.steps, length - step)};
+  const Index row = box.first_row + box.rows;
+  if (row * length == shape.size()) return {};
+  const Index neighbours = Rank == 1 ? 1 : shape[larger(Rank - 2, 0)];
+  const Index rows =
+      smaller(larger<Index>(most / length & -most_scan_lanes, most_scan_lanes), neighbours - row % neighbours);
+  return {row, rows, 0, smaller(most / rows, length)};
+}
 
-  [[nodiscard]] WEFT_FUSED Index rows() const { return Rank == 1 ? 1 : shape[larger(Rank - 2, 0)]; }
-  [[nodiscard]] WEFT_FUSED Index steps() const { return shape[Rank - 1]; }
+// `Outs` are Views or planes, and `States` Views. With `Emits`, the one output is the one state.
+template <bool Allocates, bool Emits, class Outs, class States, class Inputs>
+class Scan;
+template <bool Allocates, bool Emits, class... Outs, class... States, class... X>
+class Scan<Allocates, Emits, List<Outs...>, List<States...>, List<X...>> {
+  using Out = typename FirstTwo<Outs...>::First;
+  static constexpr int rank = rank_v<const Out&>;
+  static_assert(((rank_v<const Outs&> == rank) && ...), "weft: a scan's destinations need one rank");
+  static_assert((is_writable<const Outs> && ...) && (is_writable<const States> && ...),
+                "weft: a scan writes its destination and its state");
+  static constexpr int state_rank = rank_v<const typename FirstTwo<States...>::First&>;
+  template <class Each>
+  using In = ScanInput<Each, Out, sizeof...(X) == 1, Allocates>;
 
-  template <class T>
-  [[nodiscard]] WEFT_FUSED View<T, Rank> within(const View<T, Rank>& whole) const {
-    T* first = whole.data();
-    for (int k = 0; k < Rank; ++k) first += begin[k] * whole.strides()[k];
-    return {first, shape, whole.strides(), quantization_of(whole)};
-  }
+ public:
+  WEFT_FUSED static Result run(const Outs&... outs, const States&... states, const X&... inputs, auto& function) {
+    auto step = step_node(outs..., states..., function);
+    using Step = decltype(step);
+    static_assert(Step::needs.sources + Step::needs.maps + Step::needs.positions == 0,
+                  "weft: a scan's function is element-wise; put filters, index and reductions in the scanned operand");
+    constexpr int given = sizeof...(States) + sizeof...(X);
+    constexpr ScanCounts counts = {sizeof...(States), sizeof...(X), Step::needs.ports - given, sizeof...(Outs)};
+    auto emit = emit_node(outs..., states...);
+    using Form = decltype(form_of<counts, Step, decltype(emit)>(typename PortTypes<Step>::type{},
+                                                                simd::Upto<counts.captured>()));
 
-  // In a tile, the rows lie side by side.
-  template <class T>
-  [[nodiscard]] WEFT_FUSED View<T, Rank> in_tile(std::byte* tile, int lanes, QuantizationOf<T> quantization) const {
-    Strides<Rank> strides;
-    for (int k = 0; k < Rank; ++k) strides[k] = k == Rank - 1 ? lanes : 1;
-    return {reinterpret_cast<T*>(tile), shape, strides, quantization};
-  }
+    const Out& out = std::get<0>(tie(outs...));
+    const Shape<rank> shape = out.shape();
+    Index rows = 1;
+    WEFT_UNROLL
+    for (int k = 0; k + 1 < rank; ++k) rows *= shape[k];
+    Strided operands[counts.all()];
+    Strided* next = operands;
+    (describe(*next++, leaf_of(states)), ...);
+    next = operands + counts.ports();
+    (describe_output(*next++, outs), ...);
 
-  template <class T, int R>
-  WEFT_FUSED static QuantizationOf<T> quantization_of(const View<T, R>& elements) {
-    if constexpr (Quantized<T>) {
-      return elements.quantization();
-    } else {
-      return {};
+    const Footprint written[] = {Footprint::of(leaf_of(outs))..., Footprint::of(leaf_of(states))...};
+    Param params[Step::needs.params + decltype(emit)::needs.params + 1] = {};
+    StepCollector<counts> collector{{params}, operands, written, rows};
+    walk(step, collector);
+    collector.port = 0;
+    walk(emit, collector);
+    if (collector.fault != nullptr) return failure(collector.fault->code, collector.fault->text);
+    if (!WidestTerm<Step>::verify({params, nullptr})) {
+      return failure(ErrorCode::TooWide,
+                     "a step of the scan's function may not fit 128 bits; cast a part of it to a narrower type");
     }
+    const bool is_plain = collector.is_plain &&
+                          ((outs.shape() == shape && is_plain_destination(leaf_of(outs))) && ...) &&
+                          (is_plain_state(leaf_of(states), rows) && ...) && are_all_apart(written);
+    if (!is_plain) {
+      Result result = check_scan(operands, counts);
+      if constexpr (sizeof...(Outs) > 1) {
+        if (result.ok()) result = check_destinations(outs...);
+      }
+      if (!result.ok()) return result;
+    }
+    return [&](In<X>&&... each) WEFT_FUSED_LAMBDA {
+      Result result;
+      if (!((result = each.check(is_plain, outs...)).ok() && ...)) return result;
+      Strided* input = operands + counts.states;
+      const auto is_apart = [&](const auto& x) WEFT_FUSED_LAMBDA { return (is_apart_from(x, states) && ...); };
+      if (!((result = each.place(*input++, out, is_apart(inputs))).ok() && ...)) return result;
+      if (shape.size() == 0) return Result();
+      return run_boxes<Form>(operands, shape, rows, params, each...);
+    }(In<X>(inputs)...);
+  }
+
+ private:
+  // The raw elements of the next states, and of the outputs.
+  WEFT_FUSED static auto step_node(const Outs&... outs, const States&... states, auto& function) {
+    const auto body = [&](auto... values) WEFT_FUSED_LAMBDA {
+      if constexpr (Emits) {
+        return expression(all_stored(node_of(function(values...)), stand_in_for<state_rank>(states)...));
+      } else {
+        auto results = node_of(function(values...));
+        static_assert(std::same_as<typename decltype(results)::Value, Together>,
+                      "weft: a scan's function returns a tuple: the next states, then a value for each destination");
+        return expression(all_stored(results, stand_in_for<state_rank>(states)..., stand_in_for<state_rank>(outs)...));
+      }
+    };
+    return node_of(let(stand_in_for<state_rank>(states)..., View<const typename In<X>::Value>()..., body));
+  }
+
+  WEFT_FUSED static auto emit_node(const Outs&... outs, const States&... states) {
+    if constexpr (Emits) {
+      return stored(stand_in_for<1>(outs)..., node_of(stand_in_for<1>(states))...);
+    } else {
+      return Fixed<0>{};
+    }
+  }
+
+  template <ScanCounts Counts, class Step, class Emit, class... Ports, int... I>
+  static auto form_of(List<Ports...>, std::integer_sequence<int, I...>) -> ScanForm<
+      Counts, Step, std::conditional_t<Emits, Emit, void>, typename States::value_type..., typename In<X>::Value...,
+      std::tuple_element_t<Counts.states + Counts.inputs + I, std::tuple<Ports...>>..., typename Outs::value_type...>;
+
+  template <class Each>
+  WEFT_FUSED static void describe_output(Strided& elements, const Each& out) {
+    describe(elements, leaf_of(out));
+    if constexpr (SeparateRows<Each>) elements.rows = static_cast<void* const*>(leaf_of(out).addresses);
+  }
+
+  template <class T, int Rank>
+  WEFT_FUSED static bool is_plain_state(const Leaf<T, Rank>& state, Index rows) {
+    return Rank == 1 && state.shape[0] == rows && state.strides[0] > 0;
+  }
+  template <std::size_t Count>
+  WEFT_FUSED static bool are_all_apart(const Footprint (&each)[Count]) {
+    bool apart = true;
+    WEFT_UNROLL
+    for (std::size_t i = 1; i < Count; ++i) {
+      WEFT_UNROLL
+      for (std::size_t k = 0; k < i; ++k) apart &= each[i].is_apart_from(each[k]);
+    }
+    return apart;
+  }
+  template <class Each>
+  WEFT_FUSED static bool is_apart_from(const Each& x, const auto& state) {
+    if constexpr (ScannedInPlace<Each>) return Footprint::of(leaf_of(x)).is_apart_from(Footprint::of(leaf_of(state)));
+    return true;
+  }
+
+  template <class Form>
+  WEFT_FUSED static Result run_boxes(const Strided* operands, const Shape<rank>& shape, Index rows, const Param* params,
+                                     In<X>&... each) {
+    constexpr bool may_stage = (In<X>::may_be_staged || ...);
+    constexpr Index most = [] {
+      Index least = highest<Index>;
+      ((least = smaller(least, In<X>::may_be_staged ? In<X>::most_staged : least)), ...);
+      return least;
+    }();
+    const bool in_boxes = may_stage && shape.size() > most;
+    ScanBox box = in_boxes ? box_after({}, shape, most) : ScanBox{0, rows, 0, shape[rank - 1]};
+    do {
+      const Strided* input = operands + Form::counts.states;
+      if (Result result; !((result = each.stage(*input++, shape, box)).ok() && ...)) return result;
+      run_box<Form, rank>(decltype(ladder<typename Form::Step, SeparateChannels, 0, all_tiers>()){}, operands, box,
+                          params);
+      if (in_boxes) box = box_after(box, shape, most);
+    } while (in_boxes && box.rows > 0);
+    return {};
   }
 };
 
-template <class T, int Rank>
-WEFT_FUSED Index row_pitch(const View<T, Rank>& rows) {
-  return rows.strides()[larger(Rank - 2, 0)] * Index{sizeof(T)};
-}
-
-// Brings a box of some rows into a tile. Their strides count bytes.
-template <class T, int Rank>
-WEFT_FUSED void read_box(const View<T, Rank>& tile, const Band& rows, const ScanBox<Rank>& box) {
-  constexpr Index size = sizeof(T);
-  const std::byte* first = rows.data;
-  for (int k = 0; k < Rank; ++k) first += (box.begin[k] - rows.begin[k]) * rows.strides[k];
-  const Index pitch = rows.strides[larger(Rank - 2, 0)];
-  const Index lanes = tile.strides()[Rank - 1];
-  if (rows.strides[Rank - 1] == size)
-    return copy_transposed(tile.data(), lanes * size, first, pitch, box.rows(), box.steps(), size);
-  const Shape<2> shape(box.rows(), box.steps());
-  (void)try_assign(
-      View<T, 2>(tile.data(), shape, Strides{1, lanes}),
-      View<const T, 2>(reinterpret_cast<const T*>(first), shape, Strides{pitch / size, rows.strides[Rank - 1] / size}));
-}
-
-// What planes() returns.
-template <class T>
-concept SeparateRows = Expression<T> && requires(const T& out) { out.rows(); };
-template <class T>
-concept ScanDestination = Stored<T> || SeparateRows<T>;
-
-// The destination has been checked, so this cannot fail.
-template <class Out, int Rank, class S>
-WEFT_FUSED void write_box(const View<Out, Rank>& out, const View<S, Rank>& tile, const ScanBox<Rank>& box) {
-  if (!std::same_as<Out, S> || Quantized<S> || out.strides()[Rank - 1] != 1)
-    return (void)try_assign(box.within(out), tile);
-  copy_transposed(box.within(out).data(), row_pitch(out), tile.data(), tile.strides()[Rank - 1] * Index{sizeof(S)},
-                  box.steps(), box.rows(), sizeof(S));
-}
-template <SeparateRows Out, class S>
-void write_box(const Out& out, const View<S, 2>& tile, const ScanBox<2>& box) {
-  for (Index row = 0; row < box.rows(); ++row)
-    write_box(out.slice(box.begin[0] + row), tile.slice(row), ScanBox<1>{box.begin[1], box.steps()});
-}
-
-template <class Out, int Rank>
-WEFT_FUSED Result check_destination(const View<Out, Rank>& out, const auto& recurrence) {
-  return recurrence.check(strided(out.data(), out.shape(), out.strides()));
-}
-// Each row in turn stands for them all.
-template <SeparateRows Out>
-Result check_destination(const Out& out, const auto& recurrence) {
-  using T = typename Out::value_type;
-  Result result = check_destination(View<T, 2>(nullptr, out.shape(), Strides{0, 1}), recurrence);
-  for (Index row = 0; row < out.shape()[0] && result.ok(); ++row) {
-    result = check_destination(View<T, 2>(out.slice(row).data(), out.shape(), Strides{0, 1}), recurrence);
-  }
+// The shape that some inputs broadcast to, if they do.
+template <int Rank, class... X>
+WEFT_FUSED Result shape_of_inputs(Shape<Rank>& shape, const X&... inputs) {
+  for (int k = 0; k < Rank; ++k) shape[k] = 1;
+  Result result;
+  const auto widen = [&]<class Each>(const Each& x) WEFT_FUSED_LAMBDA {
+    Shape<rank_v<const Each&>> own;
+    result = shape_to_assign(x, own);
+    for (int k = 1; k <= smaller(own.rank(), Rank) && result.ok(); ++k) {
+      if (own[own.rank() - k] != 1) shape[Rank - k] = own[own.rank() - k];
+    }
+    return result.ok();
+  };
+  static_cast<void>((widen(inputs) && ...));
   return result;
 }
 
-// Runs a recurrence over a band of values, a tile at a time.
-template <class Value, class Out, class S, int StateRank, int Rank = rank_v<const Out&>>
-void scan_band(const Out& out, const View<S, StateRank>& state, auto& recurrence, const Band& band) {
-  constexpr Index tile_bytes = 4096;
-  alignas(64) std::byte values[tile_bytes];
-  alignas(64) std::byte states[tile_bytes];
-  const int lanes = recurrence.lanes();
-  const Index most_steps = tile_bytes / larger<Index>(sizeof(Value), sizeof(S)) / lanes;
-  const Index length = band.shape[Rank - 1];
-  const Index end = band.begin[Rank - 1] + length;
-  Index rows = length > 0 ? 1 : 0;
-  for (int k = 0; k < Rank - 1; ++k) rows *= band.shape[k];
-  ScanBox<Rank> box;
-  for (Index done = 0; done < rows; done += box.rows()) {
-    Index rest = done;
-    for (int k = Rank - 2; k >= 0; --k) {
-      const Index within = k == 0 ? rest : rest % band.shape[k];
-      box.begin[k] = band.begin[k] + within;
-      box.shape[k] = k == Rank - 2 ? smaller<Index>(lanes, band.shape[k] - within) : 1;
-      rest /= band.shape[k];
-    }
-    Index row = 0;
-    for (int k = 0; k < Rank - 1; ++k) row = row * out.shape()[k] + box.begin[k];
-    // Spare lanes are computed too, and must not be slowed by what the stack held.
-    if (box.rows() < lanes) {
-      __builtin_memset(values, 0, static_cast<std::size_t>(smaller(length, most_steps) * lanes) * sizeof(Value));
-    }
-    recurrence.begin(row, box.rows());
-    for (Index& first = box.begin[Rank - 1] = band.begin[Rank - 1]; first < end; first += most_steps) {
-      box.shape[Rank - 1] = smaller(most_steps, end - first);
-      read_box(box.template in_tile<Value>(values, lanes, {}), band, box);
-      recurrence.run(values, states, box.steps());
-      write_box(out, box.template in_tile<S>(states, lanes, box.quantization_of(state)), box);
-    }
-    recurrence.end(row, box.rows());
-  }
+// One function from the user's own to the loop, so that the compiler sees all of the step.
+template <bool Allocates, bool Emits, class... Outs, class... States, class... X>
+[[gnu::noinline, gnu::flatten]] Result scan_to(tuple<Outs&...> outs, tuple<States&...> states,
+                                               tuple<const X&...> inputs, auto& function) {
+  static_assert((ScanDestination<Outs> && ...), "weft: a scan's destinations are tensors, views or planes");
+  static_assert((Stored<States> && ...), "weft: a scan's states are tensors or views");
+  static_assert((Expression<X> && ...), "weft: a scan's inputs are expressions; capture a scalar in its function");
+  return [&]<std::size_t... O, std::size_t... S, std::size_t... I>(std::index_sequence<O...>, std::index_sequence<S...>,
+                                                                   std::index_sequence<I...>) WEFT_FUSED_LAMBDA {
+    if ((Target<Outs>(std::get<O>(outs), nullptr).lacks_quantization || ...) ||
+        (Target<States>(std::get<S>(states), nullptr).lacks_quantization || ...))
+      return no_quantization();
+    return [&](ScanOutput<Outs>&&... each) WEFT_FUSED_LAMBDA {
+      constexpr bool has_full_rank =
+          ((NodeOf<const X&>::needs.operand_rank == rank_v<typename FirstTwo<Outs...>::First&>) || ...);
+      const auto find_shape = [&](auto& shape)
+                                  WEFT_FUSED_LAMBDA { return shape_of_inputs(shape, std::get<I>(inputs)...); };
+      if (Result result; !((result = each.template take_shape<Allocates>(has_full_rank, find_shape)).ok() && ...))
+        return result;
+      using Job = Scan<Allocates, Emits, List<decltype(each.written)...>,
+                       List<decltype(view(std::declval<States&>()))...>, List<X...>>;
+      const Result result = Job::run(each.written..., view(std::get<S>(states))..., std::get<I>(inputs)..., function);
+      if (result.ok()) (each.settle(), ...);
+      return result;
+    }(ScanOutput<Outs>(std::get<O>(outs))...);
+  }(std::index_sequence_for<Outs...>(), std::index_sequence_for<States...>(), std::index_sequence_for<X...>());
 }
 
-// Stores x in `out` and scans it there, so that assignment deals with its layout, its sources and any overlap.
-template <bool Allocates, class Out, int Rank, class X>
-WEFT_FUSED Result scan_in_place(const View<Out, Rank>& out, const auto& state, const X& x, auto& recurrence) {
-  if constexpr (Allocates) {
-    assign(out, x);
-  } else if (const Result result = try_assign(out, x); !result.ok()) {
-    return result;
-  }
-  Band all = {reinterpret_cast<const std::byte*>(out.data()), {}, {}, {}};
-  for (int k = 0; k < Rank; ++k) {
-    all.shape[k] = out.shape()[k];
-    all.strides[k] = out.strides()[k] * Index{sizeof(Out)};
-  }
-  scan_band<Out>(out, state, recurrence, all);
-  return {};
+template <bool ReadOnly, class... T>
+WEFT_FUSED tuple<std::conditional_t<ReadOnly, const T&, T&>...> tuple_of(T&... items) {
+  return {items...};
 }
-
-// Takes x in the bands in which the schedule computes it.
-template <bool Allocates, class Value, class Out, class X, int Rank = rank_v<const Out&>>
-Result scan_apart(const Out& out, const auto& state, const X& x, auto& recurrence) {
-  if constexpr (std::same_as<Value, i64>) {
-    if (const Result result = check_fits_64_bits(x, out.shape()); !result.ok()) return result;
-  }
-  // An empty window finds the errors of an assignment, and writes nothing.
-  const Result checked = try_assign(out, cast<bool>(x), Window(Shape<Rank>()));
-  if constexpr (Allocates) {
-    if (checked.code() == ErrorCode::Overlap && validate(out, cast<bool>(x)).ok()) {
-      Tensor<Value, Rank> copy(out.shape());
-      assign(copy, x);
-      return scan_apart<false, Value>(out, state, view(copy), recurrence);
-    }
-  }
-  if (!checked.ok()) return checked;
-  const auto take = [&](const Band& band) { scan_band<Value>(out, state, recurrence, band); };
-  const View<Value, Rank> shape_only(nullptr, out.shape(), dense_strides(out.shape()));
-  const auto root = root_of(x, shape_only);
-  return with_description<ToDestinations<1>>(root, [&](Pass& pass) {
-    const auto call = [](const void* self, const Band& band) { (*static_cast<decltype(&take)>(self))(band); };
-    return hand_over_bands(pass, {.may_allocate = Allocates, .takes_scratch = false}, call, &take);
-  });
-}
-
-// `out` is a View, or planes.
-template <bool Allocates, class Out, class S, int StateRank, class X, class Function>
-WEFT_FUSED Result scan_views(const Out& out, const View<S, StateRank>& state, const X& x, Function& function) {
-  static_assert(is_writable<const Out> && !std::is_const_v<S>, "weft: a scan writes its destination and its state");
-  using Value = decltype(scanned_type<X, typename Out::value_type>());
-  auto step = step_node<Value>(state, function);
-  Recurrence<decltype(step), S, Value, (rank_v<const Out&> > 1)> recurrence(step);
-  if (const Result result = check_destination(out, recurrence); !result.ok()) return result;
-  if constexpr (Stored<Out> && std::same_as<Value, typename Out::value_type>) {
-    return scan_in_place<Allocates>(out, state, x, recurrence);
+// References to a tuple's items, or to the one thing that stands in its place.
+template <bool ReadOnly, class T>
+WEFT_FUSED auto tied(T& items) {
+  if constexpr (Tuple<T>) {
+    return std::apply([](auto&... each) WEFT_FUSED_LAMBDA { return tuple_of<ReadOnly>(each...); }, items);
   } else {
-    return scan_apart<Allocates, Value>(out, state, x, recurrence);
+    return tuple_of<ReadOnly>(items);
   }
 }
 
-// As under `=`, a Tensor that was never given a size takes that of x.
-template <bool Allocates, class T, int Rank, class X>
-WEFT_FUSED Result scan_to_tensor(Tensor<T, Rank>& out, const auto& state, const X& x, auto& function) {
-  Shape<Rank> shape = out.shape();
-  if (TensorAccess::follows_results(out) &&
-      (!TensorAccess::sized(out) || NodeOf<const X&>::needs.operand_rank == Rank)) {
-    Shape<rank_v<const X&>> given;
-    if (const Result result = shape_to_assign(x, given); !result.ok()) return result;
-    const int extra = Rank - given.rank();
-    for (int k = 0; k < Rank; ++k) shape[k] = k < extra ? 1 : given[k - extra];
-  }
-  View<T, Rank> written = view(out);
-  Tensor<T, Rank> resized;
-  if (shape != out.shape()) {
-    if constexpr (Allocates) {
-      resized = Tensor<T, Rank>(shape, ViewAccess::quantization(written));
-      written.rebind(resized);
-    } else {
-      return failure(ErrorCode::ShapeMismatch, "try_scan cannot resize a Tensor from the shape %s to %s",
-                     extents_of(out.shape()), extents_of(shape));
-    }
-  }
-  const Result result = scan_views<Allocates>(written, state, x, function);
-  if (result.ok() && TensorAccess::sized(resized)) TensorAccess::take_elements(out, resized);
-  return result;
-}
-
-template <bool Allocates, class Out, class State>
-WEFT_FUSED Result scan_to(Out& out, State& state, const auto& x, auto& function) {
-  if (Target<Out>(out, nullptr).lacks_quantization || Target<State>(state, nullptr).lacks_quantization) {
-    return no_quantization();
-  }
-  if constexpr (SeparateRows<Out>) {
-    return scan_views<Allocates>(out, view(state), x, function);
-  } else if constexpr (is_tensor<Out>) {
-    return scan_to_tensor<Allocates>(out, view(state), x, function);
-  } else {
-    return scan_views<Allocates>(view(out), view(state), x, function);
-  }
-}
+template <class Out, class State, class X>
+concept ScanOperands = (ScanDestination<Out> && Stored<State> && Expression<X>) ||
+                       ((ScanDestination<Out> || Tuple<Out>) && Tuple<State> && (Expression<X> || Tuple<X>));
 
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
 
 // Along the last axis: state = function(state, x[i]), then out[i] = state. `state` has one element for each row.
-template <detail::ScanDestination Out, detail::Stored State, Expression X, class Function>
+// With a tie of states, `x` and `out` may be ties too. The function takes the states, then the inputs, and returns a
+// tuple of the next states, then a value for each output.
+template <class Out, class State, class X, class Function>
+  requires detail::ScanOperands<Out, State, X>
 WEFT_FUSED void scan(Out&& out, State&& state, const X& x, Function function) {
-  detail::raise_unless_ok(detail::scan_to<true>(out, state, x, function));
+  using namespace detail;
+  raise_unless_ok(scan_to<true, !Tuple<State>>(tied<false>(out), tied<false>(state), tied<true>(x), function));
 }
 
-template <detail::ScanDestination Out, detail::Stored State, Expression X, class Function>
+template <class Out, class State, class X, class Function>
+  requires detail::ScanOperands<Out, State, X>
 WEFT_FUSED Result try_scan(Out&& out, State&& state, const X& x, Function function) noexcept {
-  return detail::scan_to<false>(out, state, x, function);
+  using namespace detail;
+  return scan_to<false, !Tuple<State>>(tied<false>(out), tied<false>(state), tied<true>(x), function);
 }
 
 }  // namespace WEFT_ISA

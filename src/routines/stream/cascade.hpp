@@ -75,8 +75,8 @@ class Cascade {
 
  public:
   WEFT_FUSED Cascade(const CascadeJob& job, Index channel)
-      : states_(job.memory + job.plan.states_at + 2 * job.group * job.plan.state_pitch + channel * 16),
-        state_pitch_(job.plan.state_pitch),
+      : states_(job.memory + job.plan.states_at + 2 * job.group * job.plan.pitch + channel * 16),
+        state_pitch_(job.plan.pitch),
         unused_(job.group == 0 ? job.plan.groups * lanes - job.plan.sections : 0),
         widens_(lanes == 2 && job.reads_floats),
         narrows_(lanes == 2 && job.writes_floats),
@@ -84,13 +84,14 @@ class Cascade {
         entry_(place_ <= 0) {
     WEFT_UNROLL
     for (int d = 0; d < Depth; ++d) {
-      const auto coefficient = [&](int k) WEFT_FUSED_LAMBDA {
-        return simd::from_quads(
-            [&](int /*quad*/) WEFT_FUSED_LAMBDA { return load<Quad<T>>(job.memory + ((job.group + d) * 5 + k) * 16); });
-      };
-      sections_[d] = {coefficient(0), coefficient(1), coefficient(2), coefficient(3), coefficient(4)};
       WEFT_UNROLL
-      for (int w = 0; w < Width; ++w) held_[d][w] = {load<V>(state(d, w, 0)), load<V>(state(d, w, 1)), V{}};
+      for (int w = 0; w < Width; ++w) {
+        const auto coefficient = [&](int k) WEFT_FUSED_LAMBDA {
+          return load<V>(job.memory + ((job.group + d) * 5 + k) * job.plan.pitch + channel * 16 + w * register_bytes);
+        };
+        sections_[d][w] = {coefficient(0), coefficient(1), coefficient(2), coefficient(3), coefficient(4)};
+        held_[d][w] = {load<V>(state(d, w, 0)), load<V>(state(d, w, 1)), V{}};
+      }
     }
   }
 
@@ -155,7 +156,7 @@ class Cascade {
     WEFT_UNROLL
     for (int d = Depth - 1; d >= 0; --d) {
       if (Depth > 1 && (d < first || d > last)) continue;
-      const Section& section = sections_[d];
+      const Section& section = sections_[d][w];
       Held& held = held_[d][w];
       const V x =
           d == 0 ? simd::select(entry_, input, rotated(held.y)) : handed_on(held_[larger(d - 1, 0)][w].y, held.y);
@@ -264,7 +265,7 @@ class Cascade {
   bool narrows_;
   V place_;     // of each lane's section in the cascade
   Mask entry_;  // the lanes that take the input
-  Section sections_[Depth];
+  Section sections_[Depth][Width];
   Held held_[Depth][Width];
 };
 

@@ -6,12 +6,13 @@
 namespace weft::detail::inline WEFT_ISA::stream_loops {
 
 template <Products P, int N>
-WEFT_FUSED void add_taps(const FirPlan& plan, const std::byte* memory, std::byte* out, const std::byte* samples) {
+WEFT_FUSED void add_taps(const FirPlan& plan, const std::byte* memory, const std::byte* table, std::byte* out,
+                         const std::byte* samples) {
   using Kind = Product<P>;
   using V = Reg<typename Kind::Lane>;
   const auto product = [&](Index tap, int n) WEFT_FUSED_LAMBDA {
     const std::byte* const first = samples + load<Index>(memory + plan.offsets_at + tap * Index{sizeof(Index)});
-    return Kind::of(load<V>(first + n * register_bytes), Kind::repeated, memory + tap * Kind::bytes, plan.crossed_at);
+    return Kind::of(load<V>(first + n * register_bytes), Kind::repeated, table + tap * Kind::bytes, plan.crossed_at);
   };
   V sums[N];
   WEFT_UNROLL
@@ -38,7 +39,7 @@ void filter_directly(const FirPlan& plan, std::byte* memory, const FirBlock& blo
     }
     std::byte* const out = static_cast<std::byte*>(block.out) + channel * block.outputs * bytes;
     in_register_groups(block.outputs * bytes, [&](auto n, Index at) WEFT_FUSED_LAMBDA {
-      add_taps<P, n>(plan, memory, out + at, samples + at);
+      add_taps<P, n>(plan, memory, memory + channel * plan.tables_apart, out + at, samples + at);
     });
   }
 }

@@ -47,7 +47,7 @@ void filter_transposed(const FirPlan& plan, std::byte* memory, const FirBlock& b
       if (distance < plan.rows) {
         add_samples<P>(plan, sums, open ? plan.width : plan.width - 1,
                        row_of(block.samples, channel) + (plan.history + i) * Kind::bytes, count,
-                       memory + (plan.rows - 1 - distance) * plan.pitch);
+                       memory + channel * plan.tables_apart + (plan.rows - 1 - distance) * plan.pitch);
       }
       i += count;
       distance -= count;

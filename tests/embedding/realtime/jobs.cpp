@@ -196,7 +196,11 @@ struct Streams {
   Fir<float, float, 2> converter{taps(), Shape{height, width}, Rate{3, 2}};
   Fir<std::complex<float>> decimator{taps(), width, 147};
   Fir<int16_t> exact{plane<int16_t>().slice(0), width, Rate{2, 3}};
+  Fir<int16_t> q15{plane<int16_t>().slice(0, range(0, 16)), width};
+  Fir<float, float, 2> beams{plane<float>().slice(all, range(0, 12)), Shape{height, width}, Rate{4, 1}};
+  Iir<std::complex<float>> blocker{sections(1), width};
   Delay<float> line{1000, width};
+  Resampler<float, 2> drift{44100. / 48000, Shape{height, width}};
 };
 Streams* streams = nullptr;
 
@@ -223,6 +227,33 @@ Result echo(int delay) {
   Result result = streams->line.try_push(plane<float>().slice(0));
   if (result) result = streams->line.try_tap(delay, late);
   return result ? try_assign(plane<float>().slice(1), late) : result;
+}
+
+Result feed_back(int delay) {
+  Delay<float>& line = streams->line;
+  View<const float> frames;
+  Result result = line.try_ahead(delay, width, frames);
+  if (result) result = line.try_push(without_subnormals(plane<float>().slice(0) + 0.5F * frames));
+  if (result) result = line.try_recent(1000, frames);
+  return result ? try_assign(plane<float>().slice(1), line.tap(plane<float>().slice(0), Interpolation::Cubic)) : result;
+}
+
+Result follow_clock(double ratio) {
+  const Result result = streams->drift.try_set_ratio(ratio);
+  return result ? streams->drift.try_push(plane<float>()) : result;
+}
+
+Result filter_q15() {
+  const Result result = streams->q15.try_push(plane<int16_t>().slice(1));
+  return result ? try_assign(plane<int16_t>().slice(2), streams->q15.output() >> 15) : result;
+}
+
+Result sweep_filter() {
+  const auto states = plane<float, 1>();
+  return try_scan(plane<float>(), tuple(states.slice(all, 0), states.slice(all, 1)),
+                  tuple(plane<float>(), plane<int16_t>() * 1e-5F), [](auto low, auto band, auto x, auto g) {
+                    return tuple(low + g * band, band + g * (x - low - band), low);
+                  });
 }
 
 template <class T>
@@ -269,6 +300,15 @@ constexpr Job jobs[] = {
     {"a Delay", ok, [] { return echo(1000); }},
     {"a scan in its destination", ok, follow_envelope<float>},
     {"a scan of another type", ok, follow_envelope<int16_t>, true},
+    {"a scan of several states and inputs", ok, sweep_filter, true},
+    {"a Q15 Fir", ok, filter_q15},
+    {"taps for each channel", ok,
+     [] { return filter(streams->beams, plane<float>().slice(all, range(0, 12)), plane<float>()); }},
+    {"an Iir of complex samples", ok, [] { return streams->blocker.try_push(plane<std::complex<float>>().slice(0)); }},
+    {"feedback and an interpolated tap", ok, [] { return feed_back(1000); }},
+    {"a Resampler", ok, [] { return follow_clock(1); }},
+    {"a ratio too far off", ErrorCode::BadArgument, [] { return follow_clock(2); }},
+    {"a block longer than its feedback's delay", ErrorCode::BadArgument, [] { return feed_back(1); }},
     {"a bad section", ErrorCode::BadArgument, [] { return equalise(0, height); }},
     {"a wrong channel count", ErrorCode::ShapeMismatch, [] { return equalise(1, 2); }},
     {"a delay past the maximum", ErrorCode::BadArgument, [] { return echo(1001); }},
