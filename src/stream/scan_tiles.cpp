@@ -77,13 +77,13 @@ Window window_from(const Range* ranges, int rank) {
 }  // namespace
 
 Result stage_box(Pass& pass, const ScanBox& box, std::byte* to, Index element_bytes) noexcept {
-  const Port& all = pass.ports[0];
+  const Port& whole = pass.ports[0];
   Range ranges[max_rank] = {};
-  ranges[all.rank - 1] = range(box.first_step, box.first_step + box.steps);
+  ranges[whole.rank - 1] = range(box.first_step, box.first_step + box.steps);
   Index row = box.first_row;
-  for (int k = all.rank - 2; k >= 0; row /= all.shape[k--])
-    ranges[k] = range(row % all.shape[k], row % all.shape[k] + (k == all.rank - 2 ? box.rows : 1));
-  const Window window = window_from(ranges, all.rank);
+  for (int k = whole.rank - 2; k >= 0; row /= whole.shape[k--])
+    ranges[k] = range(row % whole.shape[k], row % whole.shape[k] + (k == whole.rank - 2 ? box.rows : 1));
+  const Window window = window_from(ranges, whole.rank);
   const BoxFiller filler = {box, window, to, element_bytes};
   const auto take = [](const void* self, const Band& band) { static_cast<const BoxFiller*>(self)->take(band); };
   return hand_over_bands(pass, {.window = &window, .takes_scratch = false}, take, &filler);

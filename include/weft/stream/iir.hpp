@@ -103,11 +103,11 @@ class Iir {
   WEFT_INLINE Shape<3> checked_shape(const Sections& sections) const {
     Shape<rank_v<const Sections&>> shape;
     detail::raise_unless_ok(detail::shape_to_assign(sections, shape));
-    const Shape<3> all = detail::with_leading_axes<3>(shape);
-    if (all[1] < 1 || all[2] != 6) {
+    const Shape<3> sets = detail::with_leading_axes<3>(shape);
+    if (sets[1] < 1 || sets[2] != 6) {
       detail::refuse("an Iir needs one or more sections of 6 values, not the shape %s", detail::extents_of(shape));
     }
-    return {limit_.template sets_in<2>(shape), all[1], all[2]};
+    return {limit_.template sets_in<2>(shape), sets[1], sets[2]};
   }
 
   // The two parts of complex samples are channels of their own.

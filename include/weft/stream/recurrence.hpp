@@ -213,10 +213,10 @@ class Recurrence {
     ScanTile tiles[counts.all()];
     for_each_from<0, counts.all()>([&](auto at)
                                        WEFT_FUSED_LAMBDA { tiles[at].lanes = first[at] = item<at>(memory).bytes; });
-    ScanTiles all(operands, tiles, counts, box, lanes, tile_steps);
-    while (all.next()) {
+    ScanTiles tiling(operands, tiles, counts, box, lanes, tile_steps);
+    while (tiling.next()) {
       // Subnormal states are rare, so they are only watched for. The tile still holds its inputs if one shows.
-      for (bool clears = false; !take_tile(tiles, first, all.rows(), all.steps(), params, clears);) clears = true;
+      for (bool clears = false; !take_tile(tiles, first, tiling.rows(), tiling.steps(), params, clears);) clears = true;
     }
   }
 

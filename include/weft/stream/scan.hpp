@@ -308,9 +308,9 @@ template <bool Allocates, bool Emits, class... Outs, class... States, class... X
                                   WEFT_FUSED_LAMBDA { return shape_of_inputs(shape, std::get<I>(inputs)...); };
       if (Result result; !((result = each.template take_shape<Allocates>(has_full_rank, find_shape)).ok() && ...))
         return result;
-      using Job = Scan<Allocates, Emits, List<decltype(each.written)...>,
+      using Typed = Scan<Allocates, Emits, List<decltype(each.written)...>,
                        List<decltype(view(std::declval<States&>()))...>, List<X...>>;
-      const Result result = Job::run(each.written..., view(std::get<S>(states))..., std::get<I>(inputs)..., function);
+      const Result result = Typed::run(each.written..., view(std::get<S>(states))..., std::get<I>(inputs)..., function);
       if (result.ok()) (each.settle(), ...);
       return result;
     }(ScanOutput<Outs>(std::get<O>(outs))...);

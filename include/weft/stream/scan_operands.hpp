@@ -205,10 +205,10 @@ class ScanInput {
     } else if (copy_.data() != nullptr) {
       describe(elements, leaf_of(copy_));
     } else if constexpr (may_be_staged) {
-      const View<Value, rank> all(reinterpret_cast<Value*>(staged_), out.shape(), dense_strides(out.shape()));
-      describe(elements, leaf_of(all));
+      const View<Value, rank> whole(reinterpret_cast<Value*>(staged_), out.shape(), dense_strides(out.shape()));
+      describe(elements, leaf_of(whole));
       elements.holds_one_box = out.shape().size() > most_staged;
-      if (!elements.holds_one_box) return try_store(x_, all);
+      if (!elements.holds_one_box) return try_store(x_, whole);
     }
     return {};
   }
