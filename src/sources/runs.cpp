@@ -172,3 +172,22 @@ Port reduced_by_runs(Stage& stage, LaneType totals, StageList& list) {
 }
 
 }  // namespace weft::detail::runtime
+
+namespace weft::detail {
+
+// The same runs, made at once of a short row.
+void slide_extreme(Reduction reduction, LaneType lane, std::byte* to, std::byte* from, std::byte* spare, Index results,
+                   Index size) noexcept {
+  using namespace runtime;
+  const Fold fold = fold_routine(Routines(0), reduction, lane, lane);
+  const Index bytes = bytes_of(lane);
+  Index each = 1;
+  for (; each * most_terms < size; each *= parts, std::swap(from, spare))
+    fold({spare, nullptr, from, results + size - each * parts, each * bytes, parts, 0});
+  Index offsets[most_terms];
+  Index terms = 0;
+  for (Index at = 0; at < size; at += each) offsets[terms++] = std::min(at, size - each) * bytes;
+  fold({to, nullptr, from, results, 0, terms, 0, offsets});
+}
+
+}  // namespace weft::detail

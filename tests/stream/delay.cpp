@@ -170,3 +170,35 @@ TEST_CASE("a Delay names what it refuses, and stays as it was") {
   CHECK(refusal([] { Delay<float>(-1, 8); }) == "a Delay's max_delay must be at least 0, not -1");
   CHECK(refusal([] { Delay<float>(PTRDIFF_MAX, 8); }).starts_with("there is not enough memory"));
 }
+
+TEST_CASE("the extremes of long windows stream through a Delay's recent frames") {
+  Random random(10);
+  constexpr Index frames = 700;
+  auto x = drawn<float>(2, frames, random);
+  x(1, 650) = NAN;
+  for (const Index size : {3, 12, 28, 29, 113, 240}) {
+    Delay<float, 2> line(size - 1, Shape{2, 90});
+    Index wrong = 0;
+    for (const Range block : cuts(0, frames, 90, random)) {
+      line.push(x.slice(all, block));
+      const auto recent = line.recent(size - 1);
+      Tensor<float> peaks(line.output_size());
+      Tensor<float, 2> troughs(2, line.output_size());
+      if (peaks.size() == 0) continue;
+      peaks = reduce_max(windows(reduce_max(abs(recent), axis<0>, drop), size), axis<-1>, drop);
+      troughs = reduce_min(windows(recent, size), axis<-1>, drop) * 2;
+      for (Index i = block.begin; i < block.end; ++i) {
+        float peak = 0;
+        float trough = INFINITY;
+        for (Index k = i - size + 1; k <= i; ++k) {
+          peak = k < 0 ? peak : std::max({peak, std::abs(x(0, k)), std::abs(x(1, k))});
+          trough = std::min(trough, k < 0 ? 0 : x(0, k));
+        }
+        const bool meets_nan = i >= 650 && i < 650 + size;
+        wrong += meets_nan ? !std::isnan(peaks(i - block.begin)) : peaks(i - block.begin) != peak;
+        wrong += troughs(0, i - block.begin) != 2 * trough || std::isnan(troughs(1, i - block.begin)) != meets_nan;
+      }
+    }
+    CHECK_MESSAGE(wrong == 0, "windows of ", size);
+  }
+}

@@ -106,10 +106,13 @@ struct Surveyor : Walker {
   WEFT_FUSED void memory(const Leaf<T, Rank>& leaf) {
     Index bytes[way_of_first_depth + most_loop_depth] = {};
     u64 span = sizeof(T);
-    bool valid = leaf.rigid_axes == 0;
+    bool valid = true;
     const auto follow = [&](int axis, int way) WEFT_FUSED_LAMBDA {
       const Index length = leaf.shape[axis];
-      if (length == 1) return;
+      if (length == 1) {
+        valid = valid && (leaf.rigid_axes & bit_of_axis(axis, Rank)) == 0;
+        return;
+      }
       valid =
           valid && length > 0 && leaf.strides[axis] >= 0 && (survey.lengths[way] == 1 || survey.lengths[way] == length);
       survey.lengths[way] = larger<Index>(length, 1);
@@ -199,7 +202,8 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     const Index row_bytes = rows == 1 ? 0 : windows.strides[0] * size;
     const Index tap_bytes = windows.strides[Rank - 1] * size;
     loops_fit_ = loops_fit_ && length > 1 && rows > 0 && count <= most_dense_looped && row_bytes >= 0 &&
-                 tap_bytes >= 0 && windows.strides[Rank - 2] == 1 && taps.strides[0] == 1 && windows.rigid_axes == 0;
+                 tap_bytes >= 0 && windows.strides[Rank - 2] == 1 && taps.strides[0] == 1 &&
+                 (windows.rigid_axes == 0 || rows > 1 || Rank == 2);
     const int own = port_;
     results<Rank - 1>(rows, length);
     keep_apart(windows.data, static_cast<u64>((rows - 1) * row_bytes + (count - 1) * tap_bytes + length * size));

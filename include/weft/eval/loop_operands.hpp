@@ -18,10 +18,13 @@ template <class Settings, class V, class X>
   requires std::derived_from<Settings, Reindexing<Settings::rank>>
 inline constexpr bool is_view<Sourced<Settings, V, X>> = is_view<X>;
 
+// Other positions of a leaf that has a rigid axis broadcast along none. The library knows better.
+WEFT_FUSED AxisBits rigid_once_rearranged(AxisBits rigid_axes) { return rigid_axes == 0 ? 0 : highest<AxisBits>; }
+
 // An axis of length 0 stands for whatever is wrong, or is better left to the library.
 template <class T, int Rank>
 WEFT_FUSED Leaf<T, Rank + 1> windows_in(const Leaf<T, Rank>& leaf, int axis, Index size, Index step) {
-  Leaf<T, Rank + 1> windows(leaf.data, {}, {}, true, leaf.rigid_axes);
+  Leaf<T, Rank + 1> windows(leaf.data, {}, {}, true, rigid_once_rearranged(leaf.rigid_axes));
   WEFT_UNROLL
   for (int k = 0; k < Rank; ++k) {
     windows.shape[k] = leaf.shape[k];
@@ -53,7 +56,7 @@ template <int Rank, class V, class X>
 WEFT_FUSED auto as_leaf(const Sourced<Reindexing<Rank>, V, X>& node) {
   auto leaf = as_leaf(node.operand);
   const ReindexSettings& reindex = node.settings.settings;
-  Leaf<typename decltype(leaf)::Stored, Rank> arranged(leaf.data, {}, {}, true, leaf.rigid_axes);
+  Leaf<typename decltype(leaf)::Stored, Rank> arranged(leaf.data, {}, {}, true, rigid_once_rearranged(leaf.rigid_axes));
   WEFT_UNROLL
   for (int k = 0; k < Rank; ++k) {
     if (reindex.cut != Cut::Whole) continue;

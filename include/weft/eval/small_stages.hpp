@@ -1,5 +1,5 @@
-// The short way for a job whose schedule would take longer than its arithmetic. A stage, or the border of one row, is
-// computed whole on the stack, and the dense path then reads it as memory.
+// The short way for a job whose schedule would take longer than its arithmetic. A stage, the border of one row, or the
+// extremes of long windows are computed whole on the stack, and the dense path then reads them as memory.
 #pragma once
 
 #include <weft/eval/dense_loops.hpp>
@@ -51,6 +51,73 @@ template <class V, class Operand>
 inline constexpr int small_sources<Sourced<OwnStage, V, Operand>> =
     is_small_stage<Operand>() ? Operand::needs.sources + 1 : 0;
 
+// Whether a node's only sources are reductions of memory, whose shape ShapeGuesser finds.
+template <class Node>
+inline constexpr bool has_plain_shape = Node::needs.sources + Node::needs.maps + Node::needs.positions == 0;
+template <class Op, class V, class... Args>
+  requires(!Maps<Op>)
+inline constexpr bool has_plain_shape<Apply<Op, V, Args...>> = (has_plain_shape<Args> && ...);
+template <Reduction R, ReducedAxes Axes, class V, class X>
+inline constexpr bool has_plain_shape<Sourced<Reducing<R, Axes>, V, X>> =
+    X::needs.sources == 0 && has_plain_shape<X> && loops_over_memory<Sourced<Reducing<R, Axes>, V, X>>;
+
+// The shape that such a node has if it has one. The dense path finds out if it has not.
+template <int Rank>
+struct ShapeGuesser : Walker {
+  Shape<Rank>& shape;
+
+  template <int Axes>
+  WEFT_FUSED void meet(const Shape<Axes>& other) {
+    WEFT_UNROLL
+    for (int k = 0; k < Axes; ++k) shape[Rank - Axes + k] = other[k] != 1 ? other[k] : shape[Rank - Axes + k];
+  }
+  WEFT_FUSED void leaf(const auto& node) { meet(node.shape); }
+  WEFT_FUSED void table(const auto& /*entries*/) {}
+  template <Reduction R, ReducedAxes Axes, class V, class X>
+  WEFT_FUSED void source(const Sourced<Reducing<R, Axes>, V, X>& node) {
+    const Shape<Axes.rank> operand = ShapeGuesser<Axes.rank>::of(node.operand);
+    Shape<Reducing<R, Axes>::rank> reduced;
+    WEFT_UNROLL
+    for (int k = 0, kept = 0; k < Axes.rank; ++k) {
+      const bool is_reduced = Axes.has_slot(Axes.rank - 1 - k);
+      if (!is_reduced || !Axes.drops) reduced[kept++] = is_reduced ? 1 : operand[k];
+    }
+    meet(reduced);
+  }
+
+  template <class Node>
+  WEFT_FUSED static Shape<Rank> of(const Node& node) {
+    Shape<Rank> shape;
+    WEFT_UNROLL
+    for (int k = 0; k < Rank; ++k) shape[k] = 1;
+    Param unused[Node::needs.params + 1];
+    ShapeGuesser guesser{{unused}, shape};
+    walk(node, guesser);
+    return shape;
+  }
+};
+
+// The least or greatest float of each window along the rows.
+template <class Node>
+inline constexpr bool slides = false;
+template <Reduction R, ReducedAxes Axes, Real V, int Rank, int Axis, class X>
+inline constexpr bool slides<Sourced<Reducing<R, Axes>, V, Sourced<Windowing<Rank, Axis, 0, 0>, V, X>>> =
+    (R == Reduction::Min || R == Reduction::Max) && Axes.is_last_alone() && Axes.drops && Rank <= 3 &&
+    Axis == Rank - 2 && has_plain_shape<X>;
+template <class Settings, class V, class Operand>
+  requires slides<Sourced<Settings, V, Operand>>
+inline constexpr int small_sources<Sourced<Settings, V, Operand>> = Sourced<Settings, V, Operand>::needs.sources;
+
+template <class Node>
+inline constexpr bool holds_slides = slides<Node>;
+template <class Op, class V, class... Args>
+inline constexpr bool holds_slides<Apply<Op, V, Args...>> = (holds_slides<Args> || ...);
+
+template <class Root>
+WEFT_FUSED bool run_on_memory(const Root& root) {
+  return run_dense<ToDestinations<1>>(root) || run_dense_loops<1>(root);
+}
+
 // Keeps what a stage reads apart from the destination. An overlap is left to the schedule, which refuses it.
 struct OverlapFinder : Walker {
   const void* written;
@@ -68,6 +135,7 @@ struct OverlapFinder : Walker {
     apart = apart && are_apart(bytes_after(node.data, written), span_of(node), written_bytes);
   }
   WEFT_FUSED void table(const auto& entries) { leaf(entries); }
+  WEFT_FUSED void source(const auto& node) { walk(node.operand, *this); }
 };
 
 // A rule for rebuilt(). The result has the node's values only if `fits` stays true.
@@ -128,6 +196,39 @@ class SmallStages {
     return OnStack<Sourced<OwnStage, V, Operand>, Lane>{{values, shape, strides}};
   }
 
+  // Short windows are better left to a loop in their reader's kernel.
+  template <class Settings, class V, class Windows>
+    requires slides<Sourced<Settings, V, Windows>>
+  WEFT_FUSED Leaf<V, Settings::rank> computed(const Sourced<Settings, V, Windows>& extremes) const {
+    constexpr int rank = Settings::rank;
+    constexpr Index least_size = 12;
+    const auto& operand = extremes.operand.operand;
+    const Index size = extremes.operand.settings.settings.end;
+    Shape<rank> shape = ShapeGuesser<rank>::of(operand);
+    const Index rows = rank == 2 ? shape[0] : 1;
+    const Index pitch = whole_registers<V>(shape[rank - 1]);
+    Strides<rank> strides;
+    strides[0] = pitch;
+    strides[rank - 1] = 1;
+    // With one result, a stream's frames must not broadcast.
+    fits_ = fits_ && size >= least_size && size < shape[rank - 1] && extremes.operand.settings.settings.step == 1 &&
+            rows > 0;
+    V* const values = room_for<V>(rows, pitch);
+    V* const spare = room_for<V>(1, pitch);
+    const Index results = fits_ ? shape[rank - 1] - size + 1 : 0;
+    V* const found = room_for<V>(rows, whole_registers<V>(results));
+    const View<V, rank> stored_values(values, shape, strides);
+    fits_ = fits_ && is_apart(operand) && run_on_memory(root_of(expression(operand), stored_values));
+    shape[rank - 1] = results;
+    if constexpr (rank == 2) strides[0] = whole_registers<V>(results);
+    for (Index y = 0; y < (fits_ ? rows : 0); ++y) {
+      slide_extreme(Settings::reduction, lane_type_of<V>(), reinterpret_cast<std::byte*>(found + y * strides[0]),
+                    reinterpret_cast<std::byte*>(values + y * pitch), reinterpret_cast<std::byte*>(spare), results,
+                    size);
+    }
+    return {found, shape, strides};
+  }
+
   template <class V>
   WEFT_FUSED static const Leaf<V, 1>& row_of(const Leaf<V, 1>& row) {
     return row;
@@ -162,11 +263,6 @@ class SmallStages {
   bool& fits_;
 };
 
-template <class Root>
-WEFT_FUSED bool run_on_memory(const Root& root) {
-  return run_dense<ToDestinations<1>>(root) || run_dense_loops<1>(root);
-}
-
 // Never inlined, so that its buffer is not on the stack beneath a schedule's.
 template <class Root>
 [[gnu::noinline]] bool run_small_stages(const Root& root) {
@@ -181,7 +277,8 @@ template <class Root>
 template <class Root>
 consteval bool has_small_stages() {
   constexpr Needs needs = Root::needs;
-  if constexpr (needs.sources > 0 && needs.stages <= 1 && (needs.rank == 1 || (needs.rank == 2 && needs.stages == 1))) {
+  if constexpr (needs.sources > 0 && needs.stages <= 1 &&
+                (needs.rank == 1 || (needs.rank == 2 && (needs.stages == 1 || holds_slides<Root>)))) {
     if constexpr (small_sources<Root> > 0) {
       using Computed = decltype(std::declval<SmallStages>()(std::declval<Root>()));
       return Computed::needs.sources == 0 || HasDenseLoops<Computed>;
@@ -200,7 +297,7 @@ WEFT_FUSED bool run_unscheduled(const Root& root) {
     auto in_memory = ReadySources{are_ready}(root);
     return are_ready && run_unscheduled<Outputs>(in_memory);
   } else if constexpr (Outputs == 1 && has_small_stages<Root>()) {
-    return run_small_stages(Root(root));
+    return run_small_stages(Root(root)) || run_dense_loops<Outputs>(root);
   } else {
     return run_dense_loops<Outputs>(root);
   }

@@ -23,6 +23,11 @@ struct ReduceSettings {
 inline constexpr int partial_sums = 32;
 inline constexpr Index floats_between_flushes = 16384;
 
+// Sets to[i] to the Min or Max of from[i] up to from[i + size - 1], for so many results. It writes over `from` and
+// `spare`, which is as long.
+void slide_extreme(Reduction reduction, LaneType lane, std::byte* to, std::byte* from, std::byte* spare, Index results,
+                   Index size) noexcept;
+
 // A value of any lane type: `integer`, or `real` and `imaginary`.
 struct Number {
   Big integer;

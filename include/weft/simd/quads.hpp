@@ -1,11 +1,7 @@
 // Sixteen bytes of lanes, a quad, and registers as a row of them. Every instruction set shuffles quickly within a quad.
 #pragma once
 
-#include <weft/simd/register.hpp>
-
-#ifdef WEFT_NEON
-#include <arm_neon.h>
-#endif
+#include <weft/simd/native.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
 
@@ -45,6 +41,21 @@ WEFT_FUSED auto from_quads(const Make& make) {
     const auto high = from_quads<Count / 2, First + Count / 2>(make);
     return lanes_from<0>(low, high, Upto<2 * lanes_of<std::remove_const_t<decltype(low)>>>());
   }
+}
+
+// The same for quads that make(k) loads, which x86 can put in place as it loads them.
+template <class Make>
+WEFT_FUSED auto from_loaded_quads(const Make& make) {
+#if defined(WEFT_X86) && WEFT_REGISTER_BYTES == 64
+  const __m512 half = _mm512_insertf32x4(_mm512_broadcast_f32x4((__m128)make(0)), (__m128)make(1), 1);
+  return as<LaneOf<decltype(make(0))>>(
+      _mm512_insertf32x4(_mm512_insertf32x4(half, (__m128)make(2), 2), (__m128)make(3), 3));
+#elif defined(WEFT_X86) && WEFT_REGISTER_BYTES == 32
+  return as<LaneOf<decltype(make(0))>>(
+      _mm256_insertf128_ps(_mm256_castps128_ps256((__m128)make(0)), (__m128)make(1), 1));
+#else
+  return from_quads(make);
+#endif
 }
 
 // Calls visit(k, quad) for each quad of a register.

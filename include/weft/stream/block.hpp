@@ -55,6 +55,19 @@ WEFT_FUSED Result try_store(const Source& values, const Views&... destinations) 
   return evaluate_to(root, {.takes_scratch = false}, destinations...);
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise_failure(ErrorCode code, const char* text, Index first,
+                                                                 Index second) {
+  raise(failure(code, text, first, second));
+}
+
+// A form that throws does so where it finds the error. The compiler then knows that its checks have passed, where it
+// could not know that a failure is not ok().
+template <bool Throws>
+WEFT_INLINE Result fail(ErrorCode code, const char* text, Index first = 0, Index second = 0) {
+  if constexpr (Throws) raise_failure(code, text, first, second);
+  return failure(code, text, first, second);
+}
+
 struct InParts {
   WEFT_FUSED auto operator()(auto z) const { return tuple(real(z), imag(z)); }
 };
@@ -101,27 +114,29 @@ class BlockLimit {
   WEFT_INLINE ~BlockLimit() = default;
 
   [[nodiscard]] WEFT_INLINE bool moved_from() const { return frames_ == 0; }
+  template <bool Throws = false>
   WEFT_INLINE Result check_not_moved_from() const {
     if (!moved_from()) return {};
-    return failure(ErrorCode::BadArgument, "this stream has been moved from; assign another to it first");
+    return fail<Throws>(ErrorCode::BadArgument, "this stream has been moved from; assign another to it first");
   }
 
   [[nodiscard]] WEFT_INLINE Index channels() const { return Rank == 1 ? 1 : channels_; }
   [[nodiscard]] WEFT_INLINE Index frames() const { return frames_; }
 
   // Sets `frames` to the block's length. `too_long` is the message for that and the limit.
-  template <class Block>
+  template <bool Throws = false, class Block>
   WEFT_INLINE Result admit(const Block& block, Index& frames, const char* too_long) const {
     static_assert(rank_v<const Block&> == Rank,
                   "weft: a block has its stream's rank: 1 by default, or 2 for channels x frames, as in Iir<float, 2>");
-    if (moved_from()) return check_not_moved_from();
+    if (moved_from()) return check_not_moved_from<Throws>();
     Shape<Rank> shape;
     if (const Result result = shape_to_assign(block, shape); !result.ok()) return result;
     if (Rank == 2 && shape[0] != channels_) {
-      return failure(ErrorCode::ShapeMismatch, "a block has %d channels, but its stream has %d", shape[0], channels_);
+      return fail<Throws>(ErrorCode::ShapeMismatch, "a block has %d channels, but its stream has %d", shape[0],
+                          channels_);
     }
     frames = shape[Rank - 1];
-    return frames > frames_ ? failure(ErrorCode::ShapeMismatch, too_long, frames, frames_) : Result();
+    return frames > frames_ ? fail<Throws>(ErrorCode::ShapeMismatch, too_long, frames, frames_) : Result();
   }
 
   // How many sets of taps or sections a shape holds: one, or with an axis more, one for each channel.

@@ -26,34 +26,27 @@ class Delay {
   // Stores an expression as the next block, and returns output().
   template <Expression Block>
   WEFT_INLINE View<const T, Rank> push(const Block& block) & {
-    detail::raise_unless_ok(try_push(block));
-    return output();
+    detail::raise_unless_ok(accept<true>(block));
+    return late_by(max_delay_);
   }
 
   // An error leaves the line as it was.
   template <Expression Block>
   WEFT_INLINE Result try_push(const Block& block) noexcept {
-    std::ptrdiff_t frames = 0;
-    constexpr const char* too_long = "a block of %d samples is longer than the Delay's limit of %d";
-    if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
-    if (const Result result = detail::try_store(block, ring_.room(frames)); !result.ok()) return result;
-    ring_.advance(frames);
-    frames_ = frames;
-    return {};
+    return accept<false>(block);
   }
 
   // The latest block, 0 to max_delay() frames late. It holds until the next block arrives.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> tap(std::ptrdiff_t delay) const& {
-    View<const T, Rank> late;
-    detail::raise_unless_ok(try_tap(delay, late));
-    return late;
+    detail::raise_unless_ok(check<true>(delay));
+    return late_by(delay);
   }
   void tap(std::ptrdiff_t) const&& = delete;
 
   // Points `late` at tap(delay).
   WEFT_INLINE Result try_tap(std::ptrdiff_t delay, View<const T, Rank>& late) const noexcept {
-    if (const Result result = check(delay); !result.ok()) return result;
-    late.rebind(ring_.past(frames_ + delay, frames_));
+    if (const Result result = check<false>(delay); !result.ok()) return result;
+    late.rebind(late_by(delay));
     return {};
   }
 
@@ -62,7 +55,7 @@ class Delay {
   [[nodiscard]] WEFT_INLINE auto tap(Delays&& delays, Interpolation interpolation) const& {
     static_assert(rank_v<Delays> <= Rank,
                   "weft: a tap's delays broadcast to the latest block, so they have at most its rank");
-    detail::raise_unless_ok(limit_.check_not_moved_from());
+    detail::raise_unless_ok(limit_.template check_not_moved_from<true>());
     const std::ptrdiff_t history = max_delay_ + detail::tap_margin;
     const std::ptrdiff_t last =
         (limit_.channels() - 1) * ring_.pitch() + detail::larger<std::ptrdiff_t>(frames_ - 1, 0);
@@ -75,44 +68,36 @@ class Delay {
 
   // What tap(delay) will hold after the next block, of so many frames. They may be no more than the delay.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> ahead(std::ptrdiff_t delay, std::ptrdiff_t frames) const& {
-    View<const T, Rank> coming;
-    detail::raise_unless_ok(try_ahead(delay, frames, coming));
-    return coming;
+    detail::raise_unless_ok(check_ahead<true>(delay, frames));
+    return ring_.past(delay, frames);
   }
   void ahead(std::ptrdiff_t, std::ptrdiff_t) const&& = delete;
 
   WEFT_INLINE Result try_ahead(std::ptrdiff_t delay, std::ptrdiff_t frames,
                                View<const T, Rank>& coming) const noexcept {
-    if (const Result result = check(delay); !result.ok()) return result;
-    if (frames < 0 || frames > delay) {
-      return detail::failure(ErrorCode::BadArgument, "a Delay can look from 0 to the delay's %d frames ahead, not %d",
-                             delay, frames);
-    }
-    if (frames > max_block()) {
-      return detail::failure(ErrorCode::BadArgument,
-                             "a Delay cannot look %d frames ahead, past its limit of %d for a block", frames,
-                             max_block());
-    }
+    if (const Result result = check_ahead<false>(delay, frames); !result.ok()) return result;
     coming.rebind(ring_.past(delay, frames));
     return {};
   }
 
   // The latest block, after the 0 to max_delay() frames that came before it.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> recent(std::ptrdiff_t before) const& {
-    View<const T, Rank> stretch;
-    detail::raise_unless_ok(try_recent(before, stretch));
-    return stretch;
+    detail::raise_unless_ok(check<true>(before));
+    return ring_.latest(before + frames_);
   }
   void recent(std::ptrdiff_t) const&& = delete;
 
   WEFT_INLINE Result try_recent(std::ptrdiff_t before, View<const T, Rank>& stretch) const noexcept {
-    if (const Result result = check(before); !result.ok()) return result;
+    if (const Result result = check<false>(before); !result.ok()) return result;
     stretch.rebind(ring_.latest(before + frames_));
     return {};
   }
 
   // tap(max_delay()).
-  [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& { return tap(max_delay_); }
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& {
+    detail::raise_unless_ok(limit_.template check_not_moved_from<true>());
+    return late_by(max_delay_);
+  }
   void output() const&& = delete;
 
   [[nodiscard]] WEFT_INLINE std::ptrdiff_t output_size() const noexcept { return limit_.moved_from() ? 0 : frames_; }
@@ -127,11 +112,42 @@ class Delay {
   }
 
  private:
+  template <bool Throws, class Block>
+  WEFT_INLINE Result accept(const Block& block) {
+    std::ptrdiff_t frames = 0;
+    constexpr const char* too_long = "a block of %d samples is longer than the Delay's limit of %d";
+    if (const Result result = limit_.template admit<Throws>(block, frames, too_long); !result.ok()) return result;
+    if (const Result result = detail::try_store(block, ring_.room(frames)); !result.ok()) return result;
+    ring_.advance(frames);
+    frames_ = frames;
+    return {};
+  }
+
+  template <bool Throws>
   WEFT_INLINE Result check(std::ptrdiff_t delay) const {
-    if (limit_.moved_from()) return limit_.check_not_moved_from();
+    if (limit_.moved_from()) return limit_.template check_not_moved_from<Throws>();
     if (delay >= 0 && delay <= max_delay_) return {};
-    return detail::failure(ErrorCode::BadArgument, "a delay of %d frames is not from 0 to the Delay's maximum of %d",
-                           delay, max_delay_);
+    return detail::fail<Throws>(ErrorCode::BadArgument,
+                                "a delay of %d frames is not from 0 to the Delay's maximum of %d", delay, max_delay_);
+  }
+
+  template <bool Throws>
+  WEFT_INLINE Result check_ahead(std::ptrdiff_t delay, std::ptrdiff_t frames) const {
+    if (const Result result = check<Throws>(delay); !result.ok()) return result;
+    if (frames < 0 || frames > delay) {
+      return detail::fail<Throws>(ErrorCode::BadArgument,
+                                  "a Delay can look from 0 to the delay's %d frames ahead, not %d", delay, frames);
+    }
+    if (frames > max_block()) {
+      return detail::fail<Throws>(ErrorCode::BadArgument,
+                                  "a Delay cannot look %d frames ahead, past its limit of %d for a block", frames,
+                                  max_block());
+    }
+    return {};
+  }
+
+  [[nodiscard]] WEFT_INLINE View<const T, Rank> late_by(std::ptrdiff_t delay) const {
+    return ring_.past(frames_ + delay, frames_);
   }
 
   WEFT_INLINE static std::ptrdiff_t checked(std::ptrdiff_t max_delay) {

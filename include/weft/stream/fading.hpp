@@ -18,6 +18,9 @@ inline constexpr Bits least_normal = Bits{1} << (sizeof(Bits) == 2   ? 7
 
 inline namespace WEFT_ISA {
 
+// For the rare side of a branch in a recurrence. Were both sides computed, each step would wait for the choice.
+WEFT_FUSED void keep_the_branch() { asm volatile(""); }
+
 // Zeroes each number that is subnormal, and no larger than it was before. The bits are a register's, or one number's.
 template <class Bits, class V>
 WEFT_FUSED V without_faded(V now, V before) {

@@ -68,25 +68,19 @@ class Fir {
   // Stores an expression as the next block, as assignment to Sample would, and returns output().
   template <Expression Block>
   WEFT_INLINE auto push(const Block& block) & {
-    detail::raise_unless_ok(try_push(block));
-    return output();
+    detail::raise_unless_ok(accept<true>(block));
+    return inside_.output(cadence_);
   }
 
   // An error leaves the filter as it was.
   template <Expression Block>
   WEFT_INLINE Result try_push(const Block& block) noexcept {
-    std::ptrdiff_t frames = 0;
-    constexpr const char* too_long = "a block of %d samples is longer than the Fir's limit of %d";
-    if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
-    if (const Result result = inside_.store(block, frames); !result.ok()) return result;
-    cadence_.advance(frames);
-    inside_.take(cadence_);
-    return {};
+    return accept<false>(block);
   }
 
   // The latest block's results, as an expression that holds until the next block arrives.
   [[nodiscard]] WEFT_INLINE auto output() const& {
-    detail::raise_unless_ok(limit_.check_not_moved_from());
+    detail::raise_unless_ok(limit_.template check_not_moved_from<true>());
     return inside_.output(cadence_);
   }
   void output() const&& = delete;
@@ -140,6 +134,17 @@ class Fir {
   }
 
  private:
+  template <bool Throws, class Block>
+  WEFT_INLINE Result accept(const Block& block) {
+    std::ptrdiff_t frames = 0;
+    constexpr const char* too_long = "a block of %d samples is longer than the Fir's limit of %d";
+    if (const Result result = limit_.template admit<Throws>(block, frames, too_long); !result.ok()) return result;
+    if (const Result result = inside_.store(block, frames); !result.ok()) return result;
+    cadence_.advance(frames);
+    inside_.take(cadence_);
+    return {};
+  }
+
   [[nodiscard]] WEFT_INLINE detail::Cadence checked(const detail::Cadence& cadence) const {
     if (cadence.rate().up > detail::longest_stream / limit_.frames()) {
       detail::refuse("a Fir cannot raise blocks of %d samples by a factor of %d", limit_.frames(), cadence.rate().up);

@@ -32,28 +32,19 @@ class Iir {
   // Filters an expression as the next block, and returns output().
   template <Expression Block>
   WEFT_INLINE View<const T, Rank> push(const Block& block) & {
-    detail::raise_unless_ok(try_push(block));
+    detail::raise_unless_ok(accept<true>(block));
     return output();
   }
 
   // An error leaves the filter as it was.
   template <Expression Block>
   WEFT_INLINE Result try_push(const Block& block) noexcept {
-    std::ptrdiff_t frames = 0;
-    constexpr const char* too_long = "a block of %d samples is longer than the Iir's limit of %d";
-    if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
-    const auto out = detail::block_view<Rank>(outputs_.data() + (1 - latest_) * outputs_.shape()[1], limit_.channels(),
-                                              frames, frames);
-    if (const Result result = filter(out, block, frames); !result.ok()) return result;
-    position_ += static_cast<detail::u64>(frames);
-    latest_ = 1 - latest_;
-    frames_ = frames;
-    return {};
+    return accept<false>(block);
   }
 
   // The latest block's results, which hold until the next block arrives.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& {
-    detail::raise_unless_ok(limit_.check_not_moved_from());
+    detail::raise_unless_ok(limit_.template check_not_moved_from<true>());
     const T* const first = outputs_.data() + latest_ * outputs_.shape()[1];
     return detail::as_frames(detail::block_view<Rank>(first, limit_.channels(), frames_, frames_));
   }
@@ -93,6 +84,20 @@ class Iir {
   }
 
  private:
+  template <bool Throws, class Block>
+  WEFT_INLINE Result accept(const Block& block) {
+    std::ptrdiff_t frames = 0;
+    constexpr const char* too_long = "a block of %d samples is longer than the Iir's limit of %d";
+    if (const Result result = limit_.template admit<Throws>(block, frames, too_long); !result.ok()) return result;
+    const auto out = detail::block_view<Rank>(outputs_.data() + (1 - latest_) * outputs_.shape()[1], limit_.channels(),
+                                              frames, frames);
+    if (const Result result = filter(out, block, frames); !result.ok()) return result;
+    position_ += static_cast<detail::u64>(frames);
+    latest_ = 1 - latest_;
+    frames_ = frames;
+    return {};
+  }
+
   template <class Sections>
   static constexpr detail::IirPrecision precision_for =
       std::same_as<Part, double>                                     ? detail::IirPrecision::Double

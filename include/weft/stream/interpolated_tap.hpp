@@ -34,7 +34,8 @@ class GatherNeighbours : public OnPacks {
 
  public:
   static constexpr const char* idiom = "interpolated tap";
-  static constexpr int cost = 40;
+  // Less than it takes, so that a turn has several registers: each waits long for its places, and then for its frames.
+  static constexpr int cost = 12;
 
   WEFT_FUSED explicit GatherNeighbours(const Param* params)
       : last_(simd::splat(Last::value(params))),
@@ -102,7 +103,7 @@ class GatherNeighbours : public OnPacks {
       V square[side];
       WEFT_UNROLL
       for (int k = 0; k < side; ++k)
-        square[k] = simd::from_quads(
+        square[k] = simd::from_loaded_quads(
             [&](int q) WEFT_FUSED_LAMBDA { return quad_at(places[q * side + k], first - tap_margin); });
       simd::transpose_quads(square);
       WEFT_UNROLL

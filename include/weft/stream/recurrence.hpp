@@ -279,7 +279,7 @@ class Recurrence {
       if constexpr (Fades<typename Form::template Type<at>>) {
         item<at>(watches).see(item<at>(results));
         if (__builtin_expect(clears, false)) {
-          only_if_reached();
+          keep_the_branch();
           item<at>(results) = without_faded(item<at>(results), item<at>(states).pack);
         }
       }

@@ -31,25 +31,19 @@ class Resampler {
   // Stores an expression as the next block, as assignment to T would, and returns output().
   template <Expression Block>
   WEFT_INLINE View<const T, Rank> push(const Block& block) & {
-    detail::raise_unless_ok(try_push(block));
+    detail::raise_unless_ok(accept<true>(block));
     return output();
   }
 
   // An error leaves the resampler as it was.
   template <Expression Block>
   WEFT_INLINE Result try_push(const Block& block) noexcept {
-    std::ptrdiff_t frames = 0;
-    constexpr const char* too_long = "a block of %d samples is longer than the Resampler's limit of %d";
-    if (const Result result = limit_.admit(block, frames, too_long); !result.ok()) return result;
-    const Result result = detail::store_in_parts<T>(ring_.room(frames), ring_.parts_apart(), block);
-    if (!result.ok()) return result;
-    take(frames);
-    return {};
+    return accept<false>(block);
   }
 
   // The latest block's results, which hold until the next block arrives.
   [[nodiscard]] WEFT_INLINE View<const T, Rank> output() const& {
-    detail::raise_unless_ok(limit_.check_not_moved_from());
+    detail::raise_unless_ok(limit_.template check_not_moved_from<true>());
     if constexpr (parts == 2) {
       return detail::as_frames(rows_of(joined_));
     } else {
@@ -84,6 +78,17 @@ class Resampler {
   }
 
  private:
+  template <bool Throws, class Block>
+  WEFT_INLINE Result accept(const Block& block) {
+    std::ptrdiff_t frames = 0;
+    constexpr const char* too_long = "a block of %d samples is longer than the Resampler's limit of %d";
+    if (const Result result = limit_.template admit<Throws>(block, frames, too_long); !result.ok()) return result;
+    const Result result = detail::store_in_parts<T>(ring_.room(frames), ring_.parts_apart(), block);
+    if (!result.ok()) return result;
+    take(frames);
+    return {};
+  }
+
   WEFT_INLINE static detail::ResamplerPlan checked_plan(double ratio, std::ptrdiff_t max_block) {
     detail::ResamplerPlan plan = {};
     detail::raise_unless_ok(detail::plan_resampler(ratio, sizeof(Part) == 8, max_block, plan));

@@ -99,7 +99,7 @@ class ScalarRecurrence {
       using Bits = UnsignedOf<T>;
       const auto bits = __builtin_bit_cast(Bits, simd::opaque(now));
       if (__builtin_expect(2 * bits - 1 < 2 * least_normal<Bits> - 1, false)) {
-        only_if_reached();
+        keep_the_branch();
         if (without_faded<Bits>(bits, __builtin_bit_cast(Bits, before)) == 0) return 0;
       }
     }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/kernel/variants.hpp>
+#include <weft/stream/fading.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -93,7 +94,7 @@ template <class F>
 WEFT_FUSED F real_operation(auto op, F a, F b) {
   using Op = decltype(op);
   if constexpr (Extreme<Op>) {
-    if (__builtin_expect(__builtin_isnan(b), false)) return only_if_reached(), b;
+    if (__builtin_expect(__builtin_isnan(b), false)) return keep_the_branch(), b;
     return (std::same_as<Op, Min> ? b < a : b > a) ? b : a;
   } else if constexpr (std::same_as<Op, Multiply>) {
     // As in the plans, it is never contracted into a sum.
@@ -218,7 +219,7 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
   WEFT_FUSED static typename Step::Number cast(SaturateTo<To> /*op*/, Step& step) {
     const auto a = step.template value<A>();
     if (__builtin_expect(a >= i64{lowest<To>} && a <= i64{highest<To>}, true)) return a;
-    only_if_reached();
+    keep_the_branch();
     return a < 0 ? i64{lowest<To>} : i64{highest<To>};
   }
 

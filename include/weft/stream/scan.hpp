@@ -54,6 +54,12 @@ struct StepCollector : Walker {
     }
   }
   WEFT_FUSED void table(const auto& /*entries*/) { operands[port++].bytes = 0; }
+
+  // Not through memory, where GCC would lose sight of which params are equal.
+  template <class T>
+  WEFT_FUSED void put(const T& value) {
+    *param++ = __builtin_bit_cast(IntegerOf<8 * sizeof(T), false>, value);
+  }
 };
 
 // Where a box's rows lie in an operand of a scan whose outputs have rank 1 or 2.
@@ -164,11 +170,15 @@ class Scan<Allocates, Emits, List<Outs...>, List<States...>, List<X...>> {
     (describe_output(*next++, outs), ...);
 
     const Footprint written[] = {Footprint::of(leaf_of(outs))..., Footprint::of(leaf_of(states))...};
-    Param params[Step::needs.params + decltype(emit)::needs.params + 1] = {};
-    StepCollector<counts> collector{{params}, operands, written, rows};
+    constexpr int param_count = Step::needs.params + decltype(emit)::needs.params;
+    Param collected[param_count + 1];
+    StepCollector<counts> collector{{collected}, operands, written, rows};
     walk(step, collector);
     collector.port = 0;
     walk(emit, collector);
+    // No call can reach these, as for all that GCC knows it might the collector's.
+    Param params[param_count + 1];
+    for_each_from<0, param_count>([&](auto at) WEFT_FUSED_LAMBDA { params[at] = collected[at]; });
     if (collector.fault != nullptr) return failure(collector.fault->code, collector.fault->text);
     if (!WidestTerm<Step>::verify({params, nullptr})) {
       return failure(ErrorCode::TooWide,
@@ -309,7 +319,7 @@ template <bool Allocates, bool Emits, class... Outs, class... States, class... X
       if (Result result; !((result = each.template take_shape<Allocates>(has_full_rank, find_shape)).ok() && ...))
         return result;
       using Typed = Scan<Allocates, Emits, List<decltype(each.written)...>,
-                       List<decltype(view(std::declval<States&>()))...>, List<X...>>;
+                         List<decltype(view(std::declval<States&>()))...>, List<X...>>;
       const Result result = Typed::run(each.written..., view(std::get<S>(states))..., std::get<I>(inputs)..., function);
       if (result.ok()) (each.settle(), ...);
       return result;

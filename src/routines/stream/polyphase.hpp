@@ -40,6 +40,19 @@ struct PartialSums {
     if constexpr (ElementBytes == 16) {
       WEFT_UNROLL
       for (int n = 0; n < sums_together; ++n) store(out + n * ElementBytes, folded(sums[n]));
+    } else if constexpr (ElementBytes == 4 && vector_bytes == 64) {
+      // The same sums as below, in whole registers.
+      const auto halved = [](V a, V b, auto first, auto second)
+                              WEFT_FUSED_LAMBDA { return simd::shuffle(a, b, first) + simd::shuffle(a, b, second); };
+      const auto low_halves = [](int i) { return i / 8 * 16 + i % 8; };
+      const auto high_halves = [](int i) { return i / 8 * 16 + i % 8 + 8; };
+      V quads = halved(
+          halved(sums[0][0], sums[1][0], low_halves, high_halves),
+          halved(sums[2][0], sums[3][0], low_halves, high_halves), [](int i) { return i / 4 * 8 + i % 4; },
+          [](int i) { return i / 4 * 8 + i % 4 + 4; });
+      quads += simd::shuffle_quads<1, 0, 3, 2>(quads, quads);
+      quads += simd::shuffle_quads<2, 3, 0, 1>(quads, quads);
+      store(out, simd::quad_at<0>(simd::shuffle(quads, quads, [](int i) { return i % 4 * 4; })));
     } else if constexpr (ElementBytes == 4) {
       using simd::add_neighbours;
       store(out, add_neighbours(add_neighbours(folded(sums[0]), folded(sums[1])),

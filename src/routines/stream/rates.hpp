@@ -1,6 +1,7 @@
 // The clocks and terms that make the polyphase loop a floating Fir, an integer Fir or a Resampler.
 #pragma once
 
+#include <limits>
 #include <weft/simd/multiply.hpp>
 
 #include "polyphase.hpp"
@@ -198,8 +199,12 @@ struct FreeClock {
 
   [[nodiscard]] WEFT_FUSED Spot spot() const {
     const u64 phase = (static_cast<u64>(now) >> 32) * phases;
+    // The phase's fraction becomes that of a number from 1 to 2.
+    constexpr int digits = std::numeric_limits<T>::digits - 1;
+    const auto bits =
+        static_cast<UnsignedOf<T>>(phase << 32 >> (64 - digits)) | __builtin_bit_cast(UnsignedOf<T>, T{1});
     return {static_cast<Index>(now >> 64) * Index{sizeof(T)}, table + static_cast<Index>(phase >> 32) * pitch,
-            simd::splat(static_cast<T>(static_cast<i32>(static_cast<u32>(phase) >> 8)) * T{0x1p-24})};
+            simd::as<T>(simd::splat(bits)) - 1};
   }
   WEFT_FUSED void advance() { now += step; }
 
