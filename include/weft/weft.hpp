@@ -8,8 +8,10 @@
 #include <weft/eval/compress.hpp>
 #include <weft/eval/histogram.hpp>
 #include <weft/eval/inspect.hpp>
+#include <weft/eval/order.hpp>
 #include <weft/eval/parallel.hpp>
 #include <weft/eval/reduce.hpp>
+#include <weft/eval/scatter.hpp>
 #include <weft/expr/compound.hpp>
 #include <weft/expr/custom.hpp>
 #include <weft/expr/stencil.hpp>

@@ -36,7 +36,7 @@ void multiply_wide(const PanelProduct& product) {
     }
   }
 }
-constexpr Multiplier wide_multiplier = {multiply_wide, sizeof(Big), 1, sizeof(Big), 16, 1};
+constexpr Multiplier wide_multiplier = {multiply_wide, sizeof(Big), 1, sizeof(Big), 1, 16, true};
 
 bool are_shorts(const Interval& a, const Interval& b) { return within(hull(a, b), values_of<i16>); }
 
@@ -54,36 +54,33 @@ Index steps_in(const Multiplier& multiplier, Index depth) {
   return (depth + multiplier.group - 1) >> (multiplier.group >> 1);
 }
 
+Index whole_registers(const Multiplier& multiplier, Index columns) {
+  return (columns + multiplier.lanes - 1) & -multiplier.lanes;
+}
+
 // False if the right operand serves as a panel where it lies.
-bool needs_packing(const Method& method, const Product& product) {
+WEFT_INLINE bool needs_packing(const Method& method, const Product& product) {
   const Multiplier& multiplier = *method.multiplier;
   const Lines& columns = product.right;
   const bool is_compact = magnitude(columns.step) <= 2 * columns.count * multiplier.item_bytes;
   return multiplier.group > 1 || method.limb_bits != 0 || bytes_of(columns.lane) != multiplier.item_bytes ||
          (columns.stride != multiplier.item_bytes && columns.count > 1) ||
-         (columns.count & (multiplier.column_round - 1)) != 0 ||
+         (!multiplier.is_masked && whole_registers(multiplier, columns.count) != columns.count) ||
          (!is_compact && product.left.count >= least_rows_to_pack);
 }
 
-// Returns the bytes of one step. What rounding up adds is zeros.
-Index pack_panel(const Routines& routines, const Multiplier& multiplier, std::byte* panel, const Lines& columns,
-                 Index depth) {
+// Any layout and lane, in steps of so many bytes. The last step is filled up with zeros.
+[[gnu::noinline]] void gather_panel(const Routines& routines, const Multiplier& multiplier, std::byte* panel,
+                                    Index step, const Lines& columns, Index depth) {
   const Index item = multiplier.item_bytes;
   const Index group = multiplier.group;
-  const Index rounded = (columns.count + multiplier.column_round - 1) & -multiplier.column_round;
-  const Index step = rounded * group * item;
   const Index steps = steps_in(multiplier, depth);
-  const Index whole = (depth & (group - 1)) == 0 ? steps : steps - 1;
-  const Index filled = rounded == columns.count ? whole : 0;
-  if (filled < steps) std::fill(panel + filled * step, panel + steps * step, std::byte{});
-
-  if (group == 1 && bytes_of(columns.lane) == item) {
-    const auto copy_items = routines.copies().copy;
-    columns.stride == item
-        ? copy_items({panel, step, 0}, {columns.data, columns.step, 0}, depth, 1, columns.count * item)
-        : copy_items({panel, item, step}, {columns.data, columns.stride, columns.step}, columns.count, depth, item);
-    return step;
-  }
+  const Index whole = depth / group;
+  // Spare lanes that are read might hold subnormals, which are slow.
+  const Index filled = multiplier.is_masked || step == columns.count * group * item ? whole : 0;
+  std::fill(panel + filled * step, panel + steps * step, std::byte{});
+  if (group == 1 && bytes_of(columns.lane) == item && columns.stride == item)
+    return routines.copies().copy({panel, step, 0}, {columns.data, columns.step, 0}, depth, 1, columns.count * item);
   const Region to = {panel, {item, group * item, step}, item, integers_of(item)};
   const Region from = {
       columns.data, {columns.step, columns.stride, group * columns.step}, bytes_of(columns.lane), columns.lane};
@@ -91,6 +88,26 @@ Index pack_panel(const Routines& routines, const Multiplier& multiplier, std::by
   const Index in_last_step[] = {depth - whole * group, columns.count};
   if (whole > 0) copy(routines, to, from, 3, in_whole_steps);
   if (whole < steps) copy(routines, to.at(2, whole), from.at(2, whole), 2, in_last_step);
+}
+
+// Returns the bytes of one step.
+WEFT_INLINE Index pack_panel(const Routines& routines, const Method& method, std::byte* panel, const Lines& columns,
+                             Index depth) {
+  const Multiplier& multiplier = *method.multiplier;
+  const Index item = multiplier.item_bytes;
+  const Index group_bytes = multiplier.group * item;
+  const Index step = whole_registers(multiplier, columns.count) * group_bytes;
+  const bool are_lines =
+      columns.step == item && bytes_of(columns.lane) == item && (group_bytes == 4 || group_bytes == 8);
+  const Index turned = are_lines && depth * item >= 16 ? depth & -multiplier.group : 0;
+  if (turned > 0) {
+    method.table->turn_lines[group_bytes / 8](panel, step, columns.data, columns.stride, columns.count,
+                                              steps_in(multiplier, turned));
+  }
+  if (turned < depth) {
+    gather_panel(routines, multiplier, panel + steps_in(multiplier, turned) * step, step,
+                 part_of(columns, 0, columns.count, turned), depth - turned);
+  }
   return step;
 }
 
@@ -98,7 +115,7 @@ class Multiplication {
  public:
   Multiplication(const Routines& routines, const Method& method, const Product& product, std::span<double> totals)
       : routines_(routines),
-        table_(table_for<ProductRoutines>(routines)),
+        table_(*method.table),
         method_(method),
         multiplier_(*method.multiplier),
         product_(product),
@@ -113,8 +130,7 @@ class Multiplication {
     Index width = std::min(multiplier_.columns, product_.right.count);
     if (has_runs_) width = std::min(width, std::ssize(totals_));
     const Index height = has_runs_ ? std::ssize(totals_) / width : most_rows;
-    const Index rounded =
-        static_cast<Index>(std::bit_ceil(static_cast<u64>(std::max(width, multiplier_.column_round))));
+    const Index rounded = static_cast<Index>(std::bit_ceil(static_cast<u64>(std::max(width, multiplier_.lanes))));
     Index depth = std::min(panel_bytes / (rounded * multiplier_.item_bytes), products_in_a_run);
     if (is_integer(method_.lane))
       depth = std::min({depth, most_integer_depth, factor_bytes / 6 / multiplier_.item_bytes});
@@ -154,7 +170,7 @@ class Multiplication {
     for (int limb = 0; limb < (method_.limb_bits == 0 ? 1 : 2); ++limb) {
       if (packs) {
         job.panel = panel_;
-        job.panel_step = pack_panel(routines_, multiplier_, panel_, block.right, block.depth);
+        job.panel_step = pack_panel(routines_, method_, panel_, block.right, block.depth);
       }
       if (method_.limb_bits != 0)
         table_.cut_limb[method_.limb_bits / 16](panel_, whole_lines(job.steps * job.panel_step), limb == 1);
@@ -268,7 +284,7 @@ class Multiplication {
   const bool packs = needs_packing(method, product);
   multiplier.run({{product.left.data, product.left.step, product.left.stride},
                   packs ? panel : right.data,
-                  packs ? pack_panel(routines, multiplier, panel, right, product.depth) : right.step,
+                  packs ? pack_panel(routines, method, panel, right, product.depth) : right.step,
                   product.out,
                   product.out_row_bytes,
                   product.left.count,
@@ -290,16 +306,17 @@ Method method_for_integers(const Routines& routines, const Interval& left, const
   if (has_dot_products && fits_bits(left, 8) && fits_bits(right, 8)) {
     const bool is_panel_signed = within(right, values_of<i8>);
     const bool wants_signed = is_panel_signed != table.bytes_mix_signs;
-    return {&table.bytes[is_panel_signed ? 1 : 0], lane, !within(left, wants_signed ? values_of<i8> : values_of<u8>)};
+    return {&table, &table.bytes[is_panel_signed ? 1 : 0], lane,
+            !within(left, wants_signed ? values_of<i8> : values_of<u8>)};
   }
   if (are_shorts(left, right)) {
     const Interval parts = product_of(product_of(left, right), Interval{0, most_integer_depth});
     const bool has_limbs = bytes_of(lane) > 4 && !within(parts, values_of<i32>);
-    return {&table.shorts[has_dot_products ? 1 : 0], lane, false, has_limbs ? 8 : 0};
+    return {&table, &table.shorts[has_dot_products ? 1 : 0], lane, false, has_limbs ? 8 : 0};
   }
-  if (lane != LaneType::Wide) return {&table.longs, lane};
-  if (within(hull(left, right), interval_of(35, true))) return {&table.longs, lane, false, 16};
-  return {&wide_multiplier, lane};
+  if (lane != LaneType::Wide) return {&table, &table.longs, lane};
+  if (within(hull(left, right), interval_of(35, true))) return {&table, &table.longs, lane, false, 16};
+  return {&table, &wide_multiplier, lane};
 }
 
 Index totals_for_runs(Index rows, Index columns) {
@@ -310,7 +327,7 @@ void multiply(const Routines& routines, const Method& method, const Product& pro
   const Multiplier& multiplier = *method.multiplier;
   const Lines& right = product.right;
   if (is_integer(method.lane) || product.depth > panel_bytes || right.count > panel_bytes ||
-      product.depth * (right.count + multiplier.column_round - 1) * multiplier.item_bytes > panel_bytes)
+      product.depth * whole_registers(multiplier, right.count) * multiplier.item_bytes > panel_bytes)
     return multiply_in_blocks(routines, method, product, totals);
   multiply_small(routines, method, product);
 }

@@ -31,6 +31,7 @@ struct Product {
 
 // How products of some types are taken.
 struct Method {
+  const ProductRoutines* table;
   const Multiplier* multiplier;
   LaneType lane;               // of the results
   bool flips_factors = false;  // to the sign that the dot product of bytes wants
@@ -38,7 +39,8 @@ struct Method {
 };
 
 inline Method method_for_floats(const Routines& routines, LaneType lane) {
-  return {&table_for<ProductRoutines>(routines).floats[lane == LaneType::F64 ? 1 : 0], lane};
+  const auto& table = table_for<ProductRoutines>(routines);
+  return {&table, &table.floats[lane == LaneType::F64 ? 1 : 0], lane};
 }
 
 // The lane for sums in a range, of the products of integers in two others.

@@ -62,7 +62,7 @@ def check_statement(number: int) -> str:
 
 
 def source_file(first: int, count: int) -> str:
-    lines = ['#include "support/streamed.hpp"']
+    lines = ['#include "support/exact/products.hpp"', '#include "support/streamed.hpp"']
     for number in range(first, first + count):
         statement = check_statement(number)
         # A check's line number seeds its values, so an expression meets the same ones in any file.

@@ -167,6 +167,7 @@ class Tree:
 
     def rules_along_axes(self, kind: Kind) -> list[Rule]:
         rules = [(3, self.filtered), (1.5, self.resampled), (2.5, self.reduced), (3, self.rearranged), (1, self.accumulated)]
+        rules += [(1.5, self.multiplied)] + ([(1.5, self.median)] if kind <= Kind.REAL else [])
         return rules if self.along_axes else []
 
     def bounded(self, node: Node) -> Node:
@@ -415,6 +416,29 @@ class Tree:
             code = code.replace("POSITIONS", self.parameter("t", "each_table<i8>({drawn<i8>({9}, -2, 9)})"))
         bound = x.interval.magnitude * (count + 1)
         return Node(code, kind, Interval(-bound, bound) if code.startswith("summed_away") else x.interval)
+
+    def multiplied(self, kind: Kind, size: int) -> Node:
+        x = self.grow(kind, size)
+        depth = self.random.choice([1, 2, 3, 4, 5, 9])
+        element = self.integer_type() if kind == Kind.INTEGER else self.random.choice(["float", "float", "double", "i8"])
+        # The node gives the rows or the columns, and an operand of its own gives the others.
+        if self.chance(0.5):
+            other = self.parameter("w", f"shaped(any<{element}>(), {{{{0, 0, {depth}}}, {{0, 1, 0}}}})")
+            operands = f"transposed(nearest_rows(transposed({x.code}), {depth})), {other}"
+        else:
+            other = self.parameter("w", f"shaped(any<{element}>(), {{{{1, 0, 0}}, {{0, 0, {depth}}}}})")
+            operands = f"{other}, nearest_rows({x.code}, {depth})"
+        bound = x.interval.magnitude * INTEGER_TYPES.get(element, MASK).magnitude * depth
+        return Node(f"matmul({operands})", kind, Interval(-bound, bound))
+
+    def median(self, kind: Kind, size: int) -> Node:
+        x = self.grow(kind, size)
+        if self.chance(0.3):
+            return replace(x, code=f"median({x.code}, {self.axis()})")
+        count = self.random.choice([3, 3, 5, 5, 7] if kind == Kind.INTEGER else [2, 3, 4, 5])
+        along, taken = self.random.choice([("axes<0, 1>", "axes<2, 3>"), (self.axis(), "axis<2>")])
+        padded = f"pad({x.code}, {count // 2}, {(count - 1) // 2}, {self.random.choice(['replicate', 'symmetric'])}, {along})"
+        return replace(x, code=f"median(windows({padded}, {count}, 1, {along}), {taken}, drop)")
 
     def accumulated(self, kind: Kind, size: int) -> Node:
         x = self.grow(kind, size)

@@ -4,7 +4,7 @@ target_compile_definitions(weft_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSER
 target_compile_options(weft_test_main PRIVATE -O0)
 
 add_library(weft_test_support STATIC
-  exact/along_axis.cpp exact/arithmetic.cpp exact/array.cpp exact/complex.cpp exact/element.cpp
+  exact/along_axis.cpp exact/arithmetic.cpp exact/array.cpp exact/complex.cpp exact/element.cpp exact/products.cpp
   expect.cpp guarded_memory.cpp input.cpp placement.cpp scenario.cpp trials.cpp values.cpp
   system_posix.cpp system_windows.cpp)
 target_link_libraries(weft_test_support PUBLIC weft_test_main)

@@ -166,7 +166,7 @@ WEFT_FUSED void multiply_columns(const PanelProduct& product, Index column) {
 }
 
 template <class Method>
-void multiply_panel(const PanelProduct& product) {
+[[gnu::noinline]] void multiply_registers(const PanelProduct& product) {
   constexpr Index width = lanes<typename Method::Sum>;
   Index column = 0;
   if constexpr (!is_emulated<Method>) {
@@ -179,60 +179,29 @@ void multiply_panel(const PanelProduct& product) {
   for (; column < product.columns; column += width) multiply_columns<Method, 1>(product, column);
 }
 
+// The smallest products would notice the loops above.
+template <class Method>
+void multiply_panel(const PanelProduct& product) {
+  if constexpr (Real<typename Method::Sum> && !is_emulated<Method>) {
+    constexpr int tall = tall_tile<1>;
+    if (product.columns <= lanes<typename Method::Sum> && product.rows <= tall)
+      return (product.rows <= 4 ? multiply_tiles<Method, 4, 1> : multiply_tiles<Method, tall, 1>)(product, 0,
+                                                                                                  product.rows, 0);
+  }
+  multiply_registers<Method>(product);
+}
+
 template <class Method, bool Exists = true>
 consteval Multiplier multiplier() {
   if constexpr (Exists) {
     constexpr Index width = lanes<typename Method::Sum>;
     constexpr Index item = size_of<typename Method::Item>;
-    return {multiply_panel<Method>,
-            item,
-            size_of<typename Method::Group> / item,
-            size_of<typename Method::Sum>,
-            most_tile_registers * width,
-            simd::has_masked_moves ? 1 : width};
+    return {multiply_panel<Method>,        item,  size_of<typename Method::Group> / item,
+            size_of<typename Method::Sum>, width, most_tile_registers * width,
+            simd::has_masked_moves};
   } else {
     return {};
   }
 }
-
-template <class T>
-WEFT_FUSED void change_registers(std::byte* values, Index bytes, const auto& change) {
-  for (Index i = 0; i < bytes; i += register_bytes) put(values + i, change(get<Reg<T>>(values + i)));
-}
-
-inline void flip_top_bits(std::byte* bytes, Index count) {
-  change_registers<u8>(bytes, count, [](Reg<u8> values) WEFT_FUSED_LAMBDA { return values ^ 0x80; });
-}
-
-template <class T, int Bits>
-void cut_limb(std::byte* items, Index bytes, bool high) {
-  change_registers<T>(items, bytes, [high](Reg<T> values) WEFT_FUSED_LAMBDA {
-    return high ? values >> Bits : values & ((1 << Bits) - 1);
-  });
-}
-
-inline void add_shifted(const Cursor& totals, const Cursor& parts, Index length, Index rows, int shift) {
-  constexpr int unit = simd::width<i32>;
-  for_each_row(totals, parts, rows, [=](std::byte* to, const std::byte* from) WEFT_FUSED_LAMBDA {
-    Index i = 0;
-    for (; i + unit <= length; i += unit, to += unit * size_of<u64>) {
-      simd::store(
-          to, simd::map([shift](auto total, auto part) WEFT_FUSED_LAMBDA { return total + (part << shift); },
-                        simd::load<u64, unit>(to), simd::load_as<u64, unit>(reinterpret_cast<const i32*>(from) + i)));
-    }
-    for (; i < length; ++i, to += size_of<u64>)
-      put(to, get<u64>(to) + (static_cast<u64>(get<i32>(from + i * size_of<i32>)) << shift));
-  });
-}
-
-inline constexpr ProductRoutines product_routines = {
-    {multiplier<FusedProducts<float>>(), multiplier<FusedProducts<double>>()},
-    {multiplier<ByteProducts<u8>, simd::may_have_quads>(), multiplier<ByteProducts<i8>, simd::may_have_quads>()},
-    {multiplier<ShortProducts<false>>(), multiplier<ShortProducts<simd::on_x86 && simd::may_have_quads>>()},
-    multiplier<LongProducts>(),
-    simd::quads_mix_signs,
-    flip_top_bits,
-    {cut_limb<i16, 8>, cut_limb<i64, 16>},
-    add_shifted};
 
 }  // namespace weft::detail::inline WEFT_ISA::vector_routines
