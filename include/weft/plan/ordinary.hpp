@@ -9,7 +9,7 @@ namespace weft::detail::inline WEFT_ISA {
 
 // X, guessed to fit the signed lane L.
 template <class L, class X>
-struct Checked : Plain {
+struct Narrowed : Plain {
   using Value = Whole;
   static constexpr Interval range = clamped(X::range, values_of<L>);
 };
@@ -108,7 +108,7 @@ struct RangeTest {
 };
 
 template <class L, class X>
-using Fitted = std::conditional_t<Fits<X, L>, X, Checked<L, X>>;
+using Fitted = std::conditional_t<Fits<X, L>, X, Narrowed<L, X>>;
 
 // Whether one lane of L holds a term's bits, as signed or as unsigned.
 template <class X, class L>
@@ -130,13 +130,13 @@ consteval auto checking() {
     return use<Testing<L, RangeTest<lowest<L>>, Wrapped<L, X>, Splat<L, Known<0>>>>;
   } else {
     using Plan = Testing<i64, RangeTest<-(i64{1} << 32)>, Wrapped<i64, X>, Splat<i64, Known<i64{1} << 31>>>;
-    return finish<Into<L>, Checked<L, X>, Plan>();
+    return finish<Into<L>, Narrowed<L, X>, Plan>();
   }
 }
 
 template <class Wanted, class L, class X>
-struct LowerWrapped<Wanted, Checked<L, X>>
-    : decltype(finish<Into<Wanted>, Checked<L, X>, typename decltype(checking<L, X>())::type>()) {};
+struct LowerWrapped<Wanted, Narrowed<L, X>>
+    : decltype(finish<Into<Wanted>, Narrowed<L, X>, typename decltype(checking<L, X>())::type>()) {};
 template <class L, class X, i32 Limit>
 struct LowerWrapped<L, Measured<X, Limit>> : LowerWrapped<L, X> {};
 template <class L, class X, class Original>
@@ -224,16 +224,16 @@ consteval auto guess_about_step() {
     return use<T>;
   } else if constexpr (std::same_as<Op, Negate>) {
     using Difference = Step<Subtract, Known<0>, typename T::First>;
-    return use<std::conditional_t<HasTest<Difference, L> && !O.saturated, Checked<L, Difference>, T>>;
+    return use<std::conditional_t<HasTest<Difference, L> && !O.saturated, Narrowed<L, Difference>, T>>;
   } else if constexpr (std::same_as<Op, ShiftLeft>) {
     using Product = Step<Multiply, typename T::First, Step<ShiftLeft, Known<1>, typename T::Second>>;
     constexpr bool is_long = O.saturated || (narrow && O.scaled);
-    return use<std::conditional_t<HasTest<Product, L> && !is_long, Checked<L, Product>, T>>;
+    return use<std::conditional_t<HasTest<Product, L> && !is_long, Narrowed<L, Product>, T>>;
   } else if constexpr (HasTest<T, L>) {
     constexpr bool is_long = std::same_as<Op, Multiply> ? narrow && O.scaled : O.saturated;
-    return use<std::conditional_t<is_long, T, Checked<L, T>>>;
+    return use<std::conditional_t<is_long, T, Narrowed<L, T>>>;
   } else {
-    return use<std::conditional_t<O.bits == 64 && O.factor && JustOver32Bits<T>, Checked<i32, T>, T>>;
+    return use<std::conditional_t<O.bits == 64 && O.factor && JustOver32Bits<T>, Narrowed<i32, T>, T>>;
   }
 }
 
