@@ -30,6 +30,7 @@ constinit const StreamRoutines WEFT_STREAM_TABLE(WEFT_ROUTINES) = {
      {filters<double, Plain>, filters<double, Straight>, filters<double, Crossed>}},
     {run_cascade<float>, run_cascade<double>},
     {resample<float>, resample<double>},
-    filter_whole_phases};
+    {filter_whole_phases<false>, filter_whole_phases<true>},
+    filter_long_directly};
 
 }  // namespace weft::detail

@@ -181,13 +181,16 @@ void slide_extreme(Reduction reduction, LaneType lane, std::byte* to, std::byte*
   using namespace runtime;
   const Fold fold = fold_routine(Routines(0), reduction, lane, lane);
   const Index bytes = bytes_of(lane);
-  Index each = 1;
-  for (; each * most_terms < size; each *= parts, std::swap(from, spare))
-    fold({spare, nullptr, from, results + size - each * parts, each * bytes, parts, 0});
+  const Index each = power_of_parts(divide_up(size, most_terms));
   Index offsets[most_terms];
   Index terms = 0;
   for (Index at = 0; at < size; at += each) offsets[terms++] = std::min(at, size - each) * bytes;
-  fold({to, nullptr, from, results, 0, terms, 0, offsets});
+  // The widest spacing goes first, which leaves the fewest positions to the rest.
+  fold({each == 1 ? to : spare, nullptr, from, results + each - 1, 0, terms, 0, offsets});
+  for (Index spacing = each / parts; spacing > 0; spacing /= parts) {
+    std::swap(from, spare);
+    fold({spacing == 1 ? to : spare, nullptr, from, results + spacing - 1, spacing * bytes, parts, 0});
+  }
 }
 
 }  // namespace weft::detail

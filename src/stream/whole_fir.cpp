@@ -1,5 +1,6 @@
 // Filters a block of integers as it arrives, where that is quicker than a schedule and the sums fit their lane.
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "../routines/routines.hpp"
@@ -10,16 +11,11 @@ namespace {
 
 constexpr Index no_gain = highest<Index>;
 
-template <class Kept>
-struct AdjacentOffsets {
-  Index at[most_taps];
-
-  constexpr AdjacentOffsets() : at() {
-    for (Index k = 0; k < most_taps; ++k) at[k] = k * Index{sizeof(Kept)};
-  }
-};
-template <class Kept>
-constexpr AdjacentOffsets<Kept> adjacent;
+constexpr auto adjacent = [] {
+  std::array<Index, most_taps> offsets = {};
+  for (std::size_t k = 0; k < offsets.size(); ++k) offsets[k] = static_cast<Index>(k * sizeof(i16));
+  return offsets;
+}();
 
 bool keeps_the_rate(const FirSizes& sizes) { return sizes.rate.up == 1 && sizes.rate.down == 1; }
 
@@ -29,25 +25,14 @@ bool surely_fit(const WholeFirPlan& plan, Index gain) {
 }
 
 // Some of one channel's outputs, at the input's rate.
-template <class Kept>
-void filter_channel(FilterRoutines::Apply apply, const WholeFirPlan& plan, const void* factors, const FirBlock& block,
-                    Index channel, Index first, Index count, void* to) {
-  const Kept* const taps = static_cast<const Kept*>(factors) + (plan.sizes.sets > 1 ? channel * plan.width : 0);
+WEFT_INLINE void filter_channel(FilterRoutines::Apply apply, const WholeFirPlan& plan, const void* factors,
+                                const FirBlock& block, Index channel, Index first, Index count, void* to) {
+  const i16* const taps = static_cast<const i16*>(factors) + (plan.sizes.sets > 1 ? channel * plan.width : 0);
   auto* const row = static_cast<std::byte*>(const_cast<void*>(block.samples.data)) + channel * block.samples.pitch;
   for (Index k = 0; k < plan.width; k += most_taps) {
-    apply({taps + k, adjacent<Kept>.at, static_cast<int>(std::min(most_taps, plan.width - k)), k > 0},
-          {static_cast<std::byte*>(to), 0, 0}, {row + (first + k) * Index{sizeof(Kept)}, 0, 0}, count, 1);
+    apply({taps + k, adjacent.data(), static_cast<int>(std::min(most_taps, plan.width - k)), k > 0},
+          {static_cast<std::byte*>(to), 0, 0}, {row + (first + k) * Index{sizeof(i16)}, 0, 0}, count, 1);
   }
-}
-
-template <class Kept, class Sum>
-bool filter_channels(FilterRoutines::Apply apply, const WholeFirPlan& plan, const void* factors,
-                     const FirBlock& block) {
-  for (Index channel = 0; channel < plan.sizes.channels; ++channel) {
-    filter_channel<Kept>(apply, plan, factors, block, channel, 0, block.outputs,
-                         static_cast<Sum*>(block.out) + channel * block.outputs);
-  }
-  return true;
 }
 
 // Loud taps need 64 bits for the worst samples, but seldom for those that come.
@@ -60,7 +45,7 @@ bool filter_channels(FilterRoutines::Apply apply, const WholeFirPlan& plan, cons
   for (Index channel = 0; channel < plan.sizes.channels && lost == 0; ++channel) {
     for (Index first = 0; first < block.outputs; first += piece) {
       const Index count = std::min(piece, block.outputs - first);
-      filter_channel<i16>(apply, plan, factors, block, channel, first, count, sums);
+      filter_channel(apply, plan, factors, block, channel, first, count, sums);
       for (Index i = 0; i < count; ++i, ++out) {
         *out = static_cast<i32>(sums[i]);
         lost |= static_cast<u64>(sums[i] ^ *out);
@@ -80,22 +65,25 @@ bool suits_one_output_at_a_time(const WholeFirPlan& plan, const FirBlock& block)
 
 bool run_short(const WholeFirPlan& plan, const void* factors, Index gain, const FirBlock& block) {
   if (block.outputs == 0) return true;
-  const bool fills_a_register = block.outputs * 2 >= plan.register_bytes;
+  const bool fit = surely_fit<i32>(plan, gain);
   if (!keeps_the_rate(plan.sizes)) {
     return gain != no_gain && suits_one_output_at_a_time(plan, block) &&
-           stream_routines().whole_phases(plan, static_cast<const std::byte*>(factors), block);
+           plan.routines->whole_phases[fit ? 0 : 1](plan, static_cast<const std::byte*>(factors), block);
   }
-  // The 16-byte routines fill their registers with fewer outputs.
-  const FilterRoutines& filters =
-      fills_a_register ? Routines(plan.register_bytes).filters() : table_of<FilterRoutines, 16>();
-  if (surely_fit<i32>(plan, gain)) return filter_channels<i16, i32>(filters.widening, plan, factors, block);
-  return filter_and_check(filters.widening_twice, plan, factors, block);
+  // A routine takes fewer outputs than fill its register one by one.
+  const FilterRoutines& filters = block.outputs * 2 >= widest_register ? *plan.filters : table_of<FilterRoutines, 16>();
+  if (!fit) return filter_and_check(filters.widening_twice, plan, factors, block);
+  for (Index channel = 0; channel < plan.sizes.channels; ++channel) {
+    filter_channel(filters.widening, plan, factors, block, channel, 0, block.outputs,
+                   static_cast<i32*>(block.out) + channel * block.outputs);
+  }
+  return true;
 }
 
 bool run_long(const WholeFirPlan& plan, const void* factors, Index gain, const FirBlock& block) {
-  const FilterRoutines& filters = Routines(plan.register_bytes).filters();
-  return block.outputs > 0 && keeps_the_rate(plan.sizes) && surely_fit<i64>(plan, gain) &&
-         filter_channels<i64, i64>(filters.same_lane[static_cast<int>(LaneType::S64)], plan, factors, block);
+  if (!keeps_the_rate(plan.sizes) || !surely_fit<i64>(plan, gain)) return false;
+  plan.routines->long_directly(plan, static_cast<const i32*>(factors), block);
+  return true;
 }
 
 template <class Kept>
@@ -117,12 +105,12 @@ WholeFirPlan plan_whole_fir(const FirSizes& sizes, Index kept_bytes, Index large
   return {kept_bytes == 2 ? run_short : run_long, sizes,
           // Phases past the last tap share a row of zeros.
           std::min(sizes.rate.up, sizes.taps + 1), by_phases ? rounded_up(width, partial_sum_bytes / 2) : width,
-          largest_sample, Routines(16).register_bytes()};
+          largest_sample, &Routines(16).filters(), &stream_routines()};
 }
 
 Index gain_of(const WholeFirPlan& plan, const void* factors, Index kept_bytes) noexcept {
   if (kept_bytes == 0) return no_gain;
-  if (kept_bytes == 8) return largest_row_sum(plan, static_cast<const i64*>(factors));
+  if (kept_bytes == 4) return largest_row_sum(plan, static_cast<const i32*>(factors));
   const auto* const taps = static_cast<const i16*>(factors);
   // The polyphase loop adds products in pairs, and estimates a sum from their high halves. Both must fit int32.
   const auto are_lowest = [](i16 a, i16 b) { return a == lowest<i16> && b == lowest<i16>; };

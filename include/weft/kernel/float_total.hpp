@@ -91,6 +91,17 @@ class ExtremeSink {
   Values values_;
 };
 
+// Magnitudes are in the order of their bits, with NaN last, and x86 needs no test for NaN among integers.
+struct MaxOfMagnitudes {
+  template <class V>
+  WEFT_FUSED static V apply(V a, V b) {
+    return (V)simd::maximum((simd::MaskOf<V>)a, (simd::MaskOf<V>)b);
+  }
+};
+template <class T>
+using MaxFor = std::conditional_t<simd::on_x86 && Is<T, Abs> && simd::register_bytes >= 8 * sizeof(typename T::Value),
+                                  MaxOfMagnitudes, Max>;
+
 // R is Sum, Min or Max. A long plan gains little from a sink of its own, and has none.
 template <Reduction R>
 struct ToFloatTotal {
@@ -102,7 +113,7 @@ struct ToFloatTotal {
   struct For {
     using Values = Floating<T>;
     using Folding = std::conditional_t<R == Reduction::Sum, FloatSumSink<Values>,
-                                       ExtremeSink<std::conditional_t<R == Reduction::Min, Min, Max>, Values>>;
+                                       ExtremeSink<std::conditional_t<R == Reduction::Min, Min, MaxFor<T>>, Values>>;
     using Sink = std::conditional_t<(Values::weight.cost <= 12 && Values::weight.widest <= 8), Folding, void>;
     using Lane = void;
   };

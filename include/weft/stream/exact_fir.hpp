@@ -51,8 +51,8 @@ class ExactFir {
   using SamplePart = typename PartType<Sample>::type;
   using TapPart = typename PartType<Tap>::type;
   static constexpr bool is_short = within(hull(values_of<SamplePart>, values_of<TapPart>), values_of<i16>);
-  static constexpr bool is_early = sizeof(SamplePart) <= 4 && sizeof(TapPart) <= 4;
-  using Kept = std::conditional_t<is_short, i16, std::conditional_t<is_early, i64, SamplePart>>;
+  static constexpr bool is_early = within(hull(values_of<SamplePart>, values_of<TapPart>), values_of<i32>);
+  using Kept = std::conditional_t<is_short, i16, std::conditional_t<is_early, i32, SamplePart>>;
   using Factor = std::conditional_t<is_early, Kept, std::conditional_t<std::same_as<Tap, int24>, i32, TapPart>>;
   using Sum = std::conditional_t<is_short, i32, i64>;
   static constexpr Index kept_bytes = is_early ? sizeof(Kept) : 0;
@@ -62,7 +62,7 @@ class ExactFir {
   WEFT_INLINE ExactFir(const FirSizes& sizes, const Cadence& cadence)
       : plan_(plan_whole_fir(sizes, kept_bytes, largest_sample)),
         factors_(2, parts_in<Tap>, sizes.sets * plan_.rows * plan_.width),
-        ring_({sizes.channels, sizes.max_block, plan_.width - 1, plan_.width - 1 + sizes.max_block}),
+        ring_({sizes.channels, sizes.max_block, plan_.width - 1, plan_.width - 1 + sizes.max_block, whole_fir_overrun}),
         sums_(is_early ? parts_in<Sample> * parts_in<Tap> : 0, sizes.channels,
               smaller(cadence.most_outputs(sizes.max_block), most_early_outputs) + whole_fir_overrun) {}
   WEFT_INLINE_COPIES(ExactFir);

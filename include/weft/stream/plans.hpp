@@ -84,8 +84,11 @@ void set_factors(const FirPlan& plan, std::byte* memory, const void* taps, bool 
 // Must follow a change to the factors or the history. `next` is the coming block's `first`.
 void restart_sums(const FirPlan& plan, std::byte* memory, ChannelsIn history, Index next) noexcept;
 
+struct FilterRoutines;
+struct StreamRoutines;
+
 // An integer Fir's taps are one reversed row for each phase, for one set after another. Where it is quicker, and the
-// sums fit, it filters a block when that arrives: int16 into int32, or int64 into int64.
+// sums fit, it filters a block when that arrives: int16 into int32, or int32 into int64.
 struct WholeFirPlan {
   // Writes dense rows. False if it leaves the block to a source. `gain` is the taps' gain_of().
   bool (*run)(const WholeFirPlan& plan, const void* factors, Index gain, const FirBlock& block);
@@ -93,9 +96,11 @@ struct WholeFirPlan {
   Index rows;
   Index width;
   Index largest_sample;  // magnitude
-  int register_bytes;
+  const FilterRoutines* filters;
+  const StreamRoutines* routines;
 };
-inline constexpr Index whole_fir_overrun = 4;
+// Samples that it may read past a row, and sums that it may write past the last.
+inline constexpr Index whole_fir_overrun = 64;
 
 // For samples and taps that are kept in so many bytes, or 0 if they are too wide to be filtered early.
 WholeFirPlan plan_whole_fir(const FirSizes& sizes, Index kept_bytes, Index largest_sample) noexcept;

@@ -74,7 +74,8 @@ class ScalarRecurrence {
   WEFT_FUSED static void take_step(Ports& ports, std::byte* const* next, const Param* params) {
     for_each_from<counts.states, counts.states + counts.inputs>(
         [&](auto at) WEFT_FUSED_LAMBDA { item<at>(ports) = element<at>(next[at]); });
-    ScalarStep<i64, Ports> step = {{}, ports, params};
+    // A second row hides the wait for a choice, and has no wrong guesses to pay for.
+    ScalarStep<i64, Ports, (Rows == 1 ? counts.states : 0)> step = {{}, ports, params};
     auto results = step.template value<Term>();
     if (__builtin_expect(step.overflowed, false)) {
       Params copies = {};

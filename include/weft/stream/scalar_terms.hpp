@@ -5,7 +5,7 @@
 #pragma once
 
 #include <weft/kernel/variants.hpp>
-#include <weft/stream/fading.hpp>
+#include <weft/stream/recurrence.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -34,12 +34,14 @@ struct Checked<i64> {
 template <class T>
 struct Scalar {
   static constexpr bool exists = false;
+  static constexpr int first_port = 0;
 };
 
-// The values of one step's ports, in Slots.
-template <class N, class Ports>
+// The values of one step's ports, in Slots. A choice between floats that waits for a port below `Awaited` is a branch.
+template <class N, class Ports, int Awaited = 0>
 struct ScalarStep : Checked<N> {
   using Number = N;
+  static constexpr int awaited = Awaited;
 
   template <class T>
   WEFT_FUSED auto value() {
@@ -65,6 +67,7 @@ using NumberFor = std::conditional_t<Real<typename T::Value>, typename T::Value,
 template <int At, PlainNumber T>
 struct Scalar<Input<At, T>> {
   static constexpr bool exists = true;
+  static constexpr int first_port = At;
 
   template <class Step>
   WEFT_FUSED static NumberFor<Input<At, T>, Step> value(Step& step) {
@@ -77,6 +80,7 @@ template <class T>
 struct Scalar<T> {
   using Given = decltype(T::value(nullptr));
   static constexpr bool exists = PlainNumber<Given> || (T::known && Fits<T, i64>);
+  static constexpr int first_port = highest<int>;
 
   template <class Step>
   WEFT_FUSED static NumberFor<T, Step> value(Step& step) {
@@ -132,6 +136,17 @@ WEFT_FUSED N scalar_quotient(Checked<N>& checked, N x, N divisor) {
   });
 }
 
+// Each port is one register.
+template <class F, std::size_t Ports>
+struct ArgumentPlace {
+  simd::Reg<F> values[Ports];
+
+  template <class T, int At, int Count>
+  [[nodiscard]] WEFT_FUSED InRegisters<F, simd::Pack<F, 1>> address() const {
+    return {{{values[At]}}};
+  }
+};
+
 template <class Op>
 inline constexpr bool is_integer_cast = false;
 template <PlainNumber T>
@@ -146,11 +161,20 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
   using B = typename T::Second;
   using Last = std::tuple_element_t<sizeof...(Args) - 1, std::tuple<Args...>>;
 
+  static constexpr bool is_arithmetic =
+      OneOf<Op, Add, Subtract, Multiply, Negate, Abs, Min, Max, FloatDivide, Promote, ToFloating>;
+  // Any other function of floats, such as a cosine, takes its plan.
+  static constexpr bool takes_plan = Real<V> && !is_arithmetic && (std::same_as<typename Args::Value, V> && ...);
+  static constexpr int first_port = [] {
+    int first = highest<int>;
+    ((first = smaller(first, Scalar<Args>::first_port)), ...);
+    return first;
+  }();
   static constexpr bool exists =
       PlainValue<V> && (Scalar<Args>::exists && ...) &&
-      (OneOf<Op, Add, Subtract, Multiply, Negate, Abs, Min, Max, Select, Less, LessOrEqual, Equal, FloatDivide, Promote,
-             ToFloating, And, Or, Xor, Not, ShiftRight, Remainder> ||
-       is_integer_cast<Op> || (std::same_as<Op, ShiftLeft> && (Last::uniform || Fits<T, i64>)) ||
+      (is_arithmetic || takes_plan ||
+       OneOf<Op, Select, Less, LessOrEqual, Equal, And, Or, Xor, Not, ShiftRight, Remainder> || is_integer_cast<Op> ||
+       (std::same_as<Op, ShiftLeft> && (Last::uniform || Fits<T, i64>)) ||
        ((is_division<Op> || std::same_as<Op, ShiftRightRounded>) && Last::known));
 
   template <class Step>
@@ -160,11 +184,16 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
       const bool takes_first = step.template value<A>() != 0;
       const N first = step.template value<B>();
       const N second = step.template value<Last>();
+      if constexpr (Real<V> && Scalar<A>::first_port < Step::awaited) {
+        if (takes_first) return keep_the_branch(), first;
+      }
       return takes_first ? first : second;
     } else if constexpr (std::derived_from<Op, Comparison>) {
       const auto a = step.template value<A>();
       const auto b = step.template value<B>();
       return i64{std::same_as<Op, Less> ? a < b : std::same_as<Op, Equal> ? a == b : a <= b};
+    } else if constexpr (takes_plan) {
+      return by_plan(std::index_sequence_for<Args...>(), {{simd::splat(step.template value<Args>())...}});
     } else if constexpr (Real<V>) {
       return real(step.template value<Args>()...);
     } else if constexpr (is_integer_cast<Op>) {
@@ -200,6 +229,13 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
   }
 
  private:
+  template <std::size_t... I, class F = V>
+  WEFT_FUSED static F by_plan(std::index_sequence<I...> /*args*/,
+                              const ArgumentPlace<std::type_identity_t<F>, sizeof...(I)>& place) {
+    const Floating<Term<Op, F, no_limit, Input<static_cast<int>(I), F>...>> plan(nullptr);
+    return plan.template eval<1>(place).reg[0][0];
+  }
+
   WEFT_FUSED static V real(auto a) {
     if constexpr (std::same_as<Op, Abs>) {
       return sizeof(V) == 4 ? __builtin_fabsf(static_cast<float>(a)) : static_cast<V>(__builtin_fabs(a));

@@ -195,11 +195,11 @@ class Scan<Allocates, Emits, List<Outs...>, List<States...>, List<X...>> {
       if (!result.ok()) return result;
     }
     return [&](In<X>&&... each) WEFT_FUSED_LAMBDA {
-      Result result;
-      if (!((result = each.check(is_plain, outs...)).ok() && ...)) return result;
+      Result error;
+      if (!(passes(each.check(is_plain, outs...), error) && ...)) return error;
       Strided* input = operands + counts.states;
       const auto is_apart = [&](const auto& x) WEFT_FUSED_LAMBDA { return (is_apart_from(x, states) && ...); };
-      if (!((result = each.place(*input++, out, is_apart(inputs))).ok() && ...)) return result;
+      if (!(passes(each.place(*input++, out, is_apart(inputs)), error) && ...)) return error;
       if (shape.size() == 0) return Result();
       return run_boxes<Form>(operands, shape, rows, params, each...);
     }(In<X>(inputs)...);
@@ -273,7 +273,7 @@ class Scan<Allocates, Emits, List<Outs...>, List<States...>, List<X...>> {
     ScanBox box = in_boxes ? box_after({}, shape, most) : ScanBox{0, rows, 0, shape[rank - 1]};
     do {
       const Strided* input = operands + Form::counts.states;
-      if (Result result; !((result = each.stage(*input++, shape, box)).ok() && ...)) return result;
+      if (Result error; !(passes(each.stage(*input++, shape, box), error) && ...)) return error;
       run_box<Form, rank>(decltype(ladder<typename Form::Step, SeparateChannels, 0, all_tiers>()){}, operands, box,
                           params);
       if (in_boxes) box = box_after(box, shape, most);
@@ -286,17 +286,16 @@ class Scan<Allocates, Emits, List<Outs...>, List<States...>, List<X...>> {
 template <int Rank, class... X>
 WEFT_FUSED Result shape_of_inputs(Shape<Rank>& shape, const X&... inputs) {
   for (int k = 0; k < Rank; ++k) shape[k] = 1;
-  Result result;
+  Result error;
   const auto widen = [&]<class Each>(const Each& x) WEFT_FUSED_LAMBDA {
     Shape<rank_v<const Each&>> own;
-    result = shape_to_assign(x, own);
-    for (int k = 1; k <= smaller(own.rank(), Rank) && result.ok(); ++k) {
+    if (!passes(shape_to_assign(x, own), error)) return false;
+    for (int k = 1; k <= smaller(own.rank(), Rank); ++k) {
       if (own[own.rank() - k] != 1) shape[Rank - k] = own[own.rank() - k];
     }
-    return result.ok();
+    return true;
   };
-  static_cast<void>((widen(inputs) && ...));
-  return result;
+  return (widen(inputs) && ...) ? Result() : error;
 }
 
 // One function from the user's own to the loop, so that the compiler sees all of the step.
@@ -316,13 +315,14 @@ template <bool Allocates, bool Emits, class... Outs, class... States, class... X
           ((NodeOf<const X&>::needs.operand_rank == rank_v<typename FirstTwo<Outs...>::First&>) || ...);
       const auto find_shape = [&](auto& shape)
                                   WEFT_FUSED_LAMBDA { return shape_of_inputs(shape, std::get<I>(inputs)...); };
-      if (Result result; !((result = each.template take_shape<Allocates>(has_full_rank, find_shape)).ok() && ...))
-        return result;
+      Result error;
+      if (!(passes(each.template take_shape<Allocates>(has_full_rank, find_shape), error) && ...)) return error;
       using Typed = Scan<Allocates, Emits, List<decltype(each.written)...>,
                          List<decltype(view(std::declval<States&>()))...>, List<X...>>;
-      const Result result = Typed::run(each.written..., view(std::get<S>(states))..., std::get<I>(inputs)..., function);
-      if (result.ok()) (each.settle(), ...);
-      return result;
+      if (!passes(Typed::run(each.written..., view(std::get<S>(states))..., std::get<I>(inputs)..., function), error))
+        return error;
+      (each.settle(), ...);
+      return Result();
     }(ScanOutput<Outs>(std::get<O>(outs))...);
   }(std::index_sequence_for<Outs...>(), std::index_sequence_for<States...>(), std::index_sequence_for<X...>());
 }

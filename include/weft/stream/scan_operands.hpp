@@ -20,6 +20,13 @@ WEFT_FUSED void describe(Strided& elements, const Leaf<T, Rank, Count, K>& leaf)
   }
 }
 
+// Copies only a failure. A copy of a Result that has just been made waits for all stores before it.
+WEFT_FUSED bool passes(const Result& found, Result& error) {
+  if (__builtin_expect(found.ok(), true)) return true;
+  error = found;
+  return false;
+}
+
 // The bytes that some elements lie among. Whatever is not plainly right by these goes to the library's checks.
 struct Footprint {
   const void* first;
@@ -172,19 +179,18 @@ class ScanInput {
     if constexpr (goes_through_destination) return {};
     // Boxes would each compute a whole stage again.
     bool copies = Allocates && may_be_staged && Node::needs.sources > 0 && out.shape().size() > most_staged;
-    Result result;
-    const auto check_beside = [&](const auto& each) WEFT_FUSED_LAMBDA {
-      if (!result.ok()) return;
+    Result error;
+    const auto suits = [&](const auto& each) WEFT_FUSED_LAMBDA {
       bool needs_copy = Allocates;
-      result = check_as_assignment(each, expression(node_of(x_)), needs_copy);
-      if (needs_copy) result = {};
+      const bool is_right = passes(check_as_assignment(each, expression(node_of(x_)), needs_copy), error);
       copies |= needs_copy;
+      return is_right || needs_copy;
     };
-    if (!is_plain_) (check_beside(out), ..., check_beside(others));
+    if (!is_plain_ && !(suits(out) && ... && suits(others))) return error;
     if constexpr (Allocates && !goes_through_destination) {
-      if (copies && result.ok()) copy_ = copy_of(expression(node_of(x_)), out.shape());
+      if (copies) copy_ = copy_of(expression(node_of(x_)), out.shape());
     }
-    return result;
+    return {};
   }
 
   // For a lone input this may be the scan's first write, and its last check.
@@ -292,7 +298,8 @@ struct ScanOutput<Tensor<T, Rank>> {
   WEFT_FUSED Result take_shape(bool has_full_rank, const auto& find_shape) {
     if (!TensorAccess::follows_results(owner) || (TensorAccess::sized(owner) && !has_full_rank)) return {};
     Shape<Rank> shape;
-    if (const Result result = find_shape(shape); !result.ok() || shape == owner.shape()) return result;
+    if (const Result result = find_shape(shape); !result.ok()) return result;
+    if (shape == owner.shape()) return {};
     if constexpr (Allocates) {
       resized = Tensor<T, Rank>(shape, ViewAccess::quantization(written));
       written.rebind(resized);

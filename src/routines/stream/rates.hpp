@@ -118,10 +118,11 @@ void filter_polyphase(const FirPlan& plan, std::byte* memory, const FirBlock& bl
   (padded ? filter_floating_phases<P, true> : filter_floating_phases<P, false>)(plan, memory, block);
 }
 
-// Products of int16, summed modulo 2^32. The sum of their high halves tells whether that is the true one.
+// Products of int16, summed modulo 2^32. With Checks, the sum of their high halves tells whether that is the true one.
+template <bool Checks>
 class WholeTerms {
   using Partials = PartialSums<u32, partial_sum_bytes>;
-  using V = Partials::V;
+  using V = typename Partials::V;
 
  public:
   static constexpr int vector_bytes = Partials::vector_bytes;
@@ -163,7 +164,7 @@ class WholeTerms {
     const Quad<u32> low = total(&Sum::low);
     store(out, low);
     // Each pair's low half adds less than 1 to the high half, and there are fewer than 2^16 of them.
-    wrapped_ |= ((Quad<u32>)((Quad<i32>)low >> 16) - total(&Sum::high)) >> 16;
+    if constexpr (Checks) wrapped_ |= ((Quad<u32>)((Quad<i32>)low >> 16) - total(&Sum::high)) >> 16;
   }
 
   [[nodiscard]] WEFT_FUSED bool all_fit() const { return (wrapped_[0] | wrapped_[1] | wrapped_[2] | wrapped_[3]) == 0; }
@@ -177,13 +178,14 @@ class WholeTerms {
   Quad<u32> wrapped_ = {};
 };
 
-inline bool filter_whole_phases(const WholeFirPlan& plan, const std::byte* factors, const FirBlock& block) {
+template <bool Checks>
+bool filter_whole_phases(const WholeFirPlan& plan, const std::byte* factors, const FirBlock& block) {
   const Index pitch = plan.width * Index{sizeof(i16)};
-  WholeTerms terms;
+  WholeTerms<Checks> terms;
   const RateClock<sizeof(i16), true> clock(plan.sizes.rate, block.first, plan.rows, pitch);
   for (Index channel = 0; channel < plan.sizes.channels; ++channel) {
     filter_phases<1>(terms, clock.reading(factors + (plan.sizes.sets > 1 ? channel * plan.rows * pitch : 0)),
-                     channel_of<WholeTerms::result_bytes>(block, channel, pitch));
+                     channel_of<sizeof(i32)>(block, channel, pitch));
   }
   return terms.all_fit();
 }

@@ -15,7 +15,10 @@ struct StreamRoutines {
   decltype(IirPlan::run) cascades[2];  // float, double
   decltype(ResamplerPlan::run) resamplers[2];
   // Of int16, at any rate. False if a sum does not fit int32.
-  bool (*whole_phases)(const WholeFirPlan& plan, const std::byte* factors, const FirBlock& block);
+  bool (*whole_phases[2])(const WholeFirPlan& plan, const std::byte* factors,
+                          const FirBlock& block);  // the second checks
+  // Of int32 into int64, at the input's rate.
+  void (*long_directly)(const WholeFirPlan& plan, const i32* factors, const FirBlock& block);
 };
 
 // Only x86 has the last two.
