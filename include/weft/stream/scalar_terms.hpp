@@ -15,14 +15,14 @@ template <class V>
 concept PlainValue = Real<V> || Exact<V>;
 
 template <class N>
-struct Checked {
+struct ExactSteps {
   WEFT_FUSED N add(N a, N b) { return a + b; }
   WEFT_FUSED N subtract(N a, N b) { return a - b; }
   WEFT_FUSED N multiply(N a, N b) { return a * b; }
   WEFT_FUSED N power_of_two(N count) { return N{1} << static_cast<int>(smaller<N>(count, 130)); }
 };
 template <>
-struct Checked<i64> {
+struct ExactSteps<i64> {
   WEFT_FUSED i64 add(i64 a, i64 b) { return overflowed |= __builtin_add_overflow(a, b, &a), a; }
   WEFT_FUSED i64 subtract(i64 a, i64 b) { return overflowed |= __builtin_sub_overflow(a, b, &a), a; }
   WEFT_FUSED i64 multiply(i64 a, i64 b) { return overflowed |= __builtin_mul_overflow(a, b, &a), a; }
@@ -39,7 +39,7 @@ struct Scalar {
 
 // The values of one step's ports, in Slots. A choice between floats that waits for a port below `Awaited` is a branch.
 template <class N, class Ports, int Awaited = 0>
-struct ScalarStep : Checked<N> {
+struct ScalarStep : ExactSteps<N> {
   using Number = N;
   static constexpr int awaited = Awaited;
 
@@ -110,7 +110,7 @@ WEFT_FUSED F real_operation(auto op, F a, F b) {
 
 // x / divisor for a positive divisor, where floor_of(y) is y / divisor rounded down.
 template <Mode M, class N>
-WEFT_FUSED N rounded_quotient(Checked<N>& checked, N x, N divisor, const auto& floor_of) {
+WEFT_FUSED N rounded_quotient(ExactSteps<N>& checked, N x, N divisor, const auto& floor_of) {
   if constexpr (M == Mode::Down) return floor_of(x);
   const N bias = M == Mode::ToZero                 ? (x < 0 ? divisor - 1 : N{0})
                  : M == Mode::NearestAway && x < 0 ? (divisor - 1) >> 1
@@ -122,7 +122,7 @@ WEFT_FUSED N rounded_quotient(Checked<N>& checked, N x, N divisor, const auto& f
 }
 
 template <Mode M, class N>
-WEFT_FUSED N scalar_quotient(Checked<N>& checked, N x, N divisor) {
+WEFT_FUSED N scalar_quotient(ExactSteps<N>& checked, N x, N divisor) {
   if (divisor < 0) {
     x = checked.subtract(0, x);
     divisor = checked.subtract(0, divisor);
@@ -260,7 +260,7 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
   }
 
   template <class N>
-  WEFT_FUSED static N whole(Checked<N>& checked, N a, N b) {
+  WEFT_FUSED static N whole(ExactSteps<N>& checked, N a, N b) {
     const N count = larger<N>(b, 0);
     const auto shifted = [&](N y) WEFT_FUSED_LAMBDA -> N {
       return y >> static_cast<int>(smaller<N>(count, std::same_as<N, Big> ? 130 : 63));
