@@ -21,7 +21,14 @@ constinit std::atomic<bool> spares_closed{false};
 // A thread starts its search here, so it mostly finds the block that its cache still holds.
 std::size_t own_place() { return std::hash<std::thread::id>()(std::this_thread::get_id()) % spare_places; }
 
-std::byte* take_spare() {
+// GCC would call helpers that use Armv8.1's atomics, for which llvm-mca's model of the Neoverse N1 has no timing.
+#if defined(__aarch64__) && !defined(__clang__)
+#define WEFT_INLINE_ATOMICS [[gnu::target("no-outline-atomics"), gnu::noinline]]
+#else
+#define WEFT_INLINE_ATOMICS
+#endif
+
+WEFT_INLINE_ATOMICS std::byte* take_spare() {
   for (std::size_t i = 0, first = own_place(); i < spare_places; ++i) {
     std::atomic<std::byte*>& place = spares[(first + i) % spare_places];
     if (place.load(std::memory_order_relaxed) == nullptr) continue;
@@ -30,7 +37,7 @@ std::byte* take_spare() {
   return nullptr;
 }
 
-bool keep_spare(std::byte* block) {
+WEFT_INLINE_ATOMICS bool keep_spare(std::byte* block) {
   for (std::size_t i = 0, first = own_place(); i < spare_places; ++i) {
     std::byte* none = nullptr;
     if (spares[(first + i) % spare_places].compare_exchange_strong(none, block)) return true;
