@@ -103,15 +103,18 @@ void enrol_all() {
   COMPARE("exp", exp, u10, -10, 10, x);
   COMPARE("exp2", exp2, u35, -10, 10, x);
   COMPARE("exp10", exp10, u35, -10, 10, x);
+  COMPARE("expm1", expm1, u10, -10, 10, x);
   COMPARE("log", log, u35, 0.01, 100, x);
   COMPARE("log2", log2, u35, 0.01, 100, x);
   COMPARE("log10", log10, u10, 0.01, 100, x);
+  COMPARE("log1p", log1p, u10, -0.9, 100, x);
   COMPARE("tanh", tanh, u35, -4, 4, x);
   COMPARE("erf", erf, u10, -3, 3, x);
   COMPARE("sin", sin, u35, -7, 7, x);
   COMPARE("cos", cos, u35, -7, 7, x);
   COMPARE("sin to 1e4", sin, u35, -1e4, 1e4, x);
   COMPARE("sin to 1e30", sin, u35, -1e30, 1e30, x);
+  COMPARE("tan", tan, u35, -7, 7, x);
   COMPARE("atan2", atan2, u35, -3, 3, x, y);
   COMPARE("hypot", hypot, u35, -3, 3, x, y);
   COMPARE("pow", pow, u10, 0.01, 100, x, y);

@@ -30,14 +30,8 @@ double cos_pi(double x) noexcept {
 double exp(double x) noexcept { return scalar<Function::Exp>(x); }
 double exp10(double x) noexcept { return scalar<Function::Exp10>(x); }
 double log(double x) noexcept { return scalar<Function::Log>(x); }
-double expm1(double x) noexcept {
-  const double power = exp(x);
-  return power == 1 ? x : std::abs(x) > 1 ? power - 1 : (power - 1) * x / scalar<Function::Log>(power);
-}
-double asinh(double x) noexcept {
-  const double excess = x + x * (x / (1 + std::sqrt(1 + x * x)));
-  return 1 + excess == 1 ? excess : scalar<Function::Log>(1 + excess) * excess / ((1 + excess) - 1);
-}
+double expm1(double x) noexcept { return scalar<Function::Expm1>(x); }
+double asinh(double x) noexcept { return scalar<Function::Log1p>(x + x * (x / (1 + std::sqrt(1 + x * x)))); }
 
 Complex sqrt(Complex z) noexcept {
   const double larger = std::sqrt((std::sqrt(z.norm()) + std::abs(z.re)) / 2);

@@ -1,4 +1,4 @@
-// sin and cos, and the way back from a point to its angle and its distance.
+// sin, cos, tan and sinc, and the way back from a point to its angle and its distance.
 #pragma once
 
 #include <weft/simd/maths.hpp>
@@ -29,6 +29,40 @@ template <bool Cosine, class V>
 WEFT_FUSED V sine(V x) {
   if (any_beyond(x, moderate_angle<V>)) return sine_of_large<Cosine>(x);
   return sine_from<Cosine>(quarter_turns_of_moderate(absolute(x)), x);
+}
+
+// r + (sin r - r cos r) / cos r, in which the roundings touch only the smaller term.
+template <class V>
+WEFT_FUSED V tangent_from(QuarterTurns<V> size, V x) {
+  using C = ConstantsOf<V>;
+  const V r = size.rest;
+  const V z = r * r;
+  const V cosine_tail = polynomial(z, C::cos);
+  const V near = multiply_add(r * z, (polynomial(z, C::sin) - cosine_tail) / multiply_add(z, cosine_tail, 1), r);
+  return flipped(select_by_parity(size.count, -1 / near, near), (MaskOf<V>)x);
+}
+
+template <class V>
+[[gnu::noinline]] V tangent_of_large(V x) {
+  return tangent_from(quarter_turns(absolute(x)), x);
+}
+
+template <class V>
+WEFT_FUSED V tangent(V x) {
+  if (any_beyond(x, moderate_angle<V>)) return tangent_of_large(x);
+  return tangent_from(quarter_turns_of_moderate(absolute(x)), x);
+}
+
+// sin(pi x) / (pi x). Whole quarter turns go before pi comes in, so whole numbers give exactly 0.
+template <class V>
+WEFT_FUSED V cardinal_sine(V x) {
+  constexpr auto pi = 2 * ConstantsOf<V>::half_pi[0];
+  const V size = absolute(x);
+  const V within_turn = size - 2 * round(ModeTag<Mode::NearestEven>{}, size * LaneOf<V>{0.5});
+  const V shifted = 2 * within_turn + rounding_shift<V>;
+  const V rest = within_turn - (shifted - rounding_shift<V>)*LaneOf<V>{0.5};
+  const V quotient = sine_from<false>(QuarterTurns<V>{(MaskOf<V>)shifted, rest * pi}, V{}) / (size * pi);
+  return select(less(size, splat(std::numeric_limits<LaneOf<V>>::epsilon())), spread<V>(1), quotient + 0);
 }
 
 template <class V>

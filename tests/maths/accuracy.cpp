@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
 #include <numbers>
 #include <vector>
+#include <weft/weft.hpp>
 
 #include "functions.hpp"
 #include "support/values.hpp"
@@ -105,11 +107,14 @@ constexpr Domain positive{0, HUGE_VAL};
 }  // namespace
 
 TEST_CASE_TEMPLATE("the maths functions keep within their stated bounds", T, float, double) {
-  for (const char* name : {"exp", "exp2", "exp10", "sigmoid"}) measure<T>(name, {{-4, 4}, {-160, 160}, {-1100, 1100}});
+  for (const char* name : {"exp", "exp2", "exp10", "expm1", "sigmoid"})
+    measure<T>(name, {{-4, 4}, {-160, 160}, {-1100, 1100}});
   for (const char* name : {"log", "log2", "log10"}) measure<T>(name, {{0.5, 2}, {0, 16}, positive});
+  measure<T>("log1p", {{-1, 1}, {0, 16}, positive});
   for (const char* name : {"tanh", "erf"}) measure<T>(name, {{-1, 1}, {-7, 7}, {-40, 40}});
-  for (const char* name : {"sin", "cos"}) measure<T>(name, {{-7, 7}, {-1e6, 1e6}, {-1e13, 1e13}, everywhere});
-  for (const char* name : {"atan2", "hypot"}) measure<T>(name, {{-4, 4}, {1, 2}, everywhere});
+  for (const char* name : {"sin", "cos", "tan", "sinc"})
+    measure<T>(name, {{-7, 7}, {-1e6, 1e6}, {-1e13, 1e13}, everywhere});
+  for (const char* name : {"atan2", "hypot", "%"}) measure<T>(name, {{-4, 4}, {1, 2}, everywhere});
 }
 
 // The exponents are chosen to spread the results over the whole range, and a little past it.
@@ -145,10 +150,30 @@ TEST_CASE_TEMPLATE("the maths functions treat zeros, infinities and NaN as C doe
   for (const maths::Function& function : maths::functions()) worst_error(function.name, x, y);
 }
 
-TEST_CASE("sin and cos keep their bounds at the double nearest to a multiple of pi / 2") {
+TEST_CASE("sin, cos and tan keep their bounds at the double nearest to a multiple of pi / 2") {
   const std::vector<double> hardest = {std::ldexp(6381956970095103.0, 797)};
   worst_error("sin", hardest, hardest);
   worst_error("cos", hardest, hardest);
+  worst_error("tan", hardest, hardest);
+}
+
+TEST_CASE_TEMPLATE("exp of a complex number keeps each part within its stated bound", T, float, double) {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  const double overflows = std::log(std::numeric_limits<T>::max());
+  harness::Random random(1);
+  std::vector<std::complex<T>> z = {{infinity, 0}, {-infinity, 2}, {0, infinity}, {std::nanf(""), 0}, {1, -0.F}};
+  for (const Domain sizes : {Domain{-4, 4}, Domain{-overflows - 30, overflows + 30}}) {
+    const std::vector<T> re = drawn<T>(sizes, random), im = drawn<T>({-100, 100}, random);
+    for (std::size_t i = 0; i < re.size(); ++i) z.emplace_back(re[i], im[i]);
+  }
+  const weft::Tensor<std::complex<T>> got = exp(weft::view(z));
+  double worst = 0;
+  for (std::size_t i = 0; i < z.size(); ++i) {
+    const std::complex<long double> truth = std::exp(std::complex<long double>(z[i]));
+    worst = std::max({worst, ulps(got(i).real(), truth.real()), ulps(got(i).imag(), truth.imag())});
+  }
+  report<T>("exp(z)", worst);
+  CHECK(worst <= maths::stated_bound("exp(z)", sizeof(T) == 8));
 }
 
 TEST_CASE_TEMPLATE("pow is exact when the true result is representable", T, float, double) {

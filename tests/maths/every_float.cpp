@@ -79,6 +79,20 @@ TEST_CASE("log10") { check_every_float("log10", SLEEF(log10)); }
 TEST_CASE("tanh") { check_every_float("tanh", SLEEF(tanh), 1); }
 TEST_CASE("sin") { check_every_float("sin", SLEEF(sin), 1); }
 TEST_CASE("cos") { check_every_float("cos", SLEEF(cos), 1); }
+TEST_CASE("tan") { check_every_float("tan", SLEEF(tan)); }
+TEST_CASE("expm1") { check_every_float("expm1", SLEEF(expm1)); }
+TEST_CASE("log1p") {
+  check_every_float("log1p", [](Doubles x) { return x == HUGE_VAL ? x : SLEEF(log1p)(x); });
+}
+TEST_CASE("sinc") {
+  const auto sinc = [](Doubles x) {
+    const Doubles whole = (x + 0x1.8p52) - 0x1.8p52;
+    const Doubles odd = whole - ((x / 2 + 0x1.8p52) - 0x1.8p52) * 2;
+    const Doubles sine = x * x > 0x1p60 ? x - x : SLEEF(sin)(M_PI * (x - whole)) * (odd == 0 ? 1. : -1.);
+    return x == 0 ? 1 : sine / (M_PI * x);
+  };
+  check_every_float("sinc", sinc, 1);
+}
 TEST_CASE("erf") { check_every_float("erf", SLEEF(erf), 1); }
 TEST_CASE("sigmoid") {
   check_every_float("sigmoid", [](Doubles x) { return 1 / (1 + SLEEF(exp)(-x)); }, 1);

@@ -65,7 +65,10 @@ const std::map<std::string_view, std::pair<u64, u64>> recorded = {
     {"tanh", {0xfcc1bbe01dd65201, 0x175e83787976def6}},  {"sigmoid", {0x38ef413adef945aa, 0x3a250ed1ea3b8a90}},
     {"erf", {0x6ae07f901cf93e51, 0x3a5b1a0772064f39}},   {"sin", {0x29cc7a633b5df98b, 0x889f1c12371e1a11}},
     {"cos", {0x878124ef6d649553, 0x2323704a61551445}},   {"atan2", {0x45b8730b109091dc, 0x249c96440b85377f}},
-    {"hypot", {0x2587763dd8992610, 0xa22124d478490035}}, {"pow", {0x4f39e0fbf941ef19, 0xd5c988edf641ed95}}};
+    {"hypot", {0x2587763dd8992610, 0xa22124d478490035}}, {"pow", {0x4f39e0fbf941ef19, 0xd5c988edf641ed95}},
+    {"expm1", {0x6cce385e9e02851a, 0x168b835dd2d84d69}}, {"log1p", {0x4bfd651ebd78cba9, 0xc559c1134e4e179f}},
+    {"tan", {0x31d45ddb926e9426, 0xbda609c6923fb708}},   {"sinc", {0x2913e183beaac5e9, 0xe925e7980900c7aa}},
+    {"%", {0xd0b22d3addcb90f5, 0xf5a5865ec5baf119}}};
 
 void check_hashes(const maths::Function& function, bool one_at_a_time = false) {
   INFO(function.name);
@@ -126,7 +129,8 @@ TEST_CASE("a CPU without FMA gives the recorded results") {
        {emulated<Exp>("exp"), emulated<Exp2>("exp2"), emulated<Exp10>("exp10"), emulated<Log>("log"),
         emulated<Log2>("log2"), emulated<Log10>("log10"), emulated<Tanh>("tanh"), emulated<Sigmoid>("sigmoid"),
         emulated<Erf>("erf"), emulated<Sin>("sin"), emulated<Cos>("cos"), emulated<Atan2, 2>("atan2"),
-        emulated<Hypot, 2>("hypot"), emulated<Pow, 2>("pow")}) {
+        emulated<Hypot, 2>("hypot"), emulated<Pow, 2>("pow"), emulated<Expm1>("expm1"), emulated<Log1p>("log1p"),
+        emulated<Tan>("tan"), emulated<Sinc>("sinc"), emulated<Fmod, 2>("%")}) {
     check_hashes(function);
   }
 }

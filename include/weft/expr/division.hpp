@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/expr/arithmetic.hpp>
+#include <weft/simd/maths.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -53,6 +54,12 @@ struct FloatDivide {
   WEFT_FUSED static auto apply(auto a, auto b) { return a / b; }
 };
 
+struct FloatRemainder {
+  static constexpr int cost = 30;
+
+  WEFT_FUSED static auto apply(auto a, auto b) { return simd::function_of<Function::Fmod>(a, b); }
+};
+
 struct ZeroCheck {
   bool is_zero;
 
@@ -94,16 +101,11 @@ WEFT_FUSED auto any_quotient(const X& x, const Y& y) {
 }
 
 template <class X, class Y>
-consteval void require_exact_remainder() {
-  static_assert(AllExact<X, Y>, "weft: % takes integers; for floats, say x - y * floor(x / y), or cast the operands");
-}
-template <class X, class Y>
 WEFT_FUSED auto remainder_of(const X& x, const Y& y) {
   if constexpr (AllExact<X, Y>) {
     return expression(apply_node<Remainder, Whole>(x, y));
   } else {
-    require_exact_remainder<X, Y>();
-    return stand_in<X, Y>();
+    return in_common<FloatRemainder>(x, y);
   }
 }
 
