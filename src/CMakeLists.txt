@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp check/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
-  npy/*.cpp design/*.cpp)
-file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
+  npy/*.cpp design/*.cpp spectra/*.cpp)
+file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp spectra/routines.cpp)
+list(REMOVE_ITEM sources ${routines})
 
 add_library(weft ${sources} ${routines})
 add_library(weft::weft ALIAS weft)
@@ -84,7 +85,7 @@ endif()
 if(WEFT_PRECOMPILE_HEADERS)
   target_precompile_headers(weft PRIVATE <algorithm> <atomic> <cmath> <complex> <cstring> <functional> <numeric> <optional>
     <span> <string> <thread> <vector>)
-  file(GLOB with_own_flags maths/*.cpp routines/*.cpp ops/tables.cpp)
+  file(GLOB with_own_flags maths/*.cpp routines/*.cpp spectra/routines.cpp ops/tables.cpp)
   set_source_files_properties(${with_own_flags} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 

@@ -44,10 +44,9 @@ class Execution {
     if (program_.whole_bytes == 0) return store();
     const Memory memory = program_.whole_memory;
     const Workspace allocated(memory == Memory::Heap ? program_.whole_bytes : 0);
-    wholes_ = memory == Memory::Scratch ? program_.request->scratch : allocated.data();
+    wholes_ = memory == Memory::Scratch ? lent() + program_.lent_buffer_bytes() : allocated.data();
     if (memory == Memory::Stack) wholes_ = WEFT_STACK_BYTES(program_.whole_bytes);
     if (wholes_ == nullptr) return no_memory(program_.whole_bytes);
-    wholes_ += -reinterpret_cast<std::uintptr_t>(wholes_) % cache_line;
     for (const Stage* stage = program_.first; stage != program_.root; stage = stage->later) {
       if (stage->root != stage) continue;
       if (const Result result = sweep(*stage, nullptr); !result.ok()) return result;
@@ -56,6 +55,11 @@ class Execution {
   }
 
  private:
+  [[nodiscard]] std::byte* lent() const {
+    std::byte* const scratch = program_.request->scratch;
+    return scratch + -reinterpret_cast<std::uintptr_t>(scratch) % cache_line;
+  }
+
   Result store() const {
     const Unsized* const unsized = program_.request->unsized;
     for (int i = 0; i < pass_.outputs && unsized != nullptr; ++i) {
@@ -102,6 +106,7 @@ class Execution {
   }
 
   [[gnu::noinline]] void sweep_part(const Stage& root, int part, const Region* outputs, std::byte* buffers) const {
+    if (program_.buffer_memory == Memory::Scratch) buffers = lent();
     if (buffers == nullptr) buffers = WEFT_STACK_BYTES(root.sweep->bytes);
     run_sweep_(program_, root, part, {buffers, wholes_, outputs}, &root == program_.root ? consumer_ : nullptr);
   }

@@ -10,7 +10,7 @@ constexpr int index_of(LaneType lane) { return static_cast<int>(lane); }
 constexpr bool is_integer(LaneType lane) { return lane <= LaneType::Wide; }
 
 constexpr Index bytes_of(LaneType lane) {
-  constexpr u8 bytes[] = {1, 1, 2, 2, 4, 4, 8, 8, sizeof(Big), 4, 8, 8, 0};
+  constexpr u8 bytes[] = {1, 1, 2, 2, 4, 4, 8, 8, sizeof(Big), 4, 8, 8, 16, 0};
   return bytes[index_of(lane)];
 }
 
@@ -49,8 +49,8 @@ constexpr bool fits_128_bits(const Interval& range) {
 }
 
 constexpr const char* name_of(LaneType lane) {
-  constexpr const char* names[] = {"uint8", "int8",     "uint16", "int16",  "uint32",  "int32", "uint64",
-                                   "int64", "192 bits", "float",  "double", "complex", "other"};
+  constexpr const char* names[] = {"uint8", "int8",     "uint16", "int16",  "uint32",  "int32",          "uint64",
+                                   "int64", "192 bits", "float",  "double", "complex", "complex double", "other"};
   return names[index_of(lane)];
 }
 

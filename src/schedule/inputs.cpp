@@ -25,6 +25,7 @@ void settle_box(Stage& stage) {
     Span& span = stage.box[slot];
     if (span.step != 1 && (span.step == 0 || !can_step(stage, slot))) span = span_between(span.begin, span.last());
   }
+  if (stage.traits.line_bytes > 0) stage.box[stage.own_slot()] = whole(*stage.source)[stage.own_slot()];
   if (!stage.traits.is_sequential) return;
   Span& along = stage.box[stage.own_slot()];
   along = span_between(

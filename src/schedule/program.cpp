@@ -65,6 +65,7 @@ Stage* copied_stage(const Stage& root) {
   }
   const Span& own = stage->box[stage->pass() == nullptr ? stage->own_slot() : 0];
   if (stage->traits.is_sequential && own.begin > 0) return nullptr;
+  if (stage->traits.line_bytes > 0 && own.length < stage->source->shape.length[stage->source->axis]) return nullptr;
   const bool same_lane = bytes_of(stage->source->lane) == pass.ports[0].bytes;
   const bool is_pass = stage->pass() != nullptr;
   if (stage->traits.writes_anywhere && (same_lane || !is_pass)) return stage;
@@ -93,10 +94,14 @@ void plan_memory(Program& program, Sweep* sweeps, Index taken) {
     limits.threads = request.executor->threads;
     limits.splits_small_jobs = request.executor->takes_small_jobs;
   }
+  Index line_bytes = 0;
+  for (const Stage* stage = program.first; stage != nullptr; stage = stage->later)
+    line_bytes += stage->traits.line_bytes;
   const auto plan = [&] {
+    // With more room than the stack has, buffers are lent.
+    const bool shares_stack = !request.may_allocate && limits.room <= stack;
     program.whole_bytes = plan_sweeps(*program.root, sweeps, limits);
-    if (!request.may_allocate && program.whole_bytes > stack - limits.room &&
-        program.whole_bytes <= most_whole_bytes_on_stack) {
+    if (shares_stack && program.whole_bytes > stack - limits.room && program.whole_bytes <= most_whole_bytes_on_stack) {
       Limits beside = limits;
       beside.room = std::max(stack - most_whole_bytes_on_stack, least_stack_room);
       program.whole_bytes = plan_sweeps(*program.root, sweeps, beside);
@@ -104,20 +109,33 @@ void plan_memory(Program& program, Sweep* sweeps, Index taken) {
     program.whole_memory = request.may_allocate                               ? Memory::Heap
                            : program.whole_bytes <= most_whole_bytes_on_stack ? Memory::Stack
                                                                               : Memory::Scratch;
+    program.buffer_bytes = 0;
+    for (const Stage* stage = program.first; stage != nullptr; stage = stage->later) {
+      if (stage->root == stage) program.buffer_bytes = std::max(program.buffer_bytes, stage->sweep->bytes);
+    }
+    if (request.may_allocate) {
+      program.buffer_memory = program.buffer_bytes > std::min(stack, most_stack_room) ? Memory::Heap : Memory::Stack;
+    } else {
+      const bool fits = line_bytes == 0 || (shares_stack && program.buffer_bytes <= limits.room);
+      program.buffer_memory = fits ? Memory::Stack : Memory::Scratch;
+    }
+  };
+  const auto plan_afresh = [&] {
+    for (Stage* stage = program.first; stage != nullptr; stage = stage->later) stage->keeping = Keeping::OnDemand;
+    plan();
   };
   plan();
+  // Long lines get room of their own, or else the stages around them would all be whole.
+  if (line_bytes > 0 && (program.buffer_bytes > limits.room || program.whole_bytes > most_whole_bytes_on_stack)) {
+    limits.room += line_bytes;
+    plan_afresh();
+    limits.room -= line_bytes;
+  }
   // A window, and a form that takes no Scratch, would rather be slow than refused.
   if (program.scratch_bytes() > request.scratch_bytes && (request.window != nullptr || !request.takes_scratch)) {
-    for (Stage* stage = program.first; stage != nullptr; stage = stage->later) stage->keeping = Keeping::OnDemand;
     limits.bears_halos = true;
-    plan();
+    plan_afresh();
   }
-  Index most = 0;
-  for (const Stage* stage = program.first; stage != nullptr; stage = stage->later) {
-    if (stage->root == stage) most = std::max(most, stage->sweep->bytes);
-  }
-  program.buffer_memory =
-      request.may_allocate && most > std::min(stack, most_stack_room) ? Memory::Heap : Memory::Stack;
 }
 
 Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {

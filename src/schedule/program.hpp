@@ -37,12 +37,15 @@ struct Program {
   // If not null, each stage from it down to the root is a border that is drawn around the next afterwards.
   Stage* border = nullptr;
   Index whole_bytes = 0;
+  Index buffer_bytes = 0;  // of the largest sweep
   Memory whole_memory = Memory::Stack;
   Memory buffer_memory = Memory::Stack;
 
-  // What a job that may not allocate must be lent.
+  // What a job that may not allocate must be lent: for its buffers, then for its whole stages.
+  [[nodiscard]] Index lent_buffer_bytes() const { return buffer_memory == Memory::Scratch ? buffer_bytes : 0; }
   [[nodiscard]] std::size_t scratch_bytes() const {
-    return whole_memory == Memory::Scratch ? static_cast<std::size_t>(whole_bytes + cache_line) : 0;
+    const Index bytes = lent_buffer_bytes() + (whole_memory == Memory::Scratch ? whole_bytes : 0);
+    return static_cast<std::size_t>(bytes == 0 ? 0 : bytes + cache_line);
   }
 };
 

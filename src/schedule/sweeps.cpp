@@ -64,6 +64,7 @@ class Planner {
     return product;
   }
   [[nodiscard]] bool is_sequence(int slot) const { return root_.traits.is_sequential && slot == root_.own_slot(); }
+  [[nodiscard]] bool is_line(int slot) const { return root_.traits.line_bytes > 0 && slot == root_.own_slot(); }
 
   // Tries each slot, from the outermost, until one costs little beyond the useful work.
   Stage* choose_walk() {
@@ -96,6 +97,7 @@ class Planner {
     const int walk = sweep_.walk = order[walk_place];
     Lengths& tile = sweep_.tile;
     const auto least_on = [&](int slot) {
+      if (is_line(slot)) return length(slot);
       return std::min(length(slot), slot == transposed_ || slot == order[0] ? least_transposed : 1);
     };
     for (int place = 0; place < root_.box.rank; ++place) {
@@ -108,7 +110,8 @@ class Planner {
 
     // Outer slots shrink first, and then the walk.
     const auto shrink = [&](int slot, Index least) {
-      if (tile[slot] <= least || (slot != walk && (is_sequence(slot) || root_.traits.is_row_major))) return false;
+      if (tile[slot] <= least || is_line(slot) || (slot != walk && (is_sequence(slot) || root_.traits.is_row_major)))
+        return false;
       const double part = 0.95 * static_cast<double>(limits_.room) / static_cast<double>(sweep_.bytes);
       tile[slot] =
           even_piece(length(slot), std::max(round_down(static_cast<double>(tile[slot]) * std::min(part, 0.8)), least));
@@ -233,7 +236,7 @@ class Planner {
     for (int each = 0; each < root_.box.rank; ++each)
       strips *= each == sweep_.walk || each == slot ? 1 : tiles_on(root_, each);
     const Index pieces = std::min(divide_up(parts, strips), length(slot));
-    if (pieces > 1 && is_sequence(slot)) return false;
+    if (pieces > 1 && (is_sequence(slot) || is_line(slot))) return false;
     sweep_.tile[slot] = std::min(sweep_.tile[slot], even_piece(length(slot), divide_up(length(slot), pieces)));
     if (slot == sweep_.walk) sweep_.segments = std::min(pieces, tiles_on(root_, slot));
     sweep_.parts = static_cast<int>(

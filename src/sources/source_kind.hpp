@@ -26,6 +26,7 @@ struct Traits {
   bool folds = false;            // ... over its operand's positions, and writes only at their end
   bool repeats_rows = false;     // a border, all of whose positions are its operand's
   Index margin = 0;              // of a border: its positions before its operand's
+  Index line_bytes = 0;          // if not 0, it makes all of its axis at once, and a line takes about so much room
   bool is_row_major = false;     // a root that takes its values in that order
   bool takes_rows_together = false;  // a root that is quicker with many rows at once
 };

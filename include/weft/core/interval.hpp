@@ -15,7 +15,7 @@ struct Between {
 using Interval = Between<Big>;
 
 // A storage type, for code that learns it at run time. Wide is a Big.
-enum class LaneType : u8 { U8, S8, U16, S16, U32, S32, U64, S64, Wide, F32, F64, C32, Other };
+enum class LaneType : u8 { U8, S8, U16, S16, U32, S32, U64, S64, Wide, F32, F64, C32, C64, Other };
 
 template <class T>
 consteval LaneType lane_type_of() {
@@ -23,6 +23,7 @@ consteval LaneType lane_type_of() {
   if constexpr (std::same_as<T, bool>) return LaneType::U8;
   if constexpr (std::same_as<T, Big>) return LaneType::Wide;
   if constexpr (Real<T>) return sizeof(T) == 4 ? LaneType::F32 : LaneType::F64;
+  if constexpr (std::same_as<T, ComplexDouble>) return LaneType::C64;
   return std::same_as<T, c32> ? LaneType::C32 : LaneType::Other;
 }
 
