@@ -11,6 +11,7 @@ from pathlib import Path
 PRELUDE = """
 #include <array>
 #include <vector>
+#include <weft/fft.hpp>
 #include <weft/npy.hpp>
 #include <weft/weft.hpp>
 using namespace weft;
@@ -67,7 +68,7 @@ SOLE_ERRORS = [
     ("image = cast<qasymm8>(row);", "assign"),
     ("row = row >> 1;", "integer"),
     ("row = ~row & 1;", "integer"),
-    ("row = row % 1.f;", "floor"),
+    ("row = real(rfft(complex(row, row)));", "use fft"),
     ("row = divide(row, 2, nearest_up);", "integer"),
     ("row = noise(1, row);", "integer"),
     ("row = lookup(row, row) * 2;", "cast<int>"),

@@ -28,7 +28,7 @@ class Blocks {
       }
     }
     exchange = {out, frames, out, frames};
-    return try_assign(block_view<Rank>(out, limit_.channels(), frames, frames), block);
+    return try_store(block, block_view<Rank>(out, limit_.channels(), frames, frames));
   }
 
   WEFT_INLINE void give(Index frames) {

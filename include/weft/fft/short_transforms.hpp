@@ -169,6 +169,7 @@ template <class T, int Rank, class Node>
   }
 }
 
+// Every unscheduled assignment with a source ends here, and finds this overload by its argument.
 template <int Outputs, class T, int Rank, class Node>
   requires(Rank <= 2 && row_transforms<Node> > 0 && row_transforms<Node> == Node::needs.sources)
 WEFT_FUSED bool run_dense_loops(const OneStore<Leaf<T, Rank>, Node>& root) {

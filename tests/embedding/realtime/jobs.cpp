@@ -4,6 +4,8 @@
 #include <complex>
 #include <cstdint>
 #include <tuple>
+#include <weft/design.hpp>
+#include <weft/fft.hpp>
 #include <weft/weft.hpp>
 
 using namespace weft;
@@ -262,6 +264,37 @@ Result follow_envelope() {
                   [](auto s, auto v) { return max(s * 0.9F, v); });
 }
 
+struct Spectra {
+  Fft<float> frame{width};
+  Fft<float> whole{height * pitch};
+  Stft<float, 2> stft{design::hann(256, periodic), 64, Shape{height, width}};
+  Convolver<float> room{Tensor<float>(20000), height* pitch};
+};
+Spectra* spectra = nullptr;
+
+View<float> samples_in_a_row() { return view(plane<float>().data(), height * pitch); }
+
+Result power_spectra(int rows) {
+  const auto frames = plane<int16_t>().slice(range(0, rows)) * plane<float>().slice(0);
+  return try_assign(plane<float, 1>().slice(range(0, rows), range(0, width / 2 + 1)),
+                    norm(rfft(frames, spectra->frame)));
+}
+
+Result long_transform(std::size_t bytes) {
+  static constinit std::byte room[1 << 20] = {};
+  return try_assign(view(plane<float, 1>().data(), height * pitch), real(fft(samples_in_a_row(), spectra->whole)),
+                    Scratch(room, bytes));
+}
+
+Result halve_bins() {
+  return spectra->stft.try_push(plane<float>(), [](auto bins) { static_cast<void>(try_assign(bins, bins * 0.5F)); });
+}
+
+Result design_section(double hz) {
+  design::Section section;
+  return design::try_peak(hz, 1, 6, 48000, section);
+}
+
 constexpr ErrorCode ok = ErrorCode::Ok;
 constexpr Job jobs[] = {
     {"an audio block", ok, audio_block},
@@ -307,6 +340,14 @@ constexpr Job jobs[] = {
     {"an Iir of complex samples", ok, [] { return streams->blocker.try_push(plane<std::complex<float>>().slice(0)); }},
     {"feedback and an interpolated tap", ok, [] { return feed_back(1000); }},
     {"a Resampler", ok, [] { return follow_clock(1); }},
+    {"a power spectrum", ok, [] { return power_spectra(1); }, true},
+    {"many power spectra", ok, [] { return power_spectra(height); }, true},
+    {"a long transform", ok, [] { return long_transform(1 << 20); }, true},
+    {"an Stft", ok, halve_bins},
+    {"a Convolver", ok, [] { return spectra->room.try_push(samples_in_a_row()); }},
+    {"a section's design", ok, [] { return design_section(1000); }},
+    {"a corner past Nyquist", ErrorCode::BadArgument, [] { return design_section(30000); }},
+    {"a long transform with no room", ErrorCode::BadArgument, [] { return long_transform(0); }, true},
     {"a ratio too far off", ErrorCode::BadArgument, [] { return follow_clock(2); }},
     {"a block longer than its feedback's delay", ErrorCode::BadArgument, [] { return feed_back(1); }},
     {"a bad section", ErrorCode::BadArgument, [] { return equalise(0, height); }},
@@ -327,5 +368,7 @@ constexpr Job jobs[] = {
 std::span<const Job> realtime_jobs() {
   static Streams made;
   streams = &made;
+  static Spectra planned;
+  spectra = &planned;
   return jobs;
 }
