@@ -11,6 +11,7 @@ namespace weft::detail::inline WEFT_ISA::vector_routines {
 struct Terms {
   bool between;
   bool bounded;
+  bool cubic = false;
 };
 
 // Both give the second operand beside a NaN, as x86's instructions do.
@@ -36,9 +37,32 @@ struct Extremes {
   }
 };
 
+WEFT_FUSED auto unless_all_equal(auto sum, auto a, auto b, auto c, auto d) {
+  return ((a == b) & (b == c) & (c == d)) != 0 ? a : sum;
+}
+
+// values_of and weights_of take a list of positions or weights.
+template <class W, Terms How>
+WEFT_FUSED auto cubic_sum(const Blend& blend, const auto& values_of, const auto& weights_of) {
+  const auto* const middle_weights = static_cast<const W*>(blend.middle_weights);
+  auto a = values_of(blend.first);
+  auto b = values_of(blend.middle);
+  auto c = values_of(blend.middle + blend.count);
+  auto d = values_of(blend.last);
+  auto sum = (a * weights_of(static_cast<const W*>(blend.first_weight)) + b * weights_of(middle_weights)) +
+             (c * weights_of(middle_weights + blend.count) + d * weights_of(static_cast<const W*>(blend.last_weight)));
+  if constexpr (How.bounded) return unless_all_equal(sum, a, b, c, d);
+  return sum;
+}
+
 // One output, as a number or as a vector of its items. values_at takes a position.
 template <class W, Terms How>
 WEFT_FUSED auto blended(const Blend& blend, Index i, const auto& values_at) {
+  if constexpr (How.cubic) {
+    return cubic_sum<W, How>(
+        blend, [&](const i32* positions) WEFT_FUSED_LAMBDA { return values_at(positions[i]); },
+        [i](const W* weights) WEFT_FUSED_LAMBDA { return weights[i]; });
+  }
   auto first = values_at(blend.first[i]);
   Extremes<How.bounded, decltype(first)> extremes = {first, first};
   auto sum = first * static_cast<const W*>(blend.first_weight)[i];
@@ -71,6 +95,9 @@ struct Weighable {
   WEFT_FUSED friend Weighable greater(Weighable a, Weighable b) {
     return {simd::map(WEFT_CALL(vector_routines::greater), a.pack, b.pack)};
   }
+  WEFT_FUSED friend Weighable unless_all_equal(Weighable sum, Weighable a, Weighable b, Weighable c, Weighable d) {
+    return {simd::map(WEFT_CALL(vector_routines::unless_all_equal), sum.pack, a.pack, b.pack, c.pack, d.pack)};
+  }
 };
 
 template <class W, class T, Terms How>
@@ -81,7 +108,14 @@ WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& f
     // Copies, which no store can seem to change.
     const i32 ends[] = {blend.first[i], blend.last[i]};
     const W weights[] = {static_cast<const W*>(blend.first_weight)[i], static_cast<const W*>(blend.last_weight)[i]};
-    const Blend one = {ends, ends + 1, weights, weights + 1, blend.between_weight, 0, 0, 0, 0, 0, How.bounded};
+    i32 middle[2] = {};
+    W middle_weights[2] = {};
+    for (int k = 0; How.cubic && k < 2; ++k) {
+      middle[k] = blend.middle[k * blend.count + i];
+      middle_weights[k] = static_cast<const W*>(blend.middle_weights)[k * blend.count + i];
+    }
+    const Blend one = {ends, ends + 1, weights,     weights + 1, blend.between_weight, 0, 1, 0,
+                       0,    0,        How.bounded, middle,      middle_weights};
     cover(blend.items, unit, [&](Index k) WEFT_FUSED_LAMBDA {
       const auto sums = blended<W, How>(one, 0, [&](Index position) WEFT_FUSED_LAMBDA {
         return Weighable<W, unit>{
@@ -119,6 +153,35 @@ WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor
   return count;
 }
 
+// Outputs that read the same two values share them. The next run overwrites what a run writes past its end. Returns the
+// count, which leaves less than a register.
+template <class W, Terms How>
+WEFT_FUSED Index blend_enlarging(const Blend& blend, W* to, const W* from) {
+  const Index starts = blend.count - lanes<W> + 1;
+  for (Index i = 0; i < starts; i = blend.run_ends[i]) {
+    const Reg<W> first = simd::splat(get<W>(from + blend.first[i]));
+    const Reg<W> last = simd::splat(get<W>(from + blend.last[i]));
+    // Adding 0 makes NEON's minimum agree with lesser() on the sign of a zero.
+    const Reg<W> least = lesser(first, last);
+    const Reg<W> most = greater(first, last) + 0;
+    const auto step = [&](Index k) WEFT_FUSED_LAMBDA {
+      Reg<W> sum = first * get<Reg<W>>(static_cast<const W*>(blend.first_weight) + k) +
+                   last * get<Reg<W>>(static_cast<const W*>(blend.last_weight) + k);
+      if constexpr (How.bounded)
+        sum = simd::on_neon ? simd::minimum(most, simd::maximum(least, sum)) : lesser(most, greater(least, sum));
+      put(to + k, sum);
+    };
+    Index k = i;
+    const Index end = smaller<Index>(blend.run_ends[i], starts);
+    for (; k + 3 * lanes<W> < end; k += 4 * lanes<W>) {
+      WEFT_UNROLL
+      for (int turn = 0; turn < 4; ++turn) step(k + turn * lanes<W>);
+    }
+    for (; k < end; k += lanes<W>) step(k);
+  }
+  return starts;
+}
+
 // One output to a lane. Returns the count.
 template <class W, Terms How>
 WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Cursor& from) {
@@ -127,7 +190,21 @@ WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Curso
   const auto values_at = [&](Reg<i32> positions) WEFT_FUSED_LAMBDA {
     return simd::gather(reinterpret_cast<const W*>(from.data), simd::Pack<i32, unit>{{positions}})[0];
   };
-  cover(blend.count, unit, [&](Index i) WEFT_FUSED_LAMBDA {
+  Index done = 0;
+  if constexpr (!How.between && !How.cubic) {
+    if (blend.run_ends != nullptr && 2 * blend.count >= larger(unit, 8) * blend.positions)
+      done = blend_enlarging<W, How>(blend, reinterpret_cast<W*>(to.data), reinterpret_cast<const W*>(from.data)) - 1;
+  }
+  cover(blend.count - done, unit, [&](Index i) WEFT_FUSED_LAMBDA {
+    i += done;
+    if constexpr (How.cubic) {
+      return put(to.data + i * size_of<W>,
+                 cubic_sum<W, How>(
+                     blend,
+                     [&](const i32* positions)
+                         WEFT_FUSED_LAMBDA { return values_at(simd::load<i32, unit>(positions + i)[0]); },
+                     [i](const W* weights) WEFT_FUSED_LAMBDA { return get<Reg<W>>(weights + i); }));
+    }
     Reg<i32> position = simd::load<i32, unit>(blend.first + i)[0];
     const Reg<i32> last = simd::load<i32, unit>(blend.last + i)[0];
     const Reg<W> first = values_at(position);
@@ -169,7 +246,9 @@ template <class W, class T, Terms How>
 
 template <class W, class T, bool Bounded>
 auto row_routine(const Blend& blend) {
-  return blend.most_between > 0 ? blend_row<W, T, Terms{true, Bounded}> : blend_row<W, T, Terms{false, Bounded}>;
+  return blend.middle != nullptr  ? blend_row<W, T, Terms{false, Bounded, true}>
+         : blend.most_between > 0 ? blend_row<W, T, Terms{true, Bounded}>
+                                  : blend_row<W, T, Terms{false, Bounded}>;
 }
 
 template <class W, class T>
@@ -195,6 +274,14 @@ void round_in_place(std::byte* values, Index count) {
   for (Index i = 0; i < count; i += lanes<W>) {
     const auto real = simd::load<W, simd::width<W>>(values + i * size_of<W>);
     simd::store(values + i * size_of<W>, simd::round_saturated<SignedOf<W>, Mode::NearestEven>(real));
+  }
+}
+
+template <class W>
+void clamp_in_place(std::byte* values, Index count, double least, double most) {
+  for (Index at = 0; at < count * size_of<W>; at += register_bytes) {
+    const Reg<W> raised = simd::at_least(get<Reg<W>>(values + at), simd::splat(static_cast<W>(least)));
+    put(values + at, simd::at_most(raised, simd::splat(static_cast<W>(most))));
   }
 }
 

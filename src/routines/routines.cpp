@@ -33,7 +33,8 @@ struct TablesFor {
   static constexpr RunningSumRoutines running_sums = {
       {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}}};
   static constexpr BlendRoutines blends = {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
-                                           {round_in_place<float>, round_in_place<double>}};
+                                           {round_in_place<float>, round_in_place<double>},
+                                           {clamp_in_place<float>, clamp_in_place<double>}};
   static constexpr InterpreterRoutines operations = {
       {operations_in<i32>(InterpretedOps{}), operations_in<i64>(InterpretedOps{})}};
 };

@@ -124,6 +124,11 @@ struct Blend {
   // Whether an output is kept between the least and the greatest value that it reads. Rounded weights do not add up to
   // 1, so a constant would not stay itself. For floating values only.
   bool bounded;
+  // Of a cubic blend, which has two terms between and bounds only a constant: `count` of each for one, then the other.
+  const i32* middle = nullptr;
+  const void* middle_weights = nullptr;
+  // Of an enlargement: for each output, the next that reads other positions.
+  const i32* run_ends = nullptr;
 };
 
 struct BlendRoutines {
@@ -131,6 +136,7 @@ struct BlendRoutines {
   Apply into[2][lane_types];  // floats or doubles, by the lane of the values; null for most
   // In place, to the nearest integers of the same size.
   void (*round[2])(std::byte* values, Index count);
+  void (*clamp[2])(std::byte* values, Index count, double least, double most);
 };
 
 // The most that one step of an operation's loop takes.
@@ -175,7 +181,6 @@ class Routines {
   [[nodiscard]] const BlendRoutines& blends() const { return table<BlendRoutines>(); }
   [[nodiscard]] const InterpreterRoutines& operations() const { return table<InterpreterRoutines>(); }
 
- private:
   template <class Table>
   [[nodiscard]] const Table& table() const {
 #ifdef WEFT_X86
@@ -185,6 +190,7 @@ class Routines {
     return table_of<Table, 16>();
   }
 
+ private:
   int register_bytes_;
 };
 

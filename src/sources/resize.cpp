@@ -5,7 +5,9 @@
 
 #include "../execute/copy.hpp"
 #include "../execute/items.hpp"
+#include "../execute/sampler.hpp"
 #include "../geometry/nest.hpp"
+#include "../geometry/scaling.hpp"
 #include "../schedule/stage.hpp"
 
 namespace weft::detail {
@@ -21,55 +23,10 @@ struct Method {
   bool rounds;       // to integers, or from double to float
 };
 
-// The positions that one output reads. Weights count units of 1 / total.
-struct Footprint {
-  Index first, last;
-  Index first_weight, last_weight;
-};
-
-class Scaling {
- public:
-  explicit Scaling(const Source& source)
-      : from(source.operands[0].shape[source.axis]),
-        to(settings_of<ResizeSettings>(source).length),
-        interpolation(from == to ? Interpolation::Nearest : settings_of<ResizeSettings>(source).interpolation),
-        total(2 * (interpolation == Interpolation::Area ? from : to)) {}
-
-  // A single position is read twice, at half weight: a weight of 0 would turn infinity into NaN.
-  [[nodiscard]] Footprint at(Index i) const {
-    Index first = 0;
-    if (interpolation == Interpolation::Area) {
-      first = i * from / to;
-      const Index last = ((i + 1) * from - 1) / to;
-      if (last > first) return {first, last, 2 * ((first + 1) * to - i * from), 2 * ((i + 1) * from - last * to)};
-    } else if (interpolation == Interpolation::Linear) {
-      const Index centre = std::max<Index>((2 * i + 1) * from - to, 0);
-      first = centre / total;
-      if (const Index part = centre % total; part > 0 && first + 1 < from)
-        return {first, first + 1, total - part, part};
-    } else {
-      first = (2 * i + 1) * from / total;
-    }
-    return {first, first, total / 2, total / 2};
-  }
-  [[nodiscard]] Span reach(const Span& span) const { return span_between(at(span.begin).first, at(span.last()).last); }
-  [[nodiscard]] Index most_between() const {
-    return interpolation == Interpolation::Area && to > 0 ? (from - 1) / to : 0;
-  }
-  [[nodiscard]] Index between_weight() const { return 2 * to; }
-  [[nodiscard]] double share(Index weight) const { return static_cast<double>(weight) / static_cast<double>(total); }
-
-  const Index from, to;
-  const Interpolation interpolation;
-  const Index total;
-};
-
 Result shape(Source& source) {
   const auto settings = settings_of<ResizeSettings>(source);
   Index& length = source.shape.length[source.axis];
-  if (settings.interpolation == Interpolation::Cubic)
-    return failure(ErrorCode::BadArgument, "resize takes Nearest, Linear or Area, not Cubic");
-  if (settings.interpolation > Interpolation::Area)
+  if (settings.interpolation > Interpolation::Cubic)
     return failure(ErrorCode::BadArgument, "resize was given no known Interpolation");
   if (settings.length < 0 || std::max(length, settings.length) > highest<i32>) {
     return failure(ErrorCode::BadArgument, "resize takes lengths from 0 to 2^31 - 1, not from %d to %d", length,
@@ -85,7 +42,8 @@ Result shape(Source& source) {
 
 // What the first step reads.
 const Port& original_of(const Source& source) {
-  return source.axis == 0 ? source.operands[0] : original_of(*source.operands[0].source);
+  return settings_of<ResizeSettings>(source).is_first != 0 ? source.operands[0]
+                                                           : original_of(*source.operands[0].source);
 }
 
 bool only_picks(const Source& source) {
@@ -131,6 +89,7 @@ Reach reach(const Stage& stage, int /*operand*/, int slot) {
   const Index to = scaling.to;
   if (scaling.interpolation == Interpolation::Area) return {from, to, 0, from - 1};
   if (scaling.interpolation == Interpolation::Nearest) return {2 * from, 2 * to, from, from};
+  if (scaling.interpolation == Interpolation::Cubic) return {2 * from, 2 * to, from - 3 * to, from + 3 * to};
   return {2 * from, 2 * to, from - to, from + to};
 }
 
@@ -143,14 +102,22 @@ struct alignas(cache_line) Listed {
   bool must_list(const Span& wanted) { return std::exchange(span, wanted) != wanted; }
 };
 
-constexpr Index listed_bytes_per_output = 24;
+bool is_cubic(const Source& source) {
+  return settings_of<ResizeSettings>(source).interpolation == Interpolation::Cubic;
+}
+
+// Each term has a weight and a position, and two terms leave room for the end of their run.
+Index listed_bytes(const Source& source, Index outputs) {
+  const Index weight = method_of(source).working == LaneType::F32 ? sizeof(float) : sizeof(double);
+  return whole_lines(outputs * (is_cubic(source) ? 4 * (weight + 4) : 2 * (weight + 4) + 4));
+}
 
 Index working_bytes(const Stage& stage, const Lengths& most) {
   const LaneType working = method_of(*stage.source).working;
   Index sums = 0;
   if (!only_picks(*stage.source) && working != LaneType::Wide && working != stage.source->lane)
     dense(stage.box.rank, most, stage.traits.order, working, bytes_of(working), sums, highest<Index>);
-  return Index{sizeof(Listed)} + whole_lines(most[stage.own_slot()] * listed_bytes_per_output) + sums;
+  return Index{sizeof(Listed)} + listed_bytes(*stage.source, most[stage.own_slot()]) + sums;
 }
 
 // Positions count from the first that the span reads, here and below.
@@ -166,46 +133,99 @@ std::span<const Index> listed_positions(Listed& memo, const Scaling& scaling, co
 // Integers need no bounds, since their rounding absorbs the error.
 bool is_bounded(const Source& source) { return !is_integer(original_of(source).lane); }
 
+// The lists of the first and the last terms come before those of the middle ones.
+template <class W>
+void list_cubic(const Scaling& scaling, const Span& span, Index origin, i32* positions, W* weights) {
+  for (Index i = 0; i < span.length; ++i) {
+    const CubicFootprint footprint = scaling.cubic_at(span.at(i));
+    const double t = scaling.share(footprint.part);
+    const double u = scaling.share(scaling.total - footprint.part);
+    const double shares[] = {-0.5 * t * u * u, u * (1 + t * (1 - 1.5 * t)), t * (1 + u * (1 - 1.5 * u)),
+                             -0.5 * u * t * t};
+    constexpr Index lists[] = {0, 2, 3, 1};
+    for (int k = 0; k < 4; ++k) {
+      positions[lists[k] * span.length + i] = static_cast<i32>(footprint.positions[k] - origin);
+      weights[lists[k] * span.length + i] = static_cast<W>(shares[k]);
+    }
+  }
+}
+
+template <class W>
+void list_ends(const Scaling& scaling, const Span& span, Index origin, i32* positions, W* weights) {
+  const Index count = span.length;
+  for (Index i = 0; i < count; ++i) {
+    const Footprint footprint = scaling.at(span.at(i));
+    positions[i] = static_cast<i32>(footprint.first - origin);
+    positions[count + i] = static_cast<i32>(footprint.last - origin);
+    weights[i] = static_cast<W>(scaling.share(footprint.first_weight));
+    weights[count + i] = static_cast<W>(scaling.share(footprint.last_weight));
+  }
+  i32* const run_ends = positions + 2 * count;
+  for (Index i = count - 1; i >= 0 && scaling.enlarges(); --i) {
+    const bool goes_on =
+        i + 1 < count && positions[i] == positions[i + 1] && positions[count + i] == positions[count + i + 1];
+    run_ends[i] = goes_on ? run_ends[i + 1] : static_cast<i32>(i + 1);
+  }
+}
+
 template <class W>
 Blend listed_blend(Listed& memo, const Source& source, const Span& span) {
   const Scaling scaling(source);
+  const bool cubic = scaling.interpolation == Interpolation::Cubic;
+  const Index count = span.length;
   auto* const weights = reinterpret_cast<W*>(memo.list());
-  auto* const ends = reinterpret_cast<i32*>(weights + 2 * span.length);
+  auto* const positions = reinterpret_cast<i32*>(weights + (cubic ? 4 : 2) * count);
   const Span reach = scaling.reach(span);
-  for (Index i = memo.must_list(span) ? 0 : span.length; i < span.length; ++i) {
-    const Footprint footprint = scaling.at(span.at(i));
-    ends[i] = static_cast<i32>(footprint.first - reach.begin);
-    ends[span.length + i] = static_cast<i32>(footprint.last - reach.begin);
-    weights[i] = static_cast<W>(scaling.share(footprint.first_weight));
-    weights[span.length + i] = static_cast<W>(scaling.share(footprint.last_weight));
-  }
-  return {ends,
-          ends + span.length,
+  if (memo.must_list(span)) (cubic ? list_cubic<W> : list_ends<W>)(scaling, span, reach.begin, positions, weights);
+  return {positions,
+          positions + count,
           weights,
-          weights + span.length,
+          weights + count,
           scaling.share(scaling.between_weight()),
           scaling.most_between(),
-          span.length,
+          count,
           reach.length,
           divide_up(scaling.from, scaling.to),
           1,
-          is_bounded(source)};
+          is_bounded(source),
+          cubic ? positions + 2 * count : nullptr,
+          weights + 2 * count,
+          scaling.enlarges() ? positions + 2 * count : nullptr};
+}
+
+// Twice a Catmull-Rom spline, by Horner's rule, from values that have been given fraction bits.
+Big doubled_spline(const Big (&p)[4], Index part, Index total) {
+  Big sum = 0;
+  for (const Big& factor :
+       {Big(3) * (p[1] - p[2]) + p[3] - p[0], Big(2) * p[0] - Big(5) * p[1] + Big(4) * p[2] - p[3], p[2] - p[0]})
+    sum = (sum + factor) * Big(part) / Big(total);
+  return sum + p[1] + p[1];
 }
 
 // One output of integers too wide for the routines.
 Big blended_exactly(const Source& source, const Scaling& scaling, Index i, const Region& values) {
-  const Footprint footprint = scaling.at(i);
+  const auto settings = settings_of<ResizeSettings>(source);
   const auto value_at = [&](Index position) {
     return load_number(values.lane, values.at(slot_of(source), position).data).integer;
   };
+  const auto quotient = [&](Big sum, Index total) {
+    const Big divisor = Big(total) << (settings.is_last != 0 ? fraction_bits : 0);
+    if (settings.is_first != 0) sum = sum << fraction_bits;
+    return (sum + (sum < 0 ? -(divisor >> 1) : divisor >> 1)) / divisor;
+  };
+  if (scaling.interpolation == Interpolation::Cubic) {
+    const auto [positions, part] = scaling.cubic_at(i);
+    Big four[4];
+    for (int k = 0; k < 4; ++k) four[k] = value_at(positions[k]) << fraction_bits;
+    return quotient(doubled_spline(four, part, scaling.total), 2 << fraction_bits);
+  }
+  const Footprint footprint = scaling.at(i);
   Big between = 0;
   for (Index position = footprint.first + 1; position < footprint.last; ++position)
     between = between + value_at(position);
-  Big sum = value_at(footprint.first) * Big(footprint.first_weight) + between * Big(scaling.between_weight()) +
-            value_at(footprint.last) * Big(footprint.last_weight);
-  const Big divisor = Big(scaling.total) << (settings_of<ResizeSettings>(source).is_last != 0 ? fraction_bits : 0);
-  if (source.axis == 0) sum = sum << fraction_bits;
-  return (sum + (sum < 0 ? -(divisor >> 1) : divisor >> 1)) / divisor;
+  return quotient(value_at(footprint.first) * Big(footprint.first_weight) + between * Big(scaling.between_weight()) +
+                      value_at(footprint.last) * Big(footprint.last_weight),
+                  scaling.total);
 }
 
 // `values` start at the first position that the box reads.
@@ -220,7 +240,7 @@ void blend(const Piece& piece, Listed& listed, const Region& values) {
   if (piece.source.lane != working) {
     Index bytes = 0;
     sums = dense(box.rank, lengths_of(box), piece.stage.traits.order, working, sizeof(W), bytes, highest<Index>);
-    sums.data = listed.list() + whole_lines(box[slot].length * listed_bytes_per_output);
+    sums.data = listed.list() + listed_bytes(piece.source, box[slot].length);
   }
   Blend blend = listed_blend<W>(listed, piece.source, box[slot]);
   Region regions[] = {sums, values};
@@ -233,6 +253,9 @@ void blend(const Piece& piece, Listed& listed, const Region& values) {
   });
   if (piece.source.lane == working) return;
   if (is_integer(piece.source.lane)) {
+    if (const auto [least, most] = piece.source.range; is_cubic(piece.source))
+      piece.routines.blends().clamp[wide](sums.data, box.volume(), static_cast<double>(least),
+                                          static_cast<double>(most));
     piece.routines.blends().round[wide](sums.data, box.volume());
     sums.lane = wide == 1 ? LaneType::S64 : LaneType::S32;
   } else {
@@ -256,17 +279,15 @@ void compute(const Piece& piece) {
   if (working != LaneType::Wide)
     return (working == LaneType::F32 ? blend<float> : blend<double>)(piece, listed, values);
   for_each_tile(box, {{1, 1, 1, 1, 1, 1}}, {}, [&](const Box& one) {
-    const Big sum =
-        blended_exactly(source, scaling, one[slot].begin, piece.inputs[0].within(box, one.with(slot, box[slot])));
+    Big sum = blended_exactly(source, scaling, one[slot].begin, piece.inputs[0].within(box, one.with(slot, box[slot])));
+    if (method_of(source).rounds) sum = std::clamp(sum, source.range.low, source.range.high);
     store_number(source.lane, piece.outputs[0].within(box, one).data, {sum, 0, 0});
   });
 }
 
 std::string name(const Source& source) {
-  constexpr const char* ways[] = {"Nearest", "Linear", "Area"};
   const auto settings = settings_of<ResizeSettings>(source);
-  return "resize to " + std::to_string(settings.length) + " by " + ways[static_cast<int>(settings.interpolation)] +
-         along(source);
+  return "resize to " + std::to_string(settings.length) + " by " + name_of(settings.interpolation) + along(source);
 }
 
 const char* slow_path(const Stage& stage) {

@@ -74,11 +74,42 @@ class Description::NodeDescriber {
 
   Port operator()(const Resize& resize) const {
     Port port = operands()[0];
-    for (Index k = 0; k < resize.axes; ++k) {
-      const detail::ResizeSettings settings = {node_.shape[k], resize.interpolation, k + 1 == resize.axes, {}};
+    for (const Index k : resize.axes) {
+      const detail::ResizeSettings settings = {
+          node_.shape[k], resize.interpolation, k == resize.axes[0], k == resize.axes.back(), {}};
       port = source(detail::resize_kind, k, settings, {port});
     }
     return port;
+  }
+
+  Port operator()(const Sample& sample) const {
+    const detail::SampleSettings settings = {std::bit_cast<std::uint64_t>(sample.fill),
+                                             sample.border,
+                                             sample.interpolation,
+                                             static_cast<std::uint8_t>(sample.coordinates),
+                                             static_cast<std::uint8_t>(node_.rank()),
+                                             {}};
+    return source(detail::sample_kind, 0, settings, operands());
+  }
+
+  Port operator()(const Interleave& turns) const {
+    detail::InterleaveSettings settings = {{1, 1, 1, 1, 1, 1}, {}, 0, static_cast<std::uint8_t>(node_.rank())};
+    for (Index slot = 0, k = node_.rank() - 1; k >= 0; ++slot, --k) {
+      settings.count[slot] = static_cast<std::uint16_t>(turns.counts[k]);
+      settings.apart[slot] = static_cast<std::uint16_t>(dense_strides(turns.counts)[k]);
+      settings.new_slots |= static_cast<std::uint8_t>(turns.is_new[k] << slot);
+    }
+    return source(detail::interleave_kind, 0, settings, operands());
+  }
+
+  Port operator()(const Reshape& /*reshape*/) const {
+    Port shape = {};
+    shape.access = Access::Table;
+    shape.bytes = shape.channels = 1;
+    shape.rank = static_cast<int>(node_.rank());
+    std::ranges::copy(node_.shape, shape.shape);
+    const Port joined = source(detail::join_axes_kind, 0, Index{0}, {operands()[0], shape});
+    return source(detail::split_axes_kind, 0, Index{0}, {joined, shape});
   }
 
   Port operator()(const Slice& slice) const {

@@ -20,7 +20,23 @@ struct Bounds {
 // An operation that would pass a limit is undone.
 struct TooLarge {};
 
-enum class Growth { Pad, Correlate, Arithmetic, Windows, Reduce, Cumsum, Rate, Take, Concat, Resize, Cut, Axes };
+enum class Growth {
+  Pad,
+  Correlate,
+  Arithmetic,
+  Windows,
+  Reduce,
+  Cumsum,
+  Rate,
+  Take,
+  Concat,
+  Resize,
+  Sample,
+  Interleave,
+  Reshape,
+  Cut,
+  Axes
+};
 
 // Each as often as it is to be chosen.
 constexpr std::initializer_list<Growth> all_growths = {
@@ -29,7 +45,7 @@ constexpr std::initializer_list<Growth> all_growths = {
     Growth::Arithmetic, Growth::Windows,   Growth::Windows,    Growth::Reduce,     Growth::Reduce,
     Growth::Cumsum,     Growth::Rate,      Growth::Rate,       Growth::Rate,       Growth::Take,
     Growth::Concat,     Growth::Resize,    Growth::Resize,     Growth::Cut,        Growth::Cut,
-    Growth::Axes};
+    Growth::Axes,       Growth::Sample,    Growth::Interleave, Growth::Interleave, Growth::Reshape};
 
 Dims with(Dims shape, Index axis, Index length) {
   shape[axis] = length;
@@ -446,13 +462,81 @@ class Generator {
   }
 
   Index resize(Index x) {
-    const Resize settings{between(1, std::min<Index>(at(x).rank(), 3)), static_cast<Interpolation>(between(0, 2))};
+    Resize settings{shuffled(at(x).rank()), static_cast<Interpolation>(between(0, 3))};
+    if (one_in(2)) std::ranges::sort(settings.axes);
+    settings.axes.resize(static_cast<std::size_t>(between(1, std::min<Index>(at(x).rank(), 3))));
+    std::ranges::sort(settings.axes);
     Dims shape = at(x).shape;
-    for (Index k = 0; k < settings.axes; ++k) {
+    for (const Index k : settings.axes) {
       const Index most = std::max<Index>(budget_ / size_of(with(shape, k, 1)), 1);
       if (!one_in(6)) shape[k] = one_in(3) ? up_to(most) : between(1, std::min(most, 2 * shape[k]));
     }
-    return source(settings, {x}, shape);
+    return source(settings, {x}, shape, settings.interpolation == Interpolation::Cubic ? 2 : 1);
+  }
+
+  Index sample(Index x) {
+    using enum Interpolation;
+    const Index count = between(1, std::min<Index>(at(x).rank(), 3));
+    const Sample settings{count, one_of({Nearest, Linear, Linear, Cubic}),
+                          static_cast<Border>(one_of({0, 1, 1, 2, 3, 4})), 2.5};
+    const Dims items(at(x).shape.begin() + count, at(x).shape.end());
+    Dims shape = choose_shape(up_to(budget_ / size_of(items) / (settings.interpolation == Cubic ? count * count : 1)));
+    Dims operands = {x};
+    const double margin = one_in(2) ? 0 : one_in(2) ? 2 : 3 * static_cast<double>(length(x, 0));
+    for (Index k = 0; k < count; ++k) {
+      const Dims own = k > 0 && one_in(3) ? thinned(shape) : shape;
+      const Layout layout = choose_layout(own, one_in(4) ? LaneType::F64 : LaneType::F32, true);
+      const Index coordinate = leaf_within(own, layout, -margin, static_cast<double>(length(x, k) - 1) + margin);
+      operands.push_back(one_in(2) ? coordinate : converted(coordinate, layout.lane));
+    }
+    while (shape.count() < count) shape.insert(shape.begin(), 1);
+    shape.insert(shape.end(), items.begin(), items.end());
+    if (shape.count() > weft::max_rank) throw TooLarge();
+    const LaneType lane = std::max(at(x).lane, LaneType::F32);
+    if (settings.border == Border::Constant && one_in(2)) operands.push_back(broadcast_leaf(shape, lane));
+    const Index sampled = source(settings, operands, shape, 4);
+    tree_.nodes[sampled].lane = lane;
+    return sampled;
+  }
+
+  Index interleave(Index x) {
+    const Dims each = at(x).shape;
+    Interleave turns = {Dims::of(each.count(), 1), Dims::of(each.count(), 0)};
+    Dims shape = each;
+    const Index stacked = one_in(2) ? -1 : one_in(2) ? each.count() : between(0, each.count());
+    for (Index k = 0; k < each.count(); ++k) {
+      if ((stacked < 0 || k >= stacked) && one_in(2) && size_of(turns.counts) <= 2)
+        shape[k] *= turns.counts[k] = one_of({2, 2, 2, 3, 4, 5});
+    }
+    if (stacked >= 0) {
+      const Index count = between(1, size_of(turns.counts) > 2 ? 3 : 8);
+      shape.insert(shape.begin() + stacked, count);
+      turns.counts.insert(turns.counts.begin() + stacked, count);
+      turns.is_new.insert(turns.is_new.begin() + stacked, 1);
+    }
+    if (size_of(shape) > budget_) throw TooLarge();
+    Dims operands = {x};
+    while (operands.count() < size_of(turns.counts)) {
+      const Index other = like(x, one_in(2) ? leaf(each, lane_like(x)) : partner(x, each));
+      operands.insert(operands.begin() + between(0, operands.count()), other);
+    }
+    return source(turns, operands, shape);
+  }
+
+  // Deals out the factors of its lengths: mostly in their order, which leaves some axes as they are.
+  Index reshape(Index x) {
+    Dims shape = {1};
+    for (Index left : Dims(at(x).shape)) {
+      for (Index factor = 2; left > 1; factor += left % factor == 0 ? 0 : 1) {
+        if (factor * factor > left) factor = left;
+        if (left % factor != 0) continue;
+        if (one_in(6)) shape.push_back(1);
+        shape[one_in(8) ? between(0, shape.count() - 1) : shape.count() - 1] *= factor;
+        left /= factor;
+      }
+      if (one_in(3)) shape.push_back(1);
+    }
+    return source(Reshape{}, {x}, shape);
   }
 
   // For a pass of this shape. An index of length 1 would not broadcast, so a leaf stands in for that.
@@ -535,6 +619,12 @@ class Generator {
         return concat(x);
       case Growth::Resize:
         return resize(x);
+      case Growth::Sample:
+        return sample(x);
+      case Growth::Interleave:
+        return interleave(x);
+      case Growth::Reshape:
+        return reshape(x);
       case Growth::Cut:
         return one_in(2) ? slice(x, axis, between(1, n)) : source(Flip{axis}, {x}, shape);
       case Growth::Axes:

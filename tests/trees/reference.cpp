@@ -76,12 +76,27 @@ void add_products(const double* samples, double tap, Index count, double* sums) 
     sums[i] = static_cast<T>(sums[i]) + static_cast<T>(samples[i]) * static_cast<T>(tap);
 }
 
+// The weight of an element that lies so far from a coordinate.
+double weight_at(Interpolation interpolation, double offset) {
+  const double d = std::abs(offset);
+  if (interpolation == Interpolation::Nearest) return offset > -0.5 && offset <= 0.5 ? 1 : 0;
+  if (interpolation == Interpolation::Linear) return std::max(1 - d, 0.0);
+  return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : d < 2 ? ((2.5 - 0.5 * d) * d - 4) * d + 2 : 0;
+}
+
 // How much of output i of m is input k of n.
 double share(Interpolation interpolation, Index n, Index m, Index i, Index k) {
   if (interpolation == Interpolation::Nearest) return k == (2 * i + 1) * n / (2 * m) ? 1 : 0;
   if (interpolation == Interpolation::Area) {
     const Index covered = std::min((k + 1) * m, (i + 1) * n) - std::max(k * m, i * n);
     return static_cast<double>(std::max<Index>(covered, 0)) / static_cast<double>(n);
+  }
+  if (interpolation == Interpolation::Cubic) {
+    double total = 0;
+    for (Index j = k == 0 ? -2 : k; j <= (k == n - 1 ? n + 1 : k); ++j)
+      total +=
+          weight_at(interpolation, static_cast<double>(2 * m * j - (2 * i + 1) * n + m) / static_cast<double>(2 * m));
+    return total;
   }
   const Index centre = std::clamp<Index>((2 * i + 1) * n - m, 0, 2 * m * (n - 1));
   return static_cast<double>(std::max<Index>(2 * m - std::abs(centre - 2 * m * k), 0)) / static_cast<double>(2 * m);
@@ -93,9 +108,9 @@ Array resized(const Array& x, Index axis, Index m, Interpolation interpolation) 
   const Lines out(result.shape, axis);
   const Index n = in.length;
   for (Index i = 0; i < m; ++i) {
-    for (Index k = std::max<Index>(i * n / m - 1, 0); k < std::min((i + 1) * n / m + 2, n); ++k) {
+    for (Index k = std::max<Index>(i * n / m - 2, 0); k < std::min((i + 1) * n / m + 3, n); ++k) {
       const double weight = share(interpolation, n, m, i, k);
-      for (Index line = 0; line < in.outer && weight > 0; ++line) {
+      for (Index line = 0; line < in.outer && weight != 0; ++line) {
         for (Index j = 0; j < in.inner; ++j)
           result.values[out.start(line, i) + j] += weight * x.values[in.start(line, k) + j];
       }
@@ -216,9 +231,50 @@ class Evaluator {
 
   Array operator()(const Resize& resize) const {
     Array result = x();
-    for (Index k = 0; k < resize.axes; ++k) result = resized(result, k, node_.shape[k], resize.interpolation);
+    for (const Index k : resize.axes) result = resized(result, k, node_.shape[k], resize.interpolation);
     return result;
   }
+
+  Array operator()(const Sample& sample) const {
+    const Index count = sample.coordinates;
+    const Dims shape(node_.shape.begin(), node_.shape.end() - (x().shape.count() - count));
+    const Dims strides = dense_strides(x().shape);
+    const Index items = strides[count - 1];
+    const Array fill =
+        broadcast(node_.operands.count() > count + 1 ? operand(count + 1) : Array{{1}, {sample.fill}}, node_.shape);
+    List<Array> coordinates;
+    for (Index k = 0; k < count; ++k) coordinates.push_back(broadcast(operand(1 + k), shape));
+    Array result = zeros(node_.shape);
+    for (Index i = 0; i < size_of(shape); ++i) {
+      const auto add = [&](const auto& self, Index k, Index offset, bool is_inside, double weight) -> void {
+        for (Index j = 0; k == count && j < items; ++j)
+          result.values[i * items + j] += weight * (is_inside ? x().values[offset + j] : fill.values[i * items + j]);
+        for (Index step = -1; k < count && step <= 2; ++step) {
+          const double position = std::floor(coordinates[k].values[i]) + static_cast<double>(step);
+          const double part = weight_at(sample.interpolation, position - coordinates[k].values[i]);
+          const Index found = position_in_border(sample.border, static_cast<Index>(position), x().shape[k]);
+          if (part != 0) self(self, k + 1, offset + found * strides[k], is_inside && found >= 0, weight * part);
+        }
+      };
+      add(add, 0, 0, true, 1);
+    }
+    return result;
+  }
+
+  Array operator()(const Interleave& turns) const {
+    Array result = zeros(node_.shape);
+    const Dims strides = dense_strides(node_.shape);
+    const Dims each = listed(node_.rank(), [&](Index k) { return node_.shape[k] / turns.counts[k]; });
+    const Dims steps = listed(node_.rank(), [&](Index k) { return strides[k] * turns.counts[k]; });
+    const Dims firsts = offsets_of(turns.counts, strides);
+    for (Index k = 0; k < firsts.count(); ++k) {
+      const double* next = operand(k).values.data();
+      for (const Index offset : offsets_of(each, steps, firsts[k])) result.values[offset] = *next++;
+    }
+    return result;
+  }
+
+  Array operator()(const Reshape& /*reshape*/) const { return {node_.shape, x().values}; }
 
   Array operator()(const Permute& permute) const {
     const Dims strides = dense_strides(x().shape);

@@ -21,6 +21,11 @@ std::string word(Reduction reduction) {
   return named(reduction, {"sum", "mean", "reduce_min", "reduce_max", "argmax", "any_of", "all_of"});
 }
 
+std::string word(Interpolation interpolation) { return named(interpolation, {"Nearest", "Linear", "Area", "Cubic"}); }
+std::string word(Border border) {
+  return named(border, {"a constant", "replicate", "reflect", "symmetric", "periodic"});
+}
+
 std::string words(const auto& first, const auto&... rest) {
   std::string text = word(first);
   (text.append(" ").append(word(rest)), ...);
@@ -41,8 +46,7 @@ std::string line(const Elementwise& pass) {
                "and lanes of at least", pass.least_bytes, pass.reads_pixels ? "bytes, by pixels" : "bytes");
 }
 std::string line(const Pad& pad) {
-  return words("pad axis", pad.axis, "by", pad.before, "and", pad.after, "with",
-               named(pad.border, {"a constant", "replicate", "reflect", "symmetric", "periodic"}));
+  return words("pad axis", pad.axis, "by", pad.before, "and", pad.after, "with", pad.border);
 }
 std::string line(const Correlate& filter) { return words("correlate axis", filter.axis); }
 std::string line(const Polyphase& filter) {
@@ -53,9 +57,12 @@ std::string line(const Decimate& rate) { return words("decimate axis", rate.axis
 std::string line(const Repeat& rate) { return words("repeat axis", rate.axis, "by", rate.factor); }
 std::string line(const Take& take) { return words("take axis", take.axis); }
 std::string line(const Concat& concat) { return words("concat axis", concat.axis); }
-std::string line(const Resize& resize) {
-  return words("resize", resize.axes, "axes by", named(resize.interpolation, {"Nearest", "Linear", "Area"}));
+std::string line(const Resize& resize) { return words("resize axes", resize.axes, "by", resize.interpolation); }
+std::string line(const Sample& sample) {
+  return words("sample", sample.coordinates, "axes by", sample.interpolation, "with", sample.border);
 }
+std::string line(const Interleave& turns) { return words("interleave", turns.counts, "with new axes", turns.is_new); }
+std::string line(const Reshape& /*reshape*/) { return "reshape"; }
 std::string line(const Slice& slice) {
   return words("slice axis", slice.axis, "from", slice.begin, "to", slice.end, "by", slice.step);
 }

@@ -67,9 +67,22 @@ struct Concat {
   Index axis;
 };
 struct Resize {
-  Index axes;
+  Dims axes;
   Interpolation interpolation;
 };
+// The operands are the table and the coordinates. One more takes the place of `fill`.
+struct Sample {
+  Index coordinates;
+  Interpolation interpolation;
+  Border border;
+  double fill;
+};
+// On each axis of the result, so many operands take turns. They are listed in row-major order.
+struct Interleave {
+  Dims counts;
+  Dims is_new;  // whether the operands lack an axis
+};
+struct Reshape {};
 struct Slice {
   Index axis, begin, end, step;
 };
@@ -95,8 +108,9 @@ struct Reduce {
   bool sums_in_kernel;
 };
 
-using Settings = std::variant<Leaf, Position, Elementwise, Pad, Correlate, Polyphase, Cumsum, Decimate, Repeat, Take,
-                              Concat, Resize, Slice, Pick, NewAxis, Flip, Permute, Windows, Reduce>;
+using Settings =
+    std::variant<Leaf, Position, Elementwise, Pad, Correlate, Polyphase, Cumsum, Decimate, Repeat, Take, Concat, Resize,
+                 Sample, Interleave, Reshape, Slice, Pick, NewAxis, Flip, Permute, Windows, Reduce>;
 
 struct Node {
   Settings settings;

@@ -88,21 +88,33 @@ class Trial {
     leaves_.emplace_back();
     arrays_.push_back(evaluate(node, arrays_));
     const Resize* const resize = std::get_if<Resize>(&node.settings);
-    if (resize != nullptr && resize->interpolation != Interpolation::Nearest) adopt_blend(node);
+    if (resize != nullptr && resize->interpolation != Interpolation::Nearest) adopt_blend(node, 0);
+    if (const Sample* const sample = std::get_if<Sample>(&node.settings))
+      adopt_blend(node, sample->border == Border::Constant ? 4 : 0);
   }
 
   // The manual bounds a blend's error, and promises the same bits wherever it is read. So it is run alone, and its
   // values, if they are near enough, stand for the reference's.
-  void adopt_blend(const Node& node) {
+  void adopt_blend(const Node& node, double largest) {
     const LaneType lane = is_integer(node.lane) ? LaneType::S64 : node.lane;
     const Memory out(node.shape, {lane, dense_strides(node.shape), {}}, 0, 0, random_);
     const Node copy = {Elementwise{Operation::Add, 1, 1, false}, {arrays_.count() - 1}, node.shape, node.lane};
     require_ok(weft::detail::run(Description(tree_, leaves_, copy, {out.port()}).root(), {.may_allocate = true}));
-    double largest = 0;
-    for (const double value : arrays_[node.operands[0]].values) largest = std::max(largest, std::abs(value));
+    const Values& blended = arrays_[node.operands[0]].values;
+    for (const double value : blended) largest = std::max(largest, std::abs(value));
     const double tolerance = is_integer(lane) ? 1 : largest * (lane == LaneType::F32 ? 1e-6 : 1e-12);
     Values found = out.read();
-    compare("a resize", arrays_.back(), found, tolerance);
+    if (is_integer(lane)) {
+      // A cubic that overshoots may be held back by the range of its operand's type.
+      const auto [least, most] = std::ranges::minmax(blended);
+      for (Index i = 0; i < found.count(); ++i) {
+        double& exact = arrays_.back().values[i];
+        exact = exact > most    ? std::clamp(found[i], most, exact)
+                : exact < least ? std::clamp(found[i], exact, least)
+                                : exact;
+      }
+    }
+    compare("a blend", arrays_.back(), found, tolerance);
     arrays_.back().values = std::move(found);
   }
 

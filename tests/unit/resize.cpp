@@ -17,6 +17,14 @@ Exact share(Interpolation interpolation, Index n, Index m, Index i, Index k) {
   if (interpolation == Interpolation::Nearest) return k == (2 * i + 1) * n / (2 * m) ? 1 : 0;
   if (interpolation == Interpolation::Area)
     return std::max<Exact>(std::min<Exact>(k + 1, (i + 1) * scale) - std::max<Exact>(k, i * scale), 0) / scale;
+  if (interpolation == Interpolation::Cubic) {
+    Exact total = 0;
+    for (Index j = k == 0 ? -2 : k; j <= (k == n - 1 ? n + 1 : k); ++j) {
+      const Exact d = std::abs((i + 0.5L) * scale - 0.5L - j);
+      total += d < 1 ? (1.5L * d - 2.5L) * d * d + 1 : d < 2 ? ((2.5L - 0.5L * d) * d - 4) * d + 2 : 0;
+    }
+    return total;
+  }
   return std::max<Exact>(1 - std::abs(std::clamp<Exact>((i + 0.5L) * scale - 0.5L, 0, n - 1) - k), 0);
 }
 
@@ -25,7 +33,7 @@ std::vector<Exact> resized(const std::vector<Exact>& x, Interpolation interpolat
   const Index outer = std::ssize(x) / n / inner;
   std::vector<Exact> result(static_cast<std::size_t>(outer * m * inner));
   for (Index i = 0; i < m; ++i) {
-    for (Index k = std::max<Index>(i * n / m - 1, 0); k < std::min((i + 1) * n / m + 2, n); ++k) {
+    for (Index k = std::max<Index>(i * n / m - 2, 0); k < std::min((i + 1) * n / m + 3, n); ++k) {
       const Exact weight = share(interpolation, n, m, i, k);
       for (Index j = 0; j < outer * inner; ++j)
         result.data()[(j / inner * m + i) * inner + j % inner] +=
@@ -44,9 +52,12 @@ const Sizes sizes[] = {{{1, 1, 1}, {3, 70}},      {{40, 150, 1}, {15, 56}}, {{33
                        {{7, 5, 70}, {3, 8}},      {{5, 700, 1}, {2, 3}},    {{2, 40000, 1}, {1, 2}},
                        {{3, 2000, 3}, {4, 3001}}, {{90, 9, 1}, {2, 9}}};
 
+using Interpolations = std::initializer_list<Interpolation>;
+
 // Returns a hash of the results.
 template <class T>
-u64 check_resize(Exact lowest, Exact highest, Exact tolerance) {
+u64 check_resize(Exact lowest, Exact highest, Exact tolerance,
+                 Interpolations interpolations = {Interpolation::Nearest, Interpolation::Linear, Interpolation::Area}) {
   Random random(1);
   u64 hash = 0;
   for (const auto& [from, to] : sizes) {
@@ -55,7 +66,7 @@ u64 check_resize(Exact lowest, Exact highest, Exact tolerance) {
       const auto steps = static_cast<double>(random.between(0, 1024));
       value = static_cast<T>(static_cast<double>(lowest) + static_cast<double>(highest - lowest) / 1024 * steps);
     }
-    for (const auto interpolation : {Interpolation::Nearest, Interpolation::Linear, Interpolation::Area}) {
+    for (const auto interpolation : interpolations) {
       INFO(from, " to ", to, " by ", static_cast<int>(interpolation));
       const auto rows = resized({x.begin(), x.end()}, interpolation, from[0], to[0], from[1] * from[2]);
       const auto expected = resized(rows, interpolation, from[1], to[1], from[2]);
@@ -63,7 +74,9 @@ u64 check_resize(Exact lowest, Exact highest, Exact tolerance) {
       REQUIRE(found.shape() == Shape{to[0], to[1], from[2]});
       Exact worst = 0;
       for (Index i = 0; i < found.size(); ++i) {
-        worst = std::max(worst, std::abs(found.data()[i] - expected.data()[i]));
+        worst = std::max(
+            worst, std::abs(found.data()[i] - std::clamp<Exact>(expected.data()[i], std::numeric_limits<T>::lowest(),
+                                                                std::numeric_limits<T>::max())));
         hash = (hash ^ std::bit_cast<u64>(static_cast<double>(found.data()[i]))) * 0x9e3779b97f4a7c15 + (hash >> 40);
       }
       CHECK(worst <= tolerance);
@@ -95,6 +108,29 @@ TEST_CASE("resize of floats is close to its definition, with the same bits every
   CHECK(check_resize<double>(-1, 1, 1e-15) == 0x1b7787d5a2d4153d);
 }
 
+TEST_CASE("a cubic resize is close to its definition, and holds integers within their type") {
+  CHECK(check_resize<u8>(0, 255, 0.501, {Interpolation::Cubic}) == 1);
+  CHECK(check_resize<i32>(-2e9, 2e9, 0.501, {Interpolation::Cubic}) == 2);
+  CHECK(check_resize<i64>(-0x1p44, 0x1p44, 0.6, {Interpolation::Cubic}) == 3U);
+  CHECK(check_resize<float>(-1, 1, 5e-7, {Interpolation::Cubic}) == 4);
+  CHECK(check_resize<double>(-1, 1, 1e-14, {Interpolation::Cubic}) == 5);
+  expect(eval(resize(Tensor<u8>{0, 0, 255, 255}, Shape{8}, Interpolation::Cubic)), {0, 0, 0, 52, 203, 255, 255, 255});
+}
+
+TEST_CASE("resize gives each named axis its length, and the same bits in any layout") {
+  Tensor<float, 3> x(3, 5, 17);
+  Random random(2);
+  for (float& value : x) value = static_cast<float>(random.between(-99, 99)) / 7;
+  for (const Index width : {9, 40, 150, 1921}) {
+    for (const auto interpolation : {Interpolation::Linear, Interpolation::Area, Interpolation::Cubic}) {
+      const Tensor<float, 3> planes = resize(x, Shape{width, 7}, interpolation, axes<-1, 1>);
+      REQUIRE(planes.shape() == Shape{3, 7, width});
+      const Tensor<float, 3> pixels = resize(eval(x.permute(1, 2, 0)), Shape{7, width}, interpolation);
+      CHECK(std::ranges::equal(planes, pixels.permute(2, 0, 1)));
+    }
+  }
+}
+
 namespace {
 
 template <class T>
@@ -105,7 +141,8 @@ void check_constants(std::initializer_list<T> constants) {
     for (const T value : constants) {
       Tensor<T, 3> x(from);
       std::ranges::fill(x, value);
-      for (const auto interpolation : {Interpolation::Nearest, Interpolation::Linear, Interpolation::Area}) {
+      for (const auto interpolation :
+           {Interpolation::Nearest, Interpolation::Linear, Interpolation::Area, Interpolation::Cubic}) {
         INFO(value, " from ", from, " to ", to, " by ", static_cast<int>(interpolation));
         const Tensor<T, 3> found = resize(x, to, interpolation);
         CHECK(std::count(found.data(), found.data() + found.size(), value) == found.size());

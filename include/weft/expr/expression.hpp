@@ -14,9 +14,13 @@ template <class Node>
 struct [[nodiscard]] Expr {
   using weft_expression = void;
 
-  // As for a View. They need expr/sources/reindex.hpp.
+  // As for a View. They need expr/sources.hpp.
   WEFT_FUSED auto slice(detail::Slicer auto... slicers) const { return sliced_expression(node, slicers...); }
   WEFT_FUSED auto permute(std::integral auto... order) const { return permuted_expression(node, order...); }
+  template <int Rank>
+  WEFT_FUSED auto reshape(const Shape<Rank>& shape) const {
+    return reshaped_expression(node, shape);
+  }
 
   __attribute__((
       unavailable("weft: an expression is not one bool; say select(mask, a, b) for mask ? a : b, or any_of(mask) or "

@@ -8,11 +8,6 @@
 namespace weft {
 namespace detail::inline WEFT_ISA {
 
-// (value, leaf): the leaf lends its shape, and is never read.
-struct ShapedLike {};
-
-inline constexpr u8 unread_element = 0;
-
 // By its bits, so that -ffast-math changes nothing.
 WEFT_FUSED bool has_finite_bits(double value) { return (~__builtin_bit_cast(u64, value) >> 52 & 0x7ff) != 0; }
 
@@ -42,7 +37,7 @@ WEFT_FUSED auto linspace(First first, Last last, std::integral auto count) {
   auto values = let(index<-1>(), [&](auto i) WEFT_FUSED_LAMBDA {
     return select(i < last_position, cast<F>((i * step + begin / scale) * scale), static_cast<F>(end));
   });
-  return expression(apply_node<ShapedLike, F>(values.node, Leaf<u8, 1>(&unread_element, Shape{length}, Strides{0})));
+  return expression(with_length(values.node, length));
 }
 
 }  // namespace WEFT_ISA

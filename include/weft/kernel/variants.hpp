@@ -9,11 +9,11 @@
 #include <weft/plan/division.hpp>
 #include <weft/plan/equal_terms.hpp>
 #include <weft/plan/left_shifts.hpp>
-#include <weft/plan/linspace.hpp>
 #include <weft/plan/lookup.hpp>
 #include <weft/plan/noise.hpp>
 #include <weft/plan/quantized.hpp>
 #include <weft/plan/scalar_division.hpp>
+#include <weft/plan/shaped.hpp>
 #include <weft/plan/weighted_sums.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
