@@ -10,6 +10,13 @@ using Plane = weft::Tensor<std::uint8_t, 2>;
 // `frame` is height rows of luma, then height / 2 rows of interleaved U and V, in BT.601's limited range.
 Image nv12_to_rgb(weft::View<const std::uint8_t, 2> frame);
 
+// What an RGGB sensor would see of a picture, less any odd last row or column.
+Plane mosaic_of(const Image& image);
+
+// Demosaics an RGGB frame of even lengths, corrects its lens, and grades it with a colour cube. The lens has drawn the
+// corners in by `barrel` of their distance from the centre.
+Image developed(const Plane& mosaic, float barrel, float saturation);
+
 // A 5 x 5 binomial blur.
 Image blur(const Image& image);
 

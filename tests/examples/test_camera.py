@@ -32,6 +32,38 @@ def pipeline(picture, gamma):
     return samples
 
 
+def blend(value_at, coordinates, lengths):
+    """Linear, along each axis in turn, with the ends repeated."""
+    if not coordinates:
+        return value_at()
+    c = min(max(coordinates[0], 0), lengths[0] - 1)
+    ends = [(int(c), 1 - c % 1), (min(int(c) + 1, lengths[0] - 1), c % 1)]
+    return sum(weight * blend(lambda *rest: value_at(i, *rest), coordinates[1:], lengths[1:]) for i, weight in ends)
+
+
+def developed(mosaic, barrel, saturation):
+    height, width = len(mosaic), len(mosaic[0])
+
+    def colour(y, x, k):
+        reflected = lambda i, n: n - 1 - abs(n - 1 - abs(i))
+        around = [(y, x)] if y % 2 + x % 2 == k else [(y + i, x + j) for i in (-1, 0, 1) for j in (-1, 0, 1)]
+        seen = [mosaic[reflected(i, height)][reflected(j, width)] for i, j in around if i % 2 + j % 2 == k]
+        return (sum(seen) + len(seen) // 2) // len(seen)
+
+    def graded(corner, k):
+        r, g, b = curved = [127.5 * (t + t * t * (3 - 2 * t)) for t in (i / 16 for i in corner)]
+        luma = 0.299 * r + 0.587 * g + 0.114 * b
+        return luma + saturation * (curved[k] - luma)
+
+    cy, cx, samples = (height - 1) / 2, (width - 1) / 2, []
+    for y, x in ((y - cy, x - cx) for y in range(height) for x in range(width)):
+        zoom = 1 - barrel * (y * y + x * x) / (cy * cy + cx * cx)
+        pixel = [blend(lambda i, j: colour(i, j, k), (cy + y * zoom, cx + x * zoom), (height, width)) for k in range(3)]
+        levels = [blend(lambda *corner: graded(corner, k), [c * 16 / 255 for c in pixel], (17,) * 3) for k in range(3)]
+        samples += [min(max(level, 0), 255) for level in levels]
+    return samples
+
+
 class Camera(ProgramTest):
     def test_png(self):
         for width, height in (71, 13), (1, 1), (2, 3):
@@ -51,6 +83,17 @@ class Camera(ProgramTest):
         self.succeed(self.write("in.yuv", frame), "--width", width, "--height", height, "--pitch", pitch, "--gamma", 1)
         expected = pipeline([[rgb(y, x) for x in range(width)] for y in range(height)], 1)
         self.assert_close(png_samples(self.read("camera.png")), expected, 0.01)
+
+    def test_develop(self):
+        picture = noise(71, 9)
+        mosaic = [[picture[y][x][y % 2 + x % 2] for x in range(70)] for y in range(8)]
+        self.succeed(self.write("in.png", to_png(picture)), "--effect", "develop")
+        self.assert_close(png_samples(self.read("camera.png")), developed(mosaic, 0.1, 1.2), 0.51)
+        frame = self.write("in.raw", b"".join(bytes(row + [0, 0]) for row in mosaic))
+        self.succeed(frame, "--effect", "develop", "--width", 70, "--height", 8, "--pitch", 72, "--barrel=-0.2", "--saturation", 0.5)
+        self.assert_close(png_samples(self.read("camera.png")), developed(mosaic, -0.2, 0.5), 0.51)
+        self.refuse("one Bayer frame", frame, "--effect", "develop", "--width", 70, "--height", 8)
+        self.refuse("2 x 2", self.write("in.png", to_png(noise(1, 5))), "--effect", "develop")
 
     def test_equalise(self):
         picture = [[(level // 4 + 90,) * 3 for level, _, _ in row] for row in noise(31, 17)]

@@ -36,3 +36,13 @@ add_executable(weft_test_huge EXCLUDE_FROM_ALL huge.cpp)
 target_link_libraries(weft_test_huge PRIVATE weft_test_support)
 target_compile_options(weft_test_huge PRIVATE -O3 $<$<BOOL:${x86_64}>:-march=native>)
 add_custom_target(weft_long_run COMMAND weft_test_huge USES_TERMINAL)
+
+weft_add_checks(weft_test_gathers BATCH 2 SOURCES gathers.cpp sample.cpp)
+
+add_executable(weft_gathers_with_scipy save_gathers.cpp)
+target_compile_options(weft_gathers_with_scipy PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
+target_link_libraries(weft_gathers_with_scipy PRIVATE weft::weft)
+add_test(NAME weft_gathers_with_scipy COMMAND "${WEFT_NUMPY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/gathers_with_scipy.py"
+  ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:weft_gathers_with_scipy>)
+
+weft_leave_to_ci(weft_test_gathers weft_gathers_with_scipy)

@@ -1,6 +1,7 @@
 // One assignment, from its root to its result.
 #pragma once
 
+#include <weft/eval/before_turns.hpp>
 #include <weft/eval/describe.hpp>
 #include <weft/eval/on_codes.hpp>
 #include <weft/eval/shared_parts.hpp>
@@ -12,9 +13,9 @@ namespace weft::detail::inline WEFT_ISA {
 // Calls use(pass) with a tree's description, in which costly parts that passes share are stages of their own.
 template <class Purpose, class Node>
 WEFT_FUSED Result with_description(const Node& node, const auto& use) {
-  return with_shared_parts_staged(node, [&]<class Staged>(const Staged& staged) WEFT_FUSED_LAMBDA {
-    return Description<Purpose, Staged>(staged).then(use);
-  });
+  return with_shared_parts_staged(narrowed_before_turns(node),
+                                  [&]<class Staged>(const Staged& staged)
+                                      WEFT_FUSED_LAMBDA { return Description<Purpose, Staged>(staged).then(use); });
 }
 
 template <class T>

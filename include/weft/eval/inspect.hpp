@@ -65,7 +65,7 @@ struct InnerPassNotes {
 template <int Outputs, class Root>
 std::string explanation(const Root& root, const Unsized* outputs) {
   using Purpose = ToDestinations<Outputs>;
-  return with_shared_parts_staged(root, [&]<class Staged>(const Staged& staged) {
+  return with_shared_parts_staged(narrowed_before_turns(root), [&]<class Staged>(const Staged& staged) {
     std::string text;
     const Result result = Description<Purpose, Staged>(staged).then([&](Pass& pass) {
       const Result scheduled = explain_schedule(pass, {.may_allocate = true, .unsized = outputs}, text);

@@ -17,6 +17,10 @@ template <int Rank>
 inline constexpr bool rearranges<Reindexing<Rank>> = true;
 template <const SourceKind& Kind>
 inline constexpr bool rearranges<Resampling<Kind>> = true;
+template <InterleaveSettings Turns>
+inline constexpr bool rearranges<Interleaving<Turns>> = true;
+template <const SourceKind& Kind, int Rank, int NewRank>
+inline constexpr bool rearranges<Reshaping<Kind, Rank, NewRank>> = true;
 template <class Fill, int Axis>
 inline constexpr bool rearranges<Padding<Fill, Axis>> = true;
 

@@ -34,6 +34,8 @@ template <class Saturating, class Wrapping>
 inline constexpr BitPattern pattern_of_result<EitherCast<Saturating, Wrapping>> = pattern_of_result<Wrapping>;
 template <class T>
 inline constexpr BitPattern pattern_of_result<Lookup<T>> = pattern_of_type<T>;
+template <class T>
+inline constexpr BitPattern pattern_of_result<LookupByAxes<T>> = pattern_of_type<T>;
 
 template <class Node>
 consteval BitPattern pattern_of() {
@@ -81,7 +83,7 @@ consteval BitPattern pattern_of_parts(std::type_identity<Sourced<Settings, Whole
 template <class Settings, class First, class... Rest>
 consteval BitPattern pattern_of_parts(
     std::type_identity<Sourced<Settings, Whole, Apply<Several, Several, First, Rest...>>> /*node*/) {
-  if constexpr (std::same_as<Settings, Joining>) {
+  if constexpr (std::derived_from<Settings, MixesOperands> && !std::same_as<Settings, PaddingWithValue>) {
     return (pattern_of<First>() + ... + pattern_of<Rest>());
   } else {
     return pattern_of<First>() + BitPattern{.is_unsigned = rearranges<Settings>};

@@ -1,6 +1,8 @@
 // Operands that take turns, along one of their axes or a new one.
 #pragma once
 
+#include <weft/expr/mapping.hpp>
+#include <weft/expr/rebuild.hpp>
 #include <weft/expr/sources/concat.hpp>
 
 namespace weft {
@@ -72,6 +74,28 @@ WEFT_FUSED auto in_turns(const First& first, const Rest&... rest) {
   }
 }
 
+consteval bool crosses_no_turns(const Map& map, InterleaveSettings turns) {
+  bool crosses = turns.new_slots != 0;
+  for (int slot = 0; slot < max_rank; ++slot) {
+    const AxisMap along = map.on[slot];
+    crosses = crosses || (turns.count[slot] > 1 && along != AxisMap{}) || along.step * along.repeat > 1;
+  }
+  return !crosses;
+}
+
+// A filter along other axes than those of its operand's turns goes to each of their operands, so that the turns may
+// join those above it.
+WEFT_FUSED auto with_turns_outside(const auto& node) { return node; }
+
+template <Maps Op, class V, InterleaveSettings Turns, class Inner, class Operands>
+  requires(crosses_no_turns(Op::geometry, Turns) && !ComplexValue<V>)
+WEFT_FUSED auto with_turns_outside(const Apply<Op, V, Sourced<Interleaving<Turns>, Inner, Operands>>& filter) {
+  return sourced<V>(Interleaving<Turns>{},
+                    rebuilt(item<0>(filter.args).operand, [](const auto& each) WEFT_FUSED_LAMBDA {
+                      return apply_node<Op, V>(mappable<Op::geometry, Op::loads>(each));
+                    }));
+}
+
 }  // namespace detail::inline WEFT_ISA
 
 inline namespace WEFT_ISA {
@@ -81,8 +105,9 @@ WEFT_FUSED auto stack(detail::Axis<K> /*axis*/, First&& first, Rest&&... rest) {
   using namespace detail;
   static_assert(((rank_v<Rest> == rank_v<First>) && ...), "weft: stack takes operands of one shape");
   static_assert(rank_v<First> < max_rank, "weft: a rank is 1 to 6, and this would add a seventh axis");
-  return in_turns<rank_v<First> - axis_from_front<K, rank_v<First> + 1>(), true>(node_of(static_cast<First&&>(first)),
-                                                                                 node_of(static_cast<Rest&&>(rest))...);
+  return in_turns<rank_v<First> - axis_from_front<K, rank_v<First> + 1>(), true>(
+      with_turns_outside(node_of(static_cast<First&&>(first))),
+      with_turns_outside(node_of(static_cast<Rest&&>(rest)))...);
 }
 
 template <int K, Expression First, Expression... Rest>
@@ -90,7 +115,8 @@ WEFT_FUSED auto interleave(detail::Axis<K> /*axis*/, First&& first, Rest&&... re
   using namespace detail;
   static_assert(((rank_v<Rest> == rank_v<First>) && ...), "weft: interleave takes operands of one shape");
   return in_turns<rank_v<First> - 1 - axis_from_front<K, rank_v<First>>(), false>(
-      node_of(static_cast<First&&>(first)), node_of(static_cast<Rest&&>(rest))...);
+      with_turns_outside(node_of(static_cast<First&&>(first))),
+      with_turns_outside(node_of(static_cast<Rest&&>(rest)))...);
 }
 
 }  // namespace WEFT_ISA

@@ -104,6 +104,37 @@ TEST_CASE("stack and interleave nest, and take a common type") {
   expect_failure(try_assign(out, interleave(axis<0>, x, out)), ErrorCode::ShapeMismatch, {"one shape"});
 }
 
+TEST_CASE("a narrowing has the same values beneath stack and interleave") {
+  Random random(3);
+  const auto a = random_values<i16>(Shape{5, 70}, random);
+  const auto b = random_values<u8>(Shape{5, 70}, random);
+  const auto both = pad(stack(axis<2>, a, b * 2 + 1), 1, 0, replicate, axis<0>);
+  const Tensor<u8, 3> narrowed = (both + 3) >> 2;
+  CHECK(follows(narrowed, [&](Index y, Index x, Index k) {
+    y = std::max<Index>(y - 1, 0);
+    return std::clamp(((k == 0 ? a(y, x) : b(y, x) * 2 + 1) + 3) >> 2, 0, 255);
+  }));
+  const Tensor<u8> bytes = {1, 2};
+  expect(eval<u8>(interleave(axis<0>, bytes, ~bytes).reshape(Shape{2, 2})), {1, 254, 2, 253});
+  const Tensor<i32> large = {33'554'434};
+  expect(eval<i32>(stack(axis<0>, large * 0.5F, large * 0.25F).reshape(Shape{2})), {16'777'217, 8'388'608});
+}
+
+TEST_CASE("filters between two interleaves") {
+  static constexpr int taps[] = {1, 6, 1};
+  static constexpr int slope[] = {-1, 0, 1};
+  Random random(4);
+  const auto a = random_values<u8>(Shape{40, 300}, random);
+  const auto b = random_values<i8>(Shape{40, 300}, random);
+  const auto rows = interleave(axis<0>, a, a + b);
+  const Tensor<i16, 2> found = interleave(axis<1>, correlate<taps>(rows), correlate<slope>(rows));
+  REQUIRE(found.shape() == Shape{80, 596});
+  CHECK(follows(found, [&](Index y, Index x, Index) {
+    const auto at = [&](Index k) { return a(y / 2, x / 2 + k) + y % 2 * b(y / 2, x / 2 + k); };
+    return x % 2 == 0 ? at(0) + 6 * at(1) + at(2) : at(2) - at(0);
+  }));
+}
+
 TEST_CASE("reshape of an expression is row-major") {
   const Tensor<i32, 2> x = arange(6).reshape(Shape{2, 3});
   expect(x, {0, 1, 2, 3, 4, 5});

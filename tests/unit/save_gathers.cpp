@@ -1,4 +1,4 @@
-// Reads with_scipy.py's arrays from a folder, and saves weft's results beside them.
+// Reads gathers_with_scipy.py's arrays from a folder, and saves weft's results beside them.
 #include <iostream>
 #include <string>
 #include <weft/npy.hpp>
