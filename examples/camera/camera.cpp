@@ -6,7 +6,7 @@
 using namespace weft;
 using namespace weft::literals;
 
-Image WEFT_DISPATCH(nv12_to_rgb, (View<const std::uint8_t, 2> frame), (frame)) {
+Image WEFT_DISPATCH(nv12_to_rgb, (const Plane& frame), (frame)) {
   const auto height = frame.shape()[0] / 3 * 2;
   const auto width = frame.shape()[1];
   const auto [u, v] =

@@ -8,7 +8,7 @@
 using Plane = weft::Tensor<std::uint8_t, 2>;
 
 // `frame` is height rows of luma, then height / 2 rows of interleaved U and V, in BT.601's limited range.
-Image nv12_to_rgb(weft::View<const std::uint8_t, 2> frame);
+Image nv12_to_rgb(const Plane& frame);
 
 // What an RGGB sensor would see of a picture, less any odd last row or column.
 Plane mosaic_of(const Image& image);

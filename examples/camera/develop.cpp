@@ -1,4 +1,5 @@
 // From a sensor's Bayer mosaic to a picture. Most of the time goes to the library's own routines, so one copy serves.
+#include <stdexcept>
 #include <tuple>
 
 #include "camera.hpp"
@@ -50,6 +51,7 @@ Tensor<float, 4> colour_cube(float saturation) {
 }  // namespace
 
 Plane mosaic_of(const Image& image) {
+  if (image.shape()[0] < 2 || image.shape()[1] < 2) throw std::runtime_error("a mosaic needs at least 2 x 2 pixels");
   const auto at = [&](int y, int x, int colour) {
     return image.slice(range(y, image.shape()[0] / 2 * 2, 2), range(x, image.shape()[1] / 2 * 2, 2), colour);
   };

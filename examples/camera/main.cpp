@@ -64,7 +64,6 @@ int main(int argc, char** argv) {
     const auto image = [&] { return is_raw ? nv12_to_rgb(frame()) : load_image(input); };
     if (effect == "develop") {
       const Plane mosaic = is_raw ? frame() : mosaic_of(image());
-      if (mosaic.empty()) fail(input, "a mosaic needs at least 2 x 2 pixels");
       save_png(output, developed(mosaic, static_cast<float>(barrel), static_cast<float>(saturation)));
     } else if (effect == "ink") {
       const Image blurred = blur(image());

@@ -100,30 +100,78 @@ struct Weighable {
   }
 };
 
-template <class W, class T, Terms How>
-WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& from) {
-  constexpr int unit = 4 * simd::width<W>;
-  const Index advance = blend.advance;
-  for (Index i = 0; i < blend.count; ++i) {
-    // Copies, which no store can seem to change.
-    const i32 ends[] = {blend.first[i], blend.last[i]};
-    const W weights[] = {static_cast<const W*>(blend.first_weight)[i], static_cast<const W*>(blend.last_weight)[i]};
-    i32 middle[2] = {};
-    W middle_weights[2] = {};
+// One output's terms, as a list of their own, which no store can seem to change.
+template <class W, Terms How>
+struct OneOutput {
+  i32 ends[2];
+  W weights[2];
+  i32 middle[2] = {};
+  W middle_weights[2] = {};
+  double between_weight;
+
+  WEFT_FUSED OneOutput(const Blend& blend, Index i)
+      : ends{blend.first[i], blend.last[i]},
+        weights{static_cast<const W*>(blend.first_weight)[i], static_cast<const W*>(blend.last_weight)[i]},
+        between_weight(blend.between_weight) {
     for (int k = 0; How.cubic && k < 2; ++k) {
       middle[k] = blend.middle[k * blend.count + i];
       middle_weights[k] = static_cast<const W*>(blend.middle_weights)[k * blend.count + i];
     }
-    const Blend one = {ends, ends + 1, weights,     weights + 1, blend.between_weight, 0, 1, 0,
+  }
+
+  WEFT_FUSED auto sum_of(const auto& values_at) const {
+    const Blend one = {ends, ends + 1, weights,     weights + 1, between_weight, 0, 1, 0,
                        0,    0,        How.bounded, middle,      middle_weights};
+    return blended<W, How>(one, 0, values_at);
+  }
+};
+
+// NEON converts integers at a quarter of the rate at which it multiplies, and subnormals cost it nothing. A byte moved
+// to bits 16 to 23 of a float is its value times 2^-133, and scaling by powers of two changes no rounding.
+// False, with nothing done, if subnormals are being flushed.
+template <std::same_as<u8> T>
+bool blend_bytes_as_subnormals(const Blend& blend, const Cursor& to, const Cursor& from) {
+  constexpr int unit = 2 * simd::width<u8>;
+  if (blend.items < unit || (simd::opaque(simd::splat(0x1p-133F)) * 0x1p127F)[0] == 0) return false;
+  for (Index i = 0; i < blend.count; ++i) {
+    const OneOutput<float, Terms{}> output(blend, i);
+    std::byte* const out = to.data + i * to.step;
+    const std::byte* const rows[] = {from.data + output.ends[0] * from.step, from.data + output.ends[1] * from.step};
+    const float weights[] = {output.weights[0] * 0x1p127F, output.weights[1] * 0x1p127F};
     cover(blend.items, unit, [&](Index k) WEFT_FUSED_LAMBDA {
-      const auto sums = blended<W, How>(one, 0, [&](Index position) WEFT_FUSED_LAMBDA {
+      const auto a = simd::load<T, unit>(rows[0] + k);
+      const auto b = simd::load<T, unit>(rows[1] + k);
+      simd::store(out + k * size_of<float>, simd::generate<unit>([&](int part) WEFT_FUSED_LAMBDA {
+                    const auto places = simd::tabulate<u8>([](int byte) { return byte % 4 == 2 ? byte / 4 : 255; });
+                    const auto quarter = simd::tabulate<u8>([](int byte) { return byte % 4 == 2 ? 1 : 0; }) *
+                                         static_cast<u8>(part % 4 * 4);
+                    const auto tiny = [&](auto bytes) WEFT_FUSED_LAMBDA {
+                      return (Reg<float>)simd::look_up_sixteen(bytes, places + quarter);
+                    };
+                    return (tiny(a[part / 4]) * weights[0] + tiny(b[part / 4]) * weights[1]) * 0x1p6F;
+                  }));
+    });
+  }
+  return true;
+}
+
+template <class W, class T, Terms How>
+WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& from) {
+  constexpr int unit = 4 * simd::width<W>;
+  if constexpr (simd::on_neon && std::same_as<T, u8> && !How.between && !How.cubic) {
+    if (blend_bytes_as_subnormals<T>(blend, to, from)) return;
+  }
+  const Index advance = blend.advance;
+  for (Index i = 0; i < blend.count; ++i) {
+    const OneOutput<W, How> output(blend, i);
+    cover(blend.items, unit, [&](Index k) WEFT_FUSED_LAMBDA {
+      const auto sums = output.sum_of([&](Index position) WEFT_FUSED_LAMBDA {
         return Weighable<W, unit>{
             simd::load_as<W, unit>(reinterpret_cast<const T*>(from.data + position * from.step) + k)};
       });
       simd::store(to.data + i * to.step + k * size_of<W>, sums.pack);
       // The processor does not foresee rows that are skipped. A hint reads nothing, so it may point past the values.
-      for (const Index position : ends) {
+      for (const Index position : output.ends) {
         const auto next = reinterpret_cast<std::intptr_t>(from.data) + (position + advance) * from.step;
         __builtin_prefetch(reinterpret_cast<const void*>(next + k * size_of<T>), 0, 2);
       }
@@ -131,16 +179,22 @@ WEFT_FUSED void blend_runs(const Blend& blend, const Cursor& to, const Cursor& f
   }
 }
 
-// Four items at a time. Of a smaller pixel that takes in some of the next, so the last are left. Returns the count.
-template <class W, class T, Terms How>
+// Four items at a time, of so many rows. Of a smaller pixel that takes in some of the next, so the last are left.
+// Returns the count.
+template <class W, class T, Terms How, int Rows>
 WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor& from) {
   using Four [[gnu::vector_size(4 * sizeof(W))]] = W;
   using Loaded [[gnu::vector_size(4 * sizeof(T))]] = T;
   const auto blend_four = [&](Index i, Index k) WEFT_FUSED_LAMBDA {
-    const Four sums = blended<W, How>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
-      return __builtin_convertvector(get<Loaded>(from.data + position * from.step + k * size_of<T>), Four);
-    });
-    put(to.data + i * to.step + k * size_of<W>, sums);
+    const OneOutput<W, How> output(blend, i);
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const std::byte* const values = from.data + row * from.row_bytes + k * size_of<T>;
+      const Four sums = output.sum_of([&](Index position) WEFT_FUSED_LAMBDA {
+        return __builtin_convertvector(get<Loaded>(values + position * from.step), Four);
+      });
+      put(to.data + row * to.row_bytes + i * to.step + k * size_of<W>, sums);
+    }
   };
   if (blend.items >= 4) {
     for (Index i = 0; i < blend.count; ++i) cover(blend.items, 4, [&](Index k) WEFT_FUSED_LAMBDA { blend_four(i, k); });
@@ -225,23 +279,30 @@ WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Curso
   return blend.count;
 }
 
+// Takes the first of some rows, or several that share the loads of their weights. Returns how many.
 template <class W, class T, Terms How>
-[[gnu::noinline]] void blend_row(const Blend& given, Cursor to, Cursor from) {
+[[gnu::noinline]] Index blend_row(const Blend& given, Cursor to, Cursor from, Index rows) {
+  constexpr int together = std::same_as<W, float> && std::same_as<T, float> && !How.between ? 4 : 1;
   const Blend blend = given;
-  if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, How>(blend, to, from);
+  if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, How>(blend, to, from), 1;
+  rows = blend.items > 1 && rows >= together ? together : 1;
   Index done = 0;
   if (blend.items > 1) {
-    done = blend_pixels<W, T, How>(blend, to, from);
+    done = rows == together ? blend_pixels<W, T, How, together>(blend, to, from)
+                            : blend_pixels<W, T, How, 1>(blend, to, from);
   } else if constexpr (std::same_as<W, T>) {
     done = blend_singles<W, How>(blend, to, from);
   }
-  for (Index i = done; i < blend.count; ++i) {
-    for (Index k = 0; k < blend.items; ++k) {
-      put(to.data + i * to.step + k * size_of<W>, blended<W, How>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
-            return static_cast<W>(get<T>(from.data + position * from.step + k * size_of<T>));
-          }));
+  for (Index row = 0; row < rows; ++row, to.data += to.row_bytes, from.data += from.row_bytes) {
+    for (Index i = done; i < blend.count; ++i) {
+      for (Index k = 0; k < blend.items; ++k) {
+        put(to.data + i * to.step + k * size_of<W>, blended<W, How>(blend, i, [&](Index position) WEFT_FUSED_LAMBDA {
+              return static_cast<W>(get<T>(from.data + position * from.step + k * size_of<T>));
+            }));
+      }
     }
   }
+  return rows;
 }
 
 template <class W, class T, bool Bounded>
@@ -254,8 +315,9 @@ auto row_routine(const Blend& blend) {
 template <class W, class T>
 void blend_rows(const Blend& blend, const Cursor& to, const Cursor& from, Index rows) {
   const auto each = blend.bounded ? row_routine<W, T, Real<T>>(blend) : row_routine<W, T, false>(blend);
-  for (Index row = 0; row < rows; ++row) {
-    each(blend, {to.data + row * to.row_bytes, to.step, 0}, {from.data + row * from.row_bytes, from.step, 0});
+  for (Index row = 0; row < rows;) {
+    row += each(blend, {to.data + row * to.row_bytes, to.step, to.row_bytes},
+                {from.data + row * from.row_bytes, from.step, from.row_bytes}, rows - row);
   }
 }
 
@@ -265,23 +327,6 @@ consteval BlendRoutines::Apply blend_routine() {
     return blend_rows<W, T>;
   } else {
     return nullptr;
-  }
-}
-
-// The values fill whole cache lines.
-template <class W>
-void round_in_place(std::byte* values, Index count) {
-  for (Index i = 0; i < count; i += lanes<W>) {
-    const auto real = simd::load<W, simd::width<W>>(values + i * size_of<W>);
-    simd::store(values + i * size_of<W>, simd::round_saturated<SignedOf<W>, Mode::NearestEven>(real));
-  }
-}
-
-template <class W>
-void clamp_in_place(std::byte* values, Index count, double least, double most) {
-  for (Index at = 0; at < count * size_of<W>; at += register_bytes) {
-    const Reg<W> raised = simd::at_least(get<Reg<W>>(values + at), simd::splat(static_cast<W>(least)));
-    put(values + at, simd::at_most(raised, simd::splat(static_cast<W>(most))));
   }
 }
 

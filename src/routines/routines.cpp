@@ -9,6 +9,7 @@
 #include "operations.hpp"
 #include "reduce_across.hpp"
 #include "reduce_along.hpp"
+#include "rounding.hpp"
 #include "running_sum.hpp"
 
 #ifndef WEFT_ROUTINES
@@ -34,6 +35,7 @@ struct TablesFor {
       {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}}};
   static constexpr BlendRoutines blends = {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
                                            {round_in_place<float>, round_in_place<double>},
+                                           {round_narrowing<u8>, round_narrowing<u16>},
                                            {clamp_in_place<float>, clamp_in_place<double>}};
   static constexpr InterpreterRoutines operations = {
       {operations_in<i32>(InterpretedOps{}), operations_in<i64>(InterpretedOps{})}};

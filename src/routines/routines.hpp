@@ -136,6 +136,8 @@ struct BlendRoutines {
   Apply into[2][lane_types];  // floats or doubles, by the lane of the values; null for most
   // In place, to the nearest integers of the same size.
   void (*round[2])(std::byte* values, Index count);
+  // Floats that round to integers of one or two bytes, of which there are at least max_step.
+  void (*narrow[2])(std::byte* to, const std::byte* values, Index count);
   void (*clamp[2])(std::byte* values, Index count, double least, double most);
 };
 

@@ -153,7 +153,19 @@ void list_cubic(const Scaling& scaling, const Span& span, Index origin, i32* pos
 template <class W>
 void list_ends(const Scaling& scaling, const Span& span, Index origin, i32* positions, W* weights) {
   const Index count = span.length;
+  const Index common = gcd(scaling.from, scaling.to);
+  const Index period = scaling.to / common;
+  const Index shift = scaling.from / common;
   for (Index i = 0; i < count; ++i) {
+    // Away from the ends the footprints repeat, which saves their divisions.
+    if (const Index like = i - period;
+        like >= 0 && origin + positions[like] > 0 && origin + positions[count + like] + shift < scaling.from - 1) {
+      for (const Index end : {Index{0}, count}) {
+        positions[end + i] = static_cast<i32>(positions[end + like] + shift);
+        weights[end + i] = weights[end + like];
+      }
+      continue;
+    }
     const Footprint footprint = scaling.at(span.at(i));
     positions[i] = static_cast<i32>(footprint.first - origin);
     positions[count + i] = static_cast<i32>(footprint.last - origin);
@@ -228,6 +240,18 @@ Big blended_exactly(const Source& source, const Scaling& scaling, Index i, const
                   scaling.total);
 }
 
+// Rounds floats straight into small integers. False, with nothing done, unless both lie in long runs.
+bool narrow_into(const Routines& routines, const Region& out, const Region& sums, const Box& box) {
+  Region regions[] = {out, sums};
+  const Nest nest(box, regions);
+  if (out.bytes > 2 || nest.length[0] < max_step || regions[0].stride[0] != out.bytes ||
+      regions[1].stride[0] != sums.bytes)
+    return false;
+  nest.for_each_index(
+      1, [&] { routines.blends().narrow[out.bytes - 1](regions[0].data, regions[1].data, nest.length[0]); });
+  return true;
+}
+
 // `values` start at the first position that the box reads.
 template <class W>
 void blend(const Piece& piece, Listed& listed, const Region& values) {
@@ -256,6 +280,7 @@ void blend(const Piece& piece, Listed& listed, const Region& values) {
     if (const auto [least, most] = piece.source.range; is_cubic(piece.source))
       piece.routines.blends().clamp[wide](sums.data, box.volume(), static_cast<double>(least),
                                           static_cast<double>(most));
+    if (wide == 0 && narrow_into(piece.routines, out, sums, box)) return;
     piece.routines.blends().round[wide](sums.data, box.volume());
     sums.lane = wide == 1 ? LaneType::S64 : LaneType::S32;
   } else {

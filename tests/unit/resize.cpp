@@ -109,11 +109,11 @@ TEST_CASE("resize of floats is close to its definition, with the same bits every
 }
 
 TEST_CASE("a cubic resize is close to its definition, and holds integers within their type") {
-  CHECK(check_resize<u8>(0, 255, 0.501, {Interpolation::Cubic}) == 1);
-  CHECK(check_resize<i32>(-2e9, 2e9, 0.501, {Interpolation::Cubic}) == 2);
-  CHECK(check_resize<i64>(-0x1p44, 0x1p44, 0.6, {Interpolation::Cubic}) == 3U);
-  CHECK(check_resize<float>(-1, 1, 5e-7, {Interpolation::Cubic}) == 4);
-  CHECK(check_resize<double>(-1, 1, 1e-14, {Interpolation::Cubic}) == 5);
+  CHECK(check_resize<u8>(0, 255, 0.501, {Interpolation::Cubic}) == 8658010824402079659U);
+  CHECK(check_resize<i32>(-2e9, 2e9, 0.501, {Interpolation::Cubic}) == 8030284105208103545U);
+  CHECK(check_resize<i64>(-0x1p44, 0x1p44, 0.6, {Interpolation::Cubic}) == 2163447670772647476U);
+  CHECK(check_resize<float>(-1, 1, 5e-7, {Interpolation::Cubic}) == 1720937836470396607U);
+  CHECK(check_resize<double>(-1, 1, 1e-14, {Interpolation::Cubic}) == 773594462264610823U);
   expect(eval(resize(Tensor<u8>{0, 0, 255, 255}, Shape{8}, Interpolation::Cubic)), {0, 0, 0, 52, 203, 255, 255, 255});
 }
 
