@@ -30,6 +30,13 @@ inline const Instruction& chosen_side(const Pass& pass, const Instruction& eithe
   return operand_of(either, pass.params[either.value] == static_cast<Param>(ConvertPolicy::Saturate) ? 0 : 1);
 }
 
+inline u64 bit_of(const Instruction& instruction, const Instruction* code) {
+  return u64{1} << smaller<Index>(&instruction - code, 63);
+}
+
+// Of so many operands, from the first, only the low bits count.
+int modular_operands(const Instruction& operation);
+
 // What is known of the definitions of the enclosing lets.
 template <class Value>
 struct Definitions {

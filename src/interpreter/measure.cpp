@@ -1,4 +1,4 @@
-// Finds the true range of each step of some bytecode, and from those the one lane in which all of it runs.
+// Finds the true range of each step of some bytecode, and from those the lane in which it runs.
 #include <algorithm>
 #include <weft/plan/bytecode.hpp>
 
@@ -11,7 +11,7 @@ namespace {
 
 struct Rule {
   Interval (*range)(const Interval* operands);
-  int modular_operands;  // of so many, from the first, only the low bits count
+  int modular_operands;
 };
 
 template <class Op>
@@ -37,11 +37,27 @@ const Rule& rule_at(u64 place, List<Ops...> /*ops*/) {
 
 class Measurement {
  public:
-  explicit Measurement(const Pass& pass) : pass_(pass) {}
+  Measurement(const Pass& pass, Interpreted& found) : pass_(pass), found_(found) {}
 
   // The step's values go to the buffer at `level`, and it may use those above.
   Interval measure(const Instruction& step, const Definitions<Interval>* scope, int level) {
-    levels_ = std::max(levels_, level + 1);
+    // Two more, for the scalars that casts add and for values that change their lane.
+    found_.levels = std::max(found_.levels, level + 3);
+    return held(step, range_of_step(step, scope, level));
+  }
+
+  [[nodiscard]] bool is_too_wide() const { return too_wide_; }
+
+ private:
+  // Gives the step a lane that holds the range.
+  Interval held(const Instruction& step, const Interval& range) {
+    const Big size = largest_magnitude(range);
+    if (size > highest<i32>) found_.past_32_bits |= bit_of(step, found_.code);
+    if (size > highest<i64>) found_.past_64_bits |= bit_of(step, found_.code);
+    return range;
+  }
+
+  Interval range_of_step(const Instruction& step, const Definitions<Interval>* scope, int level) {
     switch (step.opcode) {
       case Opcode::Read: {
         const Port& port = pass_.ports[port_of(pass_, step)];
@@ -59,45 +75,28 @@ class Measurement {
       case Opcode::Either:
         return measure(chosen_side(pass_, step), scope, level);
       case Opcode::Saturate:
-        return clamped(held(measure(operand_of(step, 0), scope, level)), values_in(step.lane));
+        return clamped(held(step, measure(operand_of(step, 0), scope, level)), values_in(step.lane));
       case Opcode::Wrap: {
         const Interval range = measure(operand_of(step, 0), scope, level);
-        // Narrow values pass through the next buffer.
-        levels_ = std::max(levels_, level + 2);
-        return held(within(range, values_in(step.lane)) ? range : values_in(step.lane));
+        return within(range, values_in(step.lane)) ? range : values_in(step.lane);
       }
       case Opcode::Invert:
         measure(operand_of(step, 0), scope, level);
         return values_of<bool>;
       case Opcode::Outputs:
-        for (int k = 0; k < step.operands; ++k) held(measure(operand_of(step, k), scope, level + k));
+        for (int k = 0; k < step.operands; ++k) measure(operand_of(step, k), scope, level + k);
         return {0, 0};
       default:
         return measure_operation(step, scope, level);
     }
   }
 
-  // For a step of which more than the low bits count.
-  Interval held(const Interval& range) {
-    all_ = hull(all_, range);
-    return range;
-  }
-
-  [[nodiscard]] bool is_too_wide() const { return too_wide_; }
-  // One more, for the scalars that casts and masks add.
-  [[nodiscard]] int levels() const { return levels_ + 1; }
-  [[nodiscard]] LaneType lane() const {
-    const Big size = largest_magnitude(all_);
-    return size <= highest<i32> ? LaneType::S32 : size <= highest<i64> ? LaneType::S64 : LaneType::Wide;
-  }
-
- private:
   Interval measure_operation(const Instruction& step, const Definitions<Interval>* scope, int level) {
     const Rule& rule = rule_at(step.value, InterpretedOps{});
     Interval operands[3] = {};
     for (int k = 0; k < step.operands; ++k) {
       operands[k] = measure(operand_of(step, k), scope, level + k);
-      if (k >= rule.modular_operands) held(operands[k]);
+      if (k >= rule.modular_operands) held(step, operands[k]);
     }
     Interval range = rule.range(operands);
     if (step.is_square) range.low = larger<Big>(range.low, 0);
@@ -106,24 +105,29 @@ class Measurement {
   }
 
   const Pass& pass_;
-  Interval all_ = {0, 0};
-  int levels_ = 0;
+  Interpreted& found_;
   bool too_wide_ = false;
 };
 
 }  // namespace
+
+int modular_operands(const Instruction& operation) {
+  return rule_at(operation.value, InterpretedOps{}).modular_operands;
+}
+
 }  // namespace runtime
 
 bool adopt_bytecode(Pass& pass, const Instruction* bytecode) noexcept {
-  runtime::Measurement measurement(pass);
-  const Interval range = measurement.held(measurement.measure(*bytecode, nullptr, 0));
+  Interpreted& found = pass.bytecode = {bytecode, LaneType::S32, 0, 0, 0, runtime::interpret};
+  runtime::Measurement measurement(pass, found);
+  const Interval range = measurement.measure(*bytecode, nullptr, 0);
+  found.lane = runtime::widest_lane(pass);
   pass.kernel = nullptr;
-  pass.bytecode = {bytecode, measurement.lane(), measurement.levels(), runtime::interpret};
   pass.rearranging = nullptr;
   pass.reads = {};
   pass.takes_broadcasts = true;
   pass.step = max_step;
-  pass.cost = bytecode->size * static_cast<int>(runtime::bytes_of(measurement.lane())) * 64 / pass.register_bytes;
+  pass.cost = bytecode->size * static_cast<int>(runtime::bytes_of(found.lane)) * 64 / pass.register_bytes;
   pass.lane = runtime::lane_holding(range);
   return !measurement.is_too_wide();
 }

@@ -101,8 +101,11 @@ struct Pass;
 // How the interpreter runs a pass.
 struct Interpreted {
   const Instruction* code;  // null if it does not
-  LaneType lane;            // of every step
+  LaneType lane;            // of its widest step
   int levels;               // the buffers that it takes
+  // A bit for each instruction that needs more than 32 bits, and more than 64. The last stands for all later ones.
+  u64 past_32_bits;
+  u64 past_64_bits;
   // A pointer, so that a program that never needs the interpreter does not link it.
   void (*run)(const Pass& pass, const Cursor* cursors, Index length, Index rows);
 };
