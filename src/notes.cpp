@@ -49,6 +49,12 @@ void Notes::add_slow_paths(const Notes& kernel, int stage) {
   }
 }
 
+void Notes::add_set_up(const Extents& shape) {
+  double elements = 1;
+  for (int k = 0; k < shape.rank; ++k) elements *= static_cast<double>(shape.length[k]);
+  is_mostly_set_up_ = elements > 0 && elements <= 1 << 14;
+}
+
 int Notes::add_interpreter(LaneType lane) {
   add_lane(lane);
   add_slow_path(
@@ -65,6 +71,9 @@ std::string Notes::text(const char* back_end, int step, const std::string& trave
   return std::string("back end: ") + back_end + "\nlanes: " + lanes +
          (step == 0 ? "; a plain copy" : "; " + std::to_string(step) + " elements in a step") +
          "\nidioms:" + (idioms_.empty() ? " none" : idioms_.substr(0, idioms_.size() - 1)) + "\n" + slow_paths_ +
+         (is_mostly_set_up_ ? "set-up: scheduling may take longer than so few results do; join small jobs, or use "
+                              "views and stencils\n"
+                            : "") +
          traversal;
 }
 

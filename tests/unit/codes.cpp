@@ -47,6 +47,37 @@ TEST_CASE("choices among quantized values have the bits of floats") {
   });
 }
 
+TEST_CASE("pooling over channels, and the extremes of all codes") {
+  const Quantization q = {0.25F, 7};
+  for (const Index channels : {3, 16, 40, 64, 150}) {
+    Tensor<qasymm8, 4> x(Shape{2, 7, 9, channels}, q);
+    codes(x) = noise(1, ((index<0>() * 7 + index<1>()) * 9 + index<2>()) * 150 + index<3>()) * 200 + 20;
+    for (const Index size : {1, 2, 3, 5}) {
+      const Shape<4> shape = {2, (7 - size) / 2 + 1, (9 - size) / 2 + 1, channels};
+      Tensor<qasymm8, 4> padded(Shape{2, shape[1], shape[2], channels + 1}, q);
+      const auto out = padded.slice(all, all, all, range(0, channels));
+      out = reduce_max(windows(x, size, 2, axes<1, 2>), axes<4, 5>, drop);
+      Index wrong = 0;
+      for (Index i = 0; i < padded.size(); ++i) {
+        const Index c = i % (channels + 1), pixel = i / (channels + 1), row = pixel / shape[2];
+        u8 most = 0;
+        for (Index k = 0; k < size * size && c < channels; ++k)
+          most = std::max(most,
+                          codes(x)(row / shape[1], row % shape[1] * 2 + k / size, pixel % shape[2] * 2 + k % size, c));
+        wrong += codes(padded).data()[i] != most;
+      }
+      CHECK(wrong == 0);
+    }
+    codes(x)(1, 6, 8, channels - 1) = 255;
+    codes(x)(0, 0, 0, 1) = 3;
+    CHECK(reduce_max(x) == 62);
+    CHECK(reduce_min(x) == -1);
+    CHECK(any_of(codes(x) > 254));
+    CHECK(!all_of(codes(x) > 3));
+    CHECK(all_of(x > -2));
+  }
+}
+
 TEST_CASE("a slice of per_channel keeps each channel's scale and zero point") {
   Tensor<i8, 2> stored(3, 4);
   stored = index<0>() * 10 + index<1>();

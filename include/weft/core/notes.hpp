@@ -3,6 +3,7 @@
 
 #include <string>
 #include <weft/core/interval.hpp>
+#include <weft/core/shape.hpp>
 
 namespace weft::detail {
 
@@ -18,6 +19,8 @@ class Notes {
   void add_slow_path(const char* advice);
   // Returns the step.
   int add_interpreter(LaneType lane);
+  // For a job of that shape which needs a schedule.
+  void add_set_up(const Extents& shape);
   // Of the kernel of a stage, which counts from 0.
   void add_slow_paths(const Notes& kernel, int stage);
 
@@ -28,6 +31,7 @@ class Notes {
   unsigned lanes_ = 0;
   std::string idioms_;
   std::string slow_paths_;
+  bool is_mostly_set_up_ = false;
 };
 
 }  // namespace weft::detail

@@ -45,9 +45,11 @@ WEFT_FUSED void assign(D&& destination, X&& values, const Window& window) {
 
 template <detail::Destinations D, detail::Values X>
 WEFT_FUSED void assign(D&& destination, X&& values, detail::OwnPool /*parallel*/) {
-  const detail::Executor pool = detail::pool_executor();
-  detail::raise_unless_ok(
-      detail::carry_out(destination, static_cast<X&&>(values), {.may_allocate = true, .executor = &pool}));
+  detail::assign_by(destination, static_cast<X&&>(values), [](const auto& root, auto&... owners) WEFT_FUSED_LAMBDA {
+    if (detail::is_too_small_to_share(root) && detail::run_unscheduled<sizeof...(owners)>(root)) return;
+    const detail::Executor pool = detail::pool_executor();
+    detail::raise_unless_ok(detail::evaluate_to(root, {.may_allocate = true, .executor = &pool}, owners...));
+  });
 }
 
 template <detail::Destinations D, detail::Values X, std::invocable<int, const detail::Task&> Executor>

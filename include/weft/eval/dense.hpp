@@ -388,6 +388,9 @@ WEFT_FUSED bool launch_dense(const DenseWalker<Node, Purpose>& visitor, Cursor* 
   }
   if constexpr (requires { Purpose::takes_one_row; }) {
     if (visitor.rows() > 1 || visitor.length() < variant.step) return false;
+    if constexpr (requires { Purpose::most_elements; }) {
+      if (visitor.length() > Purpose::most_elements) return false;
+    }
     *count = visitor.length();
   }
   const bool too_short = visitor.length() < (simd::has_masked_moves && visitor.rows() == 1 ? 1 : variant.shortest_row);

@@ -69,18 +69,36 @@ WEFT_FUSED Result carry_out(Destination& destination, Source&& source, const Req
   });
 }
 
+// Whether threads would cost more than they save, whatever the expression.
+template <class Root>
+WEFT_FUSED bool is_too_small_to_share(const Root& root) {
+  if constexpr (requires { item<0>(item<0>(root.args).args).shape; }) {
+    return item<0>(item<0>(root.args).args).shape.size() <= (Root::needs.costly > 0 ? 1 << 10 : 1 << 13);
+  }
+  return false;
+}
+
+// write(root, owners...) throws any error.
 template <class Destination, class Source>
-WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
+WEFT_FUSED void assign_by(Destination& destination, Source&& source, const auto& write) {
   with_targets(destination, source, true, [&](auto&&... each) WEFT_FUSED_LAMBDA {
     if ((each.lacks_quantization || ...)) raise(no_quantization());
-    with_root(
-        [&](auto&& root) WEFT_FUSED_LAMBDA {
-          if (!run_unscheduled<sizeof...(each)>(root))
-            raise_unless_ok(evaluate_to(root, {.may_allocate = true}, each.owner...));
-        },
-        static_cast<Source&&>(source), each.written...);
+    with_root([&](auto&& root) WEFT_FUSED_LAMBDA { write(root, each.owner...); }, static_cast<Source&&>(source),
+              each.written...);
     (each.settle(), ...);
   });
+}
+
+struct OnThisThread {
+  WEFT_FUSED void operator()(const auto& root, auto&... owners) const {
+    if (!run_unscheduled<sizeof...(owners)>(root))
+      raise_unless_ok(evaluate_to(root, {.may_allocate = true}, owners...));
+  }
+};
+
+template <class Destination, class Source>
+WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
+  assign_by(destination, static_cast<Source&&>(source), OnThisThread());
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

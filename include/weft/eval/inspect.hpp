@@ -73,6 +73,9 @@ std::string explanation(const Root& root, const Unsized* outputs) {
       Notes notes;
       const int step = explain_kernel<Purpose, Staged>(pass, notes);
       InnerPassNotes{pass, notes}(staged);
+      if constexpr (Root::needs.sources > 0 && !HasDenseLoops<Root> && !has_ready_sources<Root> &&
+                    !has_small_stages<Root>())
+        notes.add_set_up(pass.shape);
       text = notes.text(simd::back_end, step, text);
       return scheduled;
     });

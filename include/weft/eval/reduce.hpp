@@ -79,8 +79,25 @@ WEFT_FUSED bool reduce_dense(const Node& node, T& out) {
     if (!run_dense<ToFloatTotal<R == Reduction::Mean ? Reduction::Sum : R>>(node, &total, &count)) return false;
     out = static_cast<T>(R == Reduction::Mean ? total / static_cast<double>(count) : total);
     return true;
+  } else if constexpr (Exact<typename Node::Value> &&
+                       (R == Reduction::Min || R == Reduction::Max || R == Reduction::Any || R == Reduction::All)) {
+    double extreme = 0;
+    Index count = 0;
+    if (!run_dense<ToWholeExtreme<R>>(node, &extreme, &count)) return false;
+    out = static_cast<T>(static_cast<i64>(extreme));
+    return true;
   }
   return false;
+}
+// Values are in the order of their codes.
+template <Reduction R, class Raw, class ZeroPoint, class Code>
+  requires(R == Reduction::Min || R == Reduction::Max)
+WEFT_FUSED bool reduce_dense(const PerTensorNode<Raw, ZeroPoint, Code>& node, float& out) {
+  const QuantizationCheck<Code>& check = item<2>(node.args).extra;
+  i64 code = 0;
+  if (check.fault() != nullptr || !reduce_dense<R>(item<0>(node.args), code)) return false;
+  out = static_cast<float>(code - check.quantization.zero_point) * check.quantization.scale;
+  return true;
 }
 
 template <Reduction R, class X>

@@ -4,6 +4,7 @@
 
 #include <weft/eval/dense_loops.hpp>
 #include <weft/eval/plain.hpp>
+#include <weft/eval/pooling.hpp>
 #include <weft/eval/ready_sources.hpp>
 #include <weft/eval/siblings.hpp>
 
@@ -298,6 +299,8 @@ WEFT_FUSED bool run_unscheduled(const Root& root) {
     return are_ready && run_unscheduled<Outputs>(in_memory);
   } else if constexpr (Outputs == 1 && has_small_stages<Root>()) {
     return run_small_stages(Root(root)) || run_dense_loops<Outputs>(root);
+  } else if constexpr (Outputs == 1 && Root::needs.rank >= 3) {
+    return run_pooled(root) || run_dense_loops<Outputs>(root);
   } else {
     return run_dense_loops<Outputs>(root);
   }

@@ -68,7 +68,10 @@ class FloatSumSink {
 template <class Op, class Values>
 class ExtremeSink {
   using T = typename Values::Lane;
-  static constexpr int step = smaller(4 * simd::width<T>, partial_sums);
+  static constexpr int step = larger(
+      simd::width<T>,
+      smaller(4 * simd::width<T>,
+              Real<T> ? int{partial_sums} : smaller(4 * simd::register_bytes / Values::weight.widest, max_step)));
 
  public:
   static constexpr Weight weight = Values::weight + Weight{.cost = 2};
@@ -115,6 +118,27 @@ struct ToFloatTotal {
     using Folding = std::conditional_t<R == Reduction::Sum, FloatSumSink<Values>,
                                        ExtremeSink<std::conditional_t<R == Reduction::Min, Min, MaxFor<T>>, Values>>;
     using Sink = std::conditional_t<(Values::weight.cost <= 12 && Values::weight.widest <= 8), Folding, void>;
+    using Lane = void;
+  };
+};
+
+// The same for integers that a double holds, and for masks, whose lanes are -1 or 0. R is Min, Max, Any or All.
+template <Reduction R>
+struct ToWholeExtreme {
+  static constexpr int outputs = 1;
+  static constexpr int unlisted_outputs = 1;
+  static constexpr bool takes_one_row = true;
+  static constexpr bool of_masks = R == Reduction::Any || R == Reduction::All;
+  // The library stops at the first element that decides a mask's answer.
+  static constexpr Index most_elements = of_masks ? Index{1} << 15 : highest<Index>;
+
+  template <class T>
+  struct For {
+    using Values = typename std::conditional_t<of_masks, LowerMask<T>, LowerNatural<T>>::type;
+    using Op = std::conditional_t<R == Reduction::Min || R == Reduction::Any, Min, Max>;
+    static constexpr bool suits =
+        Values::weight.cost <= 12 && Values::weight.widest <= 8 && (of_masks || sizeof(typename Values::Lane) <= 4);
+    using Sink = std::conditional_t<suits, ExtremeSink<Op, Values>, void>;
     using Lane = void;
   };
 };
