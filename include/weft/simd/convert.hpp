@@ -32,7 +32,7 @@ WEFT_FUSED Pack<To, N> convert(const Pack<From, N>& a) {
   } else if constexpr (std::same_as<From, double>) {
     return map_pairs(WEFT_CALL(to_float), a);
   } else if constexpr (Real<To> && sizeof(From) > sizeof(To)) {
-    return convert<To>(map(WEFT_CALL(to_odd_double), a));
+    return map_pairs(WEFT_CALL(longs_to_float), a);
   } else if constexpr (Real<To> && sizeof(From) < sizeof(To)) {
     return convert<To>(convert<std::conditional_t<sizeof(From) == 4, i64, i32>>(a));
   } else if constexpr (Real<To>) {
@@ -132,6 +132,15 @@ template <class To, Mode M, Real From, int N>
 WEFT_FUSED Pack<To, N> round_wrapped(const Pack<From, N>& a) {
   if constexpr (sizeof(To) > sizeof(From)) {
     return round_wrapped<To, M>(convert<double>(a));
+  } else if constexpr (std::same_as<From, float>) {
+    return convert<To>(map(
+        [](auto x) WEFT_FUSED_LAMBDA {
+          // By their bits, so that NaN is large too.
+          if (any_less(as<i32>(splat(0x1p30F)), as<i32>(absolute(x)))) [[unlikely]]
+            return to_wrapped_integer(round(ModeTag<M>{}, x));
+          return to_int32(ModeTag<M>{}, x);
+        },
+        a));
   } else {
     return convert<To>(map([](auto x) WEFT_FUSED_LAMBDA { return to_wrapped_integer(round(ModeTag<M>{}, x)); }, a));
   }

@@ -129,6 +129,18 @@ WEFT_FUSED Reg<double> to_odd_double(V a) {
 }
 
 template <class V>
+WEFT_FUSED Reg<float> longs_to_float(V a, V b) {
+  if constexpr (on_x86 && register_bytes == 64) {
+    return [&]<int... I>(std::integer_sequence<int, I...> /*lanes*/) WEFT_FUSED_LAMBDA {
+      using Half [[gnu::vector_size(register_bytes / 2)]] = float;
+      return __builtin_shufflevector(__builtin_convertvector(a, Half), __builtin_convertvector(b, Half), I...);
+    }(Upto<width<float>>());
+  } else {
+    return to_float(to_odd_double(a), to_odd_double(b));
+  }
+}
+
+template <class V>
 WEFT_FUSED V fused_multiply_add(V a, V b, V c) {
   if constexpr (std::same_as<LaneOf<V>, float> && has_fused_multiply_add) {
     for (int i = 0; i < width<float>; ++i) c[i] = __builtin_fmaf(a[i], b[i], c[i]);
