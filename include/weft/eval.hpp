@@ -5,10 +5,28 @@
 
 namespace weft {
 
+namespace detail::inline WEFT_ISA {
+
+// A constructor cannot tell that its type was deduced, so it saturates as it does for any other.
+template <class Node, bool MaySaturate = std::same_as<typename Node::Value, Whole> && Node::needs.sources == 0>
+struct Deduced {
+  using type = decltype(value_type_of<Node>());
+};
+template <class Node>
+  requires(!fits_bits(LikelyTerm<Node>::likely, 80))
+struct Deduced<Node, true> {
+  [[deprecated("weft: this may not fit int64_t, and would saturate; say eval(x), which checks, or name the type")]]  //
+  static decltype(value_type_of<Node>())
+  may_saturate();
+  using type = decltype(may_saturate());
+};
+
+}  // namespace detail::inline WEFT_ISA
+
 // `Tensor t = u` copies a Tensor, as it does any class.
 template <Expression X>
   requires(!detail::is_tensor<std::remove_cvref_t<X>>)
-Tensor(X&&) -> Tensor<value_type_t<X>, rank_v<X>>;
+Tensor(X&&) -> Tensor<typename detail::Deduced<detail::NodeOf<X&>>::type, rank_v<X>>;
 template <Expression X>
   requires(!detail::is_tensor<X>)
 Tensor(std::initializer_list<X>) -> Tensor<value_type_t<X>, rank_v<X>>;
