@@ -78,6 +78,14 @@ TEST_CASE("each guess about data is tested at the ends of its lane") {
   check_values<i32>(given(small, between<u8>(0, 20)), [](auto x, auto n) { return (x << min(n, 30_c)) - x; });
 }
 
+TEST_CASE("Q31 scalars on short data take a tier of their own") {
+  const auto multipliers = each<i32>({3, 70000, 1518500250, std::numeric_limits<i32>::min()});
+  check_values<i16>(given(any<i8>(), each({3, -70000}), multipliers, each({1, 31})).briefly(),
+                    [](auto a, auto zero, auto multiplier, auto count) {
+                      return shift_right(((a - zero) << 20) * multiplier, count, nearest_up) >> 15_c;
+                    });
+}
+
 TEST_CASE("a left shift by elements is exact in a cast or a destination") {
   // The reference stops at 128 bits. Past those counts, every result is the same.
   const auto shift = [](auto x, auto count) {

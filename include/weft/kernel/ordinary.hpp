@@ -131,7 +131,11 @@ struct DataGuess {
   WEFT_LOCAL static constexpr Limits limits = Measures;
 };
 
-// The guess that is worth making for a term whose sink is Exact, or void. All in 32 bits is best; else 64, with
+consteval bool gains(Weight guessed, Weight exact, int bits) {
+  return 8 * guessed.widest <= bits && (exact.widest > 4 || guessed.cost < exact.cost);
+}
+
+// The guess that is worth making for a term, or void. All in 32 bits is best; else 64, with
 // products of 32. SinkOf gives the sink of any term.
 template <class T, template <class> class SinkOf, unsigned SmallPorts, int Bits = 32>
 consteval auto best_guess() {
@@ -147,7 +151,7 @@ consteval auto best_guess() {
     return next();
   } else if constexpr (!store_alike<SinkOf<typename Guessed::type>, SinkOf<T>>) {
     return next();
-  } else if constexpr (8 * SinkOf<typename Guessed::type>::weight.widest > Bits || SinkOf<T>::weight.widest <= 4) {
+  } else if constexpr (!gains(SinkOf<typename Guessed::type>::weight, SinkOf<T>::weight, Bits)) {
     return next();
   } else {
     return use<DataGuess<SinkOf<typename Guessed::type>, Guessed::limits>>;

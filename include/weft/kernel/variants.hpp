@@ -42,7 +42,7 @@ consteval bool leaves_tiers_to_library() {
   return false;
 }
 
-inline constexpr int all_tiers = 8;
+inline constexpr int all_tiers = 9;
 
 // The distinct terms of the tiers, up to the first that guesses nothing. Short of all_tiers, they are the first `Most`,
 // and leave out the widest.
@@ -51,7 +51,8 @@ consteval auto ladder() {
   constexpr Tier tier = tier_at(Rung, Scaled);
   if constexpr (Most < all_tiers && tier.cap == widest_tier.cap) {
     return List<Found...>{};
-  } else if constexpr (tier.cap == 0 || (tier.unsigned_sums && Node::needs.sources == 0)) {
+  } else if constexpr (tier.cap == 0 || (tier.unsigned_sums && Node::needs.sources == 0) ||
+                       (tier.long_products && !LikelyTerm<Node>::rescales)) {
     return ladder<Node, Groups, First, Most, Rung + 1, Scaled, Found...>();
   } else {
     using T = Bound<Node, Context<tier, Groups>, First>;
@@ -139,11 +140,12 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
   template <class Term>
   using SinkOf = typename Fulfilled<Node, Purpose, Term>::Sink;
 
-  // The DataGuess that a tier makes, or void.
+  // The DataGuess that a tier makes, or void. Lanes that only a rare scalar widens are not worth one.
   template <class Term, int Tier>
   static consteval auto guess_about_data() {
     if constexpr (Term::wide && Node::needs.loop_depth == 0) {
-      if constexpr (Tier < usual_tiers<Node>() && store_alike<SinkOf<Term>, SinkOf<Term>>) {
+      if constexpr ((LikelyTerm<Node>::wide || (Node::needs.sources > 0 && Tier < usual_tiers<Node>())) &&
+                    store_alike<SinkOf<Term>, SinkOf<Term>>) {
         return best_guess<Term, SinkOf, small_ports<Node, Node::needs.rank> << Purpose::unlisted_outputs>();
       } else {
         return use<void>;
@@ -178,7 +180,7 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
     } else {
       using Usual = typename std::conditional_t<std::is_void_v<Guessed>, Fulfilled<Node, Purpose, Term>, Guessed>::Sink;
       constexpr int cost = Usual::weight.cost * Usual::weight.widest * 64 / simd::register_bytes;
-      constexpr Pace chosen = pace<Term, Tier, Usual>();
+      constexpr Pace chosen = pace<Term, std::is_void_v<Guessed> ? Tier : 0, Usual>();
       constexpr int shortest_row = chosen.masked ? smaller(chosen.step, larger(chosen.step / 4, 8)) : chosen.step;
       Kernel run = nullptr;
       if constexpr (std::is_void_v<Guessed>) {
@@ -224,13 +226,14 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
 };
 
 // How many tiers are compiled at most. Variants that guess exist for the usual ones only. A product with a scalar gets
-// one more, since a Q16 factor is common and is ten times slower when interpreted.
+// one more, since a Q16 factor is common and is ten times slower when interpreted; and a requantisation
+// another.
 template <class Node, int Guesses>
 consteval int compiled_tiers() {
   if constexpr (Guesses != no_guesses) {
     return usual_tiers<Node>();
   } else if constexpr (leaves_tiers_to_library<Node>()) {
-    return usual_tiers<Node>() + (LikelyTerm<Node>::scaling == Scaling::Absent ? 0 : 1);
+    return usual_tiers<Node>() + (LikelyTerm<Node>::scaling == Scaling::Absent ? 0 : 1) + LikelyTerm<Node>::rescales;
   } else {
     return all_tiers;
   }

@@ -186,6 +186,14 @@ struct Guessed<Op, Rung, I, Others, Parameter<At, T, Low, High>> {
   using type = Parameter<At, T, static_cast<i128>(range.low), static_cast<i128>(range.high)>;
 };
 
+template <Tier Rung, std::size_t I, class Others, class Op, int Limit, class... Args>
+  requires(Rung.long_products && Term<Op, Whole, Limit, Args...>::varies &&
+           !fits_bits(Term<Op, Whole, Limit, Args...>::range, 32) &&
+           fits_bits(Term<Op, Whole, Limit, Args...>::likely, 32))
+struct Guessed<Multiply, Rung, I, Others, Term<Op, Whole, Limit, Args...>> {
+  using type = Term<Op, Whole, 32, Args...>;
+};
+
 template <class... Args>
 struct NotScalars {
   static constexpr Interval range = [] {

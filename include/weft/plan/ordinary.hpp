@@ -14,6 +14,13 @@ struct Narrowed : Plain {
   static constexpr Interval range = clamped(X::range, values_of<L>);
 };
 
+// The count of a shift, guessed to lie from 0 to 15.
+template <class X>
+struct ShortCount : Plain {
+  using Value = Whole;
+  static constexpr Interval range = {0, 15};
+};
+
 // An Input that is found to have no magnitude above the limit before the loop begins.
 template <class X, i32 Limit>
 struct Measured : Plain {
@@ -37,7 +44,7 @@ struct Doubts {};
 template <class L, class Test, class A, class B>
 struct Testing {
   using Lane = L;
-  static constexpr Weight weight = weight_of<L>(3) + A::weight + B::weight;
+  static constexpr Weight weight = weight_of<L>(2) + A::weight + B::weight;
 
   WEFT_FUSED explicit Testing(const Param* params) : first(params), second(params) {}
 
@@ -137,6 +144,10 @@ consteval auto checking() {
 template <class Wanted, class L, class X>
 struct LowerWrapped<Wanted, Narrowed<L, X>>
     : decltype(finish<Into<Wanted>, Narrowed<L, X>, typename decltype(checking<L, X>())::type>()) {};
+template <class L, class X>
+struct LowerWrapped<L, ShortCount<X>>
+    : decltype(finish<Into<L>, ShortCount<X>, Testing<i32, RangeTest<~15>, Wrapped<i32, X>, Splat<i32, Known<0>>>>()) {
+};
 template <class L, class X, i32 Limit>
 struct LowerWrapped<L, Measured<X, Limit>> : LowerWrapped<L, X> {};
 template <class L, class X, class Original>
@@ -164,7 +175,7 @@ struct Outlook {
   unsigned small_ports;    // a bit for each that has a lower rank than the result
   bool low_bits = false;   // nothing else counts
   bool saturated = false;  // a sum needs no wider lane anyway
-  bool scaled = false;     // it is divided or becomes a float, so a product is meant to be long
+  bool scaled = false;     // it is shifted right or becomes a float, so a product is meant to be long
   bool factor = false;     // a product is quicker if this fits 32 bits
   bool count = false;      // of a shift
 };
@@ -175,8 +186,8 @@ consteval Outlook beneath(Outlook above, std::size_t position, bool is_integer) 
   constexpr bool sums = OneOf<Op, Add, Subtract, Negate>;
   outlook.low_bits = lifts_operand<Op>(above.low_bits, position);
   outlook.saturated = saturates<Op> || std::same_as<Op, Abs>;
-  outlook.scaled = (above.scaled && !saturates<Op> && !wraps<Op>) ||
-                   OneOf<Op, ShiftRight, ShiftRightRounded, Promote, ToFloating> || is_division<Op>;
+  outlook.scaled = (above.scaled && !saturates<Op> && !wraps<Op> && !is_division<Op>) ||
+                   OneOf<Op, ShiftRight, ShiftRightRounded, Promote, ToFloating>;
   outlook.factor = (std::same_as<Op, Multiply> && is_integer) || (sums && above.factor);
   outlook.count = (std::derived_from<Op, ByCount> && position == 1) || (sums && above.count);
   return outlook;
@@ -277,6 +288,14 @@ template <int Limit, class A, class B, Outlook O>
   requires Term<Multiply, Whole, Limit, A, B>::wide && (ShortTimesSmall<A, B, O> || ShortTimesSmall<B, A, O>)
 struct Ordinary<Term<Multiply, Whole, Limit, A, B>, O>
     : std::conditional_t<ShortTimesSmall<A, B, O>, MeasuredProduct<A, B, O>, MeasuredProduct<B, A, O>> {};
+
+// Short data shifted by little needs no saturation, for which only NEON has an instruction. The guess stands in for the
+// bound on the count.
+template <int Limit, class X, int CountLimit, class Count, auto Most, Outlook O>
+  requires(!simd::on_neon && O.bits == 32 && O.saturated && within(X::range, interval_of(17, true)) &&
+           Fits<Count, i32> && Count::range.high > 16 && !Count::uniform && Most > 16)
+struct Ordinary<Term<ShiftLeft, Whole, Limit, X, Term<Min, Whole, CountLimit, Count, Known<Most>>>, O>
+    : AsItIs<Step<ShiftLeft, X, ShortCount<Count>>> {};
 
 template <class Function, class Definition, class X, class Body, Outlook O>
 struct Ordinary<Sharing<LetTag<Function, Definition>, X, Body>, O> {

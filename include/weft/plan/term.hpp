@@ -74,13 +74,14 @@ consteval Scaling scaling_in(Scaling own = Scaling::Absent) {
 // What every term has. The range of one that is no integer means nothing.
 struct Plain {
   using Op = void;
-  static constexpr bool uniform = false;  // one value for all elements
-  static constexpr bool known = false;    // ... at compile time
-  static constexpr bool varies = false;   // the true range depends on the facts
-  static constexpr bool guesses = false;  // this or a term beneath assumes something that a wider tier would not
-  static constexpr bool checked = false;  // ... or may exceed 128 bits
-  static constexpr bool small = true;     // measuring it needs no more than i64
-  static constexpr bool wide = false;     // this or a step beneath may not fit 32 bits
+  static constexpr bool uniform = false;   // one value for all elements
+  static constexpr bool known = false;     // ... at compile time
+  static constexpr bool varies = false;    // the true range depends on the facts
+  static constexpr bool guesses = false;   // this or a term beneath assumes something that a wider tier would not
+  static constexpr bool checked = false;   // ... or may exceed 128 bits
+  static constexpr bool small = true;      // measuring it needs no more than i64
+  static constexpr bool wide = false;      // this or a step beneath may not fit 32 bits
+  static constexpr bool rescales = false;  // ... looks like a product with a Q31 scalar
   static constexpr Scaling scaling = Scaling::Absent;  // of this or a term beneath
 
   static constexpr void note(Uses& /*uses*/) {}
@@ -283,7 +284,15 @@ struct Term : Plain, FirstTwo<Args...> {
                                     : Limit == not_negative ? clamped(unlimited, interval_of(128, false))
                                     : Limit == 128          ? clamped(unlimited, any_128_bits)
                                                             : clamped(unlimited, interval_of(Limit, unlimited.low < 0));
-  static constexpr Interval likely = result_range<Op, V, Args...>(Args::likely...);
+  static constexpr Interval likely = [] {
+    // A shift by a scalar is likely to undo a product with one, and no more.
+    if constexpr (OneOf<Op, ShiftRight, ShiftRightRounded>) {
+      using X = typename FirstTwo<Args...>::First;
+      if (std::same_as<typename X::Op, Multiply> && X::varies && FirstTwo<Args...>::Second::varies)
+        return clamped(ShiftRight::range(X::likely, Interval{1, 1}), range);
+    }
+    return result_range<Op, V, Args...>(Args::likely...);
+  }();
   static constexpr bool varies = std::same_as<V, Whole> && !requires { Op::fixed_range; } && (Args::varies || ...);
   static constexpr bool guesses = (Limit != no_limit && Limit != 128) || (Args::guesses || ...);
   static constexpr bool checked = Limit != no_limit || (Args::checked || ...);
@@ -291,6 +300,10 @@ struct Term : Plain, FirstTwo<Args...> {
       is_small(unlimited) && ((is_small(Args::range) && (Args::small || !Args::varies)) && ...);
   static constexpr bool wide = (Args::wide || ...) || (std::same_as<V, Whole> && !within(range, values_of<i32>) &&
                                                        !within(range, values_of<u32>));
+  static constexpr bool rescales =
+      (Args::rescales || ...) || (std::same_as<Op, ShiftRightRounded> && ((Args::scaling != Scaling::Absent) || ...)) ||
+      (std::same_as<Op, Multiply> && varies && (Args::uniform || ...) &&
+       ((Args::varies && OneOf<typename Args::Op, Multiply, ShiftLeft>) || ...));
   static constexpr Scaling scaling = scaling_in<Args...>(!varies || !std::same_as<Op, Multiply> ? Scaling::Absent
                                                          : lane_bits(likely) > 16               ? Scaling::OfWords
                                                                                                 : Scaling::OfBytes);
@@ -355,6 +368,7 @@ struct Sharing : Like<Body> {
   static constexpr bool guesses = X::guesses || Body::guesses;
   static constexpr bool checked = X::checked || Body::checked;
   static constexpr bool wide = X::wide || Body::wide;
+  static constexpr bool rescales = X::rescales || Body::rescales;
   static constexpr Scaling scaling = scaling_in<X, Body>();
 
   static constexpr void note(Uses& uses) {
@@ -379,6 +393,7 @@ struct Either : Plain {
   static constexpr bool checked = Saturating::checked || Wrapping::checked;
   static constexpr bool small = is_small(range) && Saturating::small && Wrapping::small;
   static constexpr bool wide = Saturating::wide;
+  static constexpr bool rescales = Saturating::rescales;
   static constexpr Scaling scaling = Saturating::scaling;
 
   WEFT_FUSED static bool holds(const Param* params) { return Policy::value(params) == ConvertPolicy::Saturate; }

@@ -20,6 +20,7 @@ struct Tier {
   int cap;  // a step that depends on scalars fits so many bits, unless it needs more even when they are small
   Guess guess;
   bool unsigned_sums = false;  // a filter of bytes fills uint16, as a blur does
+  bool long_products = false;  // factors fit `cap` bits and their products twice that, as in Q31
 };
 
 inline constexpr Tier widest_tier = {128, Guess::AnyOfCap};
@@ -37,6 +38,8 @@ consteval Tier tier_at(int rung, Scaling scaling) {
     case 3:
       return {scaling == Scaling::Absent ? 0 : 32, Guess::AnyOfCap};
     case 4:
+      return {32, Guess::AnyOfCap, false, true};
+    case 5:
       return {64, Guess::AnyOfCap};
     default:
       return widest_tier;
@@ -59,6 +62,7 @@ consteval Interval scalar_guess(Tier tier, std::size_t position, Interval others
     return std::same_as<Op, ShiftLeft> && tier.cap < 64 ? Interval{0, 30} : unbounded;
   }
   if (!meets_others && !std::derived_from<Op, ByCount>) return unbounded;
+  if (tier.long_products && std::same_as<Op, Multiply>) return values_of<i32>;
   if (tier.guess == Guess::AnyOfCap) return interval_of(larger(tier.cap, smaller(2 * bits, 64)), true);
   if (is_division<Op> && position == 1) return {1, interval_of(larger(bits, 16), others.low < 0).high};
   // So that 298 * (y - 16) is a product of int16.
@@ -71,7 +75,10 @@ consteval Interval scalar_guess(Tier tier, std::size_t position, Interval others
 template <class Op, class V, class... Args>
 consteval int limit_for(Tier tier) {
   using Free = Term<Op, V, no_limit, Args...>;
-  const int cap = Free::varies ? larger(tier.cap, lane_bits(Free::likely)) : 128;
+  // Such a product may have an offset added before it is shifted back.
+  const bool is_long =
+      tier.long_products && (std::same_as<Op, Multiply> || (OneOf<Op, Add, Subtract> && (Is<Args, Multiply> || ...)));
+  const int cap = Free::varies ? larger(is_long ? 2 * tier.cap : tier.cap, lane_bits(Free::likely)) : 128;
   if constexpr (std::same_as<Op, Subtract> && Free::varies) {
     // As in 255 - mask.
     using Subtrahend = typename Free::Second;
