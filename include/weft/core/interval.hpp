@@ -6,7 +6,7 @@
 
 namespace weft::detail {
 
-// Bound is Big, or i64 where that is known to be enough.
+// Bound is Big, or i64 or i128 where that is known to be enough.
 template <class Bound>
 struct Between {
   Bound low;
@@ -71,13 +71,13 @@ constexpr Between<Bound> clamped(Between<Bound> a, Between<Bound> limit) {
   return {smaller(larger(a.low, limit.low), limit.high), smaller(larger(a.high, limit.low), limit.high)};
 }
 
-// For i64, an end beyond 2^62 stops there: no value that is measured in i64 comes near it.
+// An end in the outer half of an i64 or i128 stops there: no value that is measured in one comes near it.
 template <class Bound>
 consteval Between<Bound> bounds_as(Interval a) {
   if constexpr (std::same_as<Bound, Big>) {
     return a;
   } else {
-    const Interval kept = clamped(a, interval_of(63, true));
+    const Interval kept = clamped(a, interval_of(bits_of<Bound> - 1, true));
     return {static_cast<Bound>(kept.low), static_cast<Bound>(kept.high)};
   }
 }
@@ -92,6 +92,7 @@ constexpr int lane_bits(Interval a) {
 }
 
 constexpr i64 bounded_product(i64 a, i64 b) { return a * b; }
+constexpr i128 bounded_product(i128 a, i128 b) { return a * b; }
 // A product of 2^128 or more gives an end of `unbounded`.
 constexpr Big bounded_product(Big a, Big b) {
   if (a == 0 || b == 0) return 0;

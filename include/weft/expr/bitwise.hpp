@@ -62,7 +62,7 @@ struct ByCount {
   // Larger counts change no bound.
   template <class B>
   static constexpr int effective(B count) {
-    return static_cast<int>(smaller<B>(larger<B>(count, 0), std::same_as<B, Big> ? 130 : 62));
+    return static_cast<int>(smaller<B>(larger<B>(count, 0), std::same_as<B, Big> ? 130 : bits_of<B> - 2));
   }
 };
 

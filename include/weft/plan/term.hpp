@@ -80,6 +80,7 @@ struct Plain {
   static constexpr bool guesses = false;   // this or a term beneath assumes something that a wider tier would not
   static constexpr bool checked = false;   // ... or may exceed 128 bits
   static constexpr bool small = true;      // measuring it needs no more than i64
+  static constexpr bool moderate = false;  // ... or else than i128
   static constexpr bool wide = false;      // this or a step beneath may not fit 32 bits
   static constexpr bool rescales = false;  // ... looks like a product with a Q31 scalar
   static constexpr Scaling scaling = Scaling::Absent;  // of this or a term beneath
@@ -101,11 +102,13 @@ WEFT_FUSED bool measure_term(const Facts& facts, Between<B>& actual) {
 
 template <class T>
 WEFT_FUSED bool verify_by_measuring(const Facts& facts) {
-  Between<std::conditional_t<T::small, i64, Big>> actual;
+  Between<std::conditional_t<T::small, i64, std::conditional_t<T::moderate, i128, Big>>> actual;
   return T::measure(facts, actual);
 }
 
 consteval bool is_small(Interval range) { return within(range, Interval{-(i64{1} << 62) + 1, (i64{1} << 62) - 1}); }
+
+consteval bool is_moderate(Interval range) { return within(range, interval_of(126, true)); }
 
 constexpr int port_number(int port) { return port; }
 constexpr int port_number(const MappedPort& at) { return at.port; }
@@ -205,6 +208,7 @@ struct Parameter : Plain {
   static constexpr bool guesses = !within(range_of_type<T>, range);
   static constexpr bool checked = guesses;
   static constexpr bool small = is_small(range);
+  static constexpr bool moderate = true;
 
   WEFT_FUSED static T value(const Param* params) { return from_param<T>(params[At]); }
 
@@ -268,6 +272,13 @@ constexpr auto result_range(Between<B>... operands) {
   return result;
 }
 
+template <Mode M>
+struct Divide;
+template <class Op>
+inline constexpr bool is_quotient = false;
+template <Mode M>
+inline constexpr bool is_quotient<Divide<M>> = true;
+
 template <class A, class B = void, class... Rest>
 struct FirstTwo {
   using First = A;
@@ -289,7 +300,13 @@ struct Term : Plain, FirstTwo<Args...> {
     if constexpr (OneOf<Op, ShiftRight, ShiftRightRounded>) {
       using X = typename FirstTwo<Args...>::First;
       if (std::same_as<typename X::Op, Multiply> && X::varies && FirstTwo<Args...>::Second::varies)
-        return clamped(ShiftRight::range(X::likely, Interval{1, 1}), range);
+        return clamped(ShiftRight::range(X::likely, Interval{1, 1}), unlimited);
+    }
+    // A ratio of wide data may well be above 1, and a guess about that data narrows it better.
+    if constexpr (is_quotient<Op>) {
+      using X = typename FirstTwo<Args...>::First;
+      if (std::same_as<typename X::Op, Multiply> && X::varies && !fits_bits(X::likely, 32))
+        return clamped(X::likely, unlimited);
     }
     return result_range<Op, V, Args...>(Args::likely...);
   }();
@@ -298,6 +315,8 @@ struct Term : Plain, FirstTwo<Args...> {
   static constexpr bool checked = Limit != no_limit || (Args::checked || ...);
   static constexpr bool small =
       is_small(unlimited) && ((is_small(Args::range) && (Args::small || !Args::varies)) && ...);
+  static constexpr bool moderate =
+      is_moderate(unlimited) && ((is_moderate(Args::range) && (Args::small || Args::moderate || !Args::varies)) && ...);
   static constexpr bool wide = (Args::wide || ...) || (std::same_as<V, Whole> && !within(range, values_of<i32>) &&
                                                        !within(range, values_of<u32>));
   static constexpr bool rescales =

@@ -47,9 +47,7 @@ consteval Tier tier_at(int rung, Scaling scaling) {
 }
 
 template <class Op>
-inline constexpr bool is_division = std::same_as<Op, Remainder>;
-template <Mode M>
-inline constexpr bool is_division<Divide<M>> = true;
+inline constexpr bool is_division = is_quotient<Op> || std::same_as<Op, Remainder>;
 
 // The values assumed of a scalar at a position among Op's operands. `others` holds the ranges of those that are not.
 template <class Op>
