@@ -56,6 +56,8 @@ endif()
 set_source_files_properties(${routines} PROPERTIES COMPILE_DEFINITIONS WEFT_ROUTINES=16)
 # Their vectors of four doubles pass only between functions that are built alike.
 set_source_files_properties(${routines} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+# On AArch64, GCC would start all the loads of a large butterfly at once, and then spill them.
+set_property(SOURCE spectra/routines.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 _weft_targets_x86_64(x86_64)
 set(avx512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -Wno-init-self)
 if(x86_64 AND NOT WEFT_PORTABLE)

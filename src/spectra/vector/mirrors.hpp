@@ -31,8 +31,24 @@ WEFT_FUSED T inverse_of(Index length) {
 }
 
 template <class T>
-WEFT_FUSED Pair<T> reversed(const Pair<T>& z) {
-  return {shuffled<Reverse<T>>(z.re, z.re), shuffled<Reverse<T>>(z.im, z.im)};
+struct PairsReversed {
+  static constexpr int source(int i) { return width<T> - 2 - i / 2 * 2 + i % 2; }
+};
+template <class V>
+WEFT_FUSED V reversed(V complex) {
+  return shuffled<PairsReversed<std::remove_cvref_t<decltype(complex[0])>>>(complex, complex);
+}
+
+// As load_complex and store_complex, from the last number to the first.
+template <class T>
+WEFT_FUSED Pair<T> load_reversed(const T* from) {
+  const Vector<T> a = reversed(load(from + width<T>)), b = reversed(load(from));
+  return {shuffled<Unzip<T, 0>>(a, b), shuffled<Unzip<T, 1>>(a, b)};
+}
+template <class T>
+WEFT_FUSED void store_reversed(T* to, const Pair<T>& z) {
+  store(to, reversed(shuffled<Zip<T, 1>>(z.re, z.im)));
+  store(to + width<T>, reversed(shuffled<Zip<T, 0>>(z.re, z.im)));
 }
 
 template <class T>
@@ -45,12 +61,12 @@ template <class T>
 WEFT_FUSED void map_mirrored(T* out, const T* in, Index half, const T* const* untangling, const auto& map) {
   const T *const re = untangling[0], *const im = untangling[1];
   const auto mapped = [&](Index k) WEFT_FUSED_LAMBDA {
-    const Mirrored<T> z = {load_complex(in + 2 * k), reversed(load_complex(in + 2 * (half - k - width<T> + 1)))};
+    const Mirrored<T> z = {load_complex(in + 2 * k), load_reversed(in + 2 * (half - k - width<T> + 1))};
     const Vector<T> w[] = {load(re + k), load(im + k)};
     return map(z, shuffled<InLaneOrder<T>>(w[0], w[0]), shuffled<InLaneOrder<T>>(w[1], w[1]));
   };
   const auto write = [&](Index k, const Mirrored<T>& z) WEFT_FUSED_LAMBDA {
-    store_complex(out + 2 * (half - k - width<T> + 1), reversed(z.high));
+    store_reversed(out + 2 * (half - k - width<T> + 1), z.high);
     store_complex(out + 2 * k, z.low);
   };
   const Index last = half / 2 - width<T> + 1;
@@ -86,8 +102,7 @@ void mirror(T* out, const T* in, Index length) {
   out[1] = in[1] * scale;
   for (Index r = 0; r * each < length - 1; ++r) {
     const Index k = 1 + first_in_register(r, each, length - 1);
-    const Vector<T> v = load(in + 2 * (length - k - each + 1));
-    store(out + 2 * k, shuffled<Reverse<T, 2>>(v, v) * scale);
+    store(out + 2 * k, reversed(load(in + 2 * (length - k - each + 1))) * scale);
   }
 }
 

@@ -16,6 +16,7 @@ namespace {
 template <class T>
 struct VectorOf {
   using type [[gnu::vector_size(WEFT_ROUTINES), gnu::may_alias]] = T;
+  using unaligned [[gnu::vector_size(WEFT_ROUTINES), gnu::may_alias, gnu::aligned(1)]] = T;
 };
 template <class T>
 using Vector = typename VectorOf<T>::type;
@@ -28,13 +29,11 @@ constexpr int block_width = 16 / sizeof(T);
 
 template <class T>
 WEFT_FUSED Vector<T> load(const T* from) {
-  Vector<T> v;
-  __builtin_memcpy(&v, from, sizeof v);
-  return v;
+  return *reinterpret_cast<const typename VectorOf<T>::unaligned*>(from);
 }
 template <class T>
 WEFT_FUSED void store(T* to, Vector<T> v) {
-  __builtin_memcpy(to, &v, sizeof v);
+  *reinterpret_cast<typename VectorOf<T>::unaligned*>(to) = v;
 }
 
 // Lane i is lane Rule::source(i) of a followed by b.
@@ -60,12 +59,6 @@ struct Unzip {
     return i % Run / (Run / 2) * width<T> + i / Run * Run + (within / Unit * 2 + Odd) * Unit + within % Unit;
   }
 };
-// Reverses units of `Unit` lanes.
-template <class T, int Unit = 1>
-struct Reverse {
-  static constexpr int source(int i) { return width<T> - Unit - i / Unit * Unit + i % Unit; }
-};
-
 template <class T>
 struct [[gnu::may_alias]] Pair {
   Vector<T> re, im;

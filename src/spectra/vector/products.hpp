@@ -97,7 +97,9 @@ void filter_head(T* out, const T* line, const T* sums, const T* taps, Index tap_
     WEFT_UNROLL
     for (int r = 0; r < registers; ++r) y[r] = load(sums + at + r * width<T>);
     for (Index t = tap_count - 1; t >= 0; --t) {
-      const T* const x = line + at - t;
+      const T* x = line + at - t;
+      // Or GCC carries samples from tap to tap, in registers that it does not have.
+      asm("" : "+r"(x));
       WEFT_UNROLL
       for (int r = 0; r < registers; ++r) y[r] += load(x + r * width<T>) * taps[t];
     }
