@@ -1,9 +1,8 @@
 #include "spectrogram.hpp"
 
 #include <cmath>
-#include <complex>
-#include <numbers>
-#include <unsupported/Eigen/FFT>
+#include <weft/design.hpp>
+#include <weft/fft.hpp>
 
 using namespace weft;
 
@@ -15,23 +14,18 @@ Tensor<float, 2> mel_filters(int rate, int size, int bands) {
   const auto hertz = 700.F * (exp10(linspace(0.F, highest, bands + 2)) - 1.F);
   const Tensor<float, 2> corners = windows(hertz, 3);
   const auto corner = [&](int k) { return corners.slice(all, range(k, k + 1)); };
-  const Tensor<float> bins = linspace(0.F, static_cast<float>(rate) / 2, size / 2 + 1);
+  const Tensor<float> bins =
+      linspace(0, size / 2, size / 2 + 1) * (static_cast<float>(rate) / static_cast<float>(size));
   return max(min((bins - corner(0)) / (corner(1) - corner(0)), (corner(2) - bins) / (corner(2) - corner(1))), 0.F);
 }
 
 }  // namespace
 
 Tensor<float, 2> log_mel(View<const float> sound, int rate, int size, int hop, int bands) {
-  Tensor<float> hann(size);
-  hann = 0.5F - 0.5F * cos(index<0>() * (2 * std::numbers::pi_v<float> / static_cast<float>(size)));
-  const Tensor<float, 2> frames = windows(pad(sound, size / 2, size / 2, reflect), size, hop) * hann;
-
-  Eigen::FFT<float> fft;
-  fft.SetFlag(Eigen::FFT<float>::HalfSpectrum);
-  Tensor<std::complex<float>, 3> spectra(frames.shape()[0], 1, size / 2 + 1);
-  for (std::ptrdiff_t i = 0; i < frames.shape()[0]; ++i) fft.fwd(&spectra(i, 0, 0), &frames(i, 0), size);
-
-  return 10.F * log10(max(sum(norm(spectra) * mel_filters(rate, size, bands), axis<2>, drop), 1e-10F));
+  const Tensor<float> hann = design::hann(size, periodic);
+  const Tensor<float, 2> filters = mel_filters(rate, size, bands);
+  const auto frames = windows(pad(sound, size / 2, size - size / 2, reflect), size, hop);
+  return 10.F * log10(max(matmul(norm(rfft(frames * hann)), filters.permute(1, 0)), 1e-10F));
 }
 
 Image picture_of(const Tensor<float, 2>& decibels, int zoom) {

@@ -14,7 +14,7 @@ class Spectrogram(ProgramTest):
         rate, bands = 8000, 40
         tones = [500] * 2000 + [2500] * 2000
         frames = [(0.5 * math.sin(2 * math.pi * hertz * n / rate), 0) for n, hertz in enumerate(tones)]
-        self.succeed(self.write("in.wav", to_wav(frames, rate)), "--bands", bands, "--zoom", 1)
+        self.succeed(self.write("in.wav", to_wav(frames, rate)), "--bands", bands, "--zoom", 1, "--window", 401)
         png = self.read("spectrogram.png")
         width, height = png_size(png)
         self.assertEqual((width, height), (51, bands))
@@ -32,7 +32,7 @@ class Spectrogram(ProgramTest):
 
     def test_bad_input(self):
         self.refuse("cannot be read as sound", self.write("in.wav", b"some text"))
-        self.refuse("power of two", "--window", 100)
+        self.refuse("--window", "--window", 3)
 
 
 main()
