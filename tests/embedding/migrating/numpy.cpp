@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <iostream>
 #include <string>
+#include <weft/design.hpp>
+#include <weft/fft.hpp>
 #include <weft/npy.hpp>
 #include <weft/weft.hpp>
 
@@ -16,6 +18,43 @@ int rows = 0;
 void row(const char* in_numpy, const auto& in_weft) {
   save_npy(std::to_string(rows++) + ".npy", in_weft);
   std::cout << in_numpy << '\n';
+}
+
+// These match to within rounding.
+void near_row(const std::string& in_python, const auto& in_weft) { row(("~" + in_python).c_str(), in_weft); }
+
+void spectra_rows(const Tensor<double>& x, const Tensor<double, 2>& a, const Tensor<std::complex<double>>& z) {
+  near_row("np.tan(d) + np.sinc(d) + np.log1p(abs(d)) + np.expm1(-abs(d))",
+           tan(x) + sinc(x) + log1p(abs(x)) + expm1(-abs(x)));
+  near_row("np.exp(z.astype(complex))", exp(z));
+  row("np.fmod(d, 1.3)", x % 1.3);
+  near_row("np.fft.fft(z.astype(complex))", fft(z));
+  near_row("np.fft.ifft(a, axis=0)", ifft(a, axis<0>));
+  near_row("np.fft.rfft(d)", rfft(x));
+  near_row("np.fft.irfft(z.astype(complex), 38)", irfft(z, 38));
+  near_row("np.fft.irfft(z.astype(complex), 39)", irfft(z, 39));
+  near_row("np.fft.fft(d, 64)", fft(pad(x, 0, 64 - x.size(), 0)));
+  near_row("np.fft.fft2(a)", fft(fft(a), axis<0>));
+
+  using namespace design;
+  const Tensor<double> hz = abs(x) * 400, w = hann(16, periodic), h = repeat(x, 5);
+  const auto sections_row = [&](const std::string& call, const Tensor<double, 2>& sections) {
+    near_row("signal.sosfreqz(signal." + call + ", fs=8000, output='sos'), abs(d) * 400, fs=8000)[1]",
+             response(sections, hz, 8000));
+  };
+  sections_row("butter(4, 1000, 'highpass'", butter(4, high_pass(1000), 8000));
+  sections_row("cheby1(4, 1, [300, 3400], 'bandpass'", cheby1(4, 1, band_pass(300, 3400), 8000));
+  sections_row("ellip(4, 1, 60, [50, 70], 'bandstop'", ellip(4, 1, 60, band_stop(50, 70), 8000));
+  near_row("signal.firwin(31, 1000, fs=8000)", firwin(31, low_pass(1000), 8000));
+  near_row("signal.firwin(31, 1000, window=('kaiser', 5), fs=8000)",
+           firwin(31, low_pass(1000), 8000, kaiser(31, 5, symmetric)));
+  near_row("signal.get_window('hann', 16)", w);
+  near_row("signal.windows.hann(16)", hann(16, symmetric));
+  near_row("signal.freqz(d, 1, abs(d) * 400, fs=8000)[1]", response(x, hz, 8000));
+  near_row("signal.stft(d, window='hann', nperseg=16, noverlap=16 - 5, boundary=None, padded=False)[2].T",
+           rfft(windows(x, 16, 5) * w) / sum(w));
+  Convolver<double> room(h, a.size());
+  near_row("signal.fftconvolve(a.ravel(), d.repeat(5))[:a.size]", room.push(a.reshape(Shape{a.size()})));
 }
 
 }  // namespace
@@ -74,4 +113,5 @@ int main() {
   row("np.pad(x, (2, 36), 'reflect')", pad(x, 2, 36, reflect));
   row("np.repeat(a, 2, axis=0)", repeat(a, 2_c, axis<0>));
   row("(a * b)[::2, ::2]", decimate(a * b, 2_c, axes<0, 1>));
+  spectra_rows(x, a, z);
 }
