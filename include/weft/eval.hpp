@@ -7,6 +7,11 @@ namespace weft {
 
 namespace detail::inline WEFT_ISA {
 
+template <class Node>
+[[deprecated("weft: this may not fit int64_t, and would saturate; say eval(x), which checks, or name the type")]]  //
+decltype(value_type_of<Node>())
+deduced_with_a_warning();
+
 // A constructor cannot tell that its type was deduced, so it saturates as it does for any other.
 template <class Node, bool MaySaturate = std::same_as<typename Node::Value, Whole> && Node::needs.sources == 0>
 struct Deduced {
@@ -15,10 +20,7 @@ struct Deduced {
 template <class Node>
   requires(!fits_bits(LikelyTerm<Node>::likely, 80))
 struct Deduced<Node, true> {
-  [[deprecated("weft: this may not fit int64_t, and would saturate; say eval(x), which checks, or name the type")]]  //
-  static decltype(value_type_of<Node>())
-  may_saturate();
-  using type = decltype(may_saturate());
+  using type = decltype(deduced_with_a_warning<Node>());
 };
 
 }  // namespace detail::inline WEFT_ISA
