@@ -19,7 +19,7 @@ set(everyday everyday/weft.cpp everyday/pictures_weft.cpp everyday/signals_weft.
 weft_add_contender(weft_bench weft SOURCES core/weft.cpp ${everyday} layout/weft.cpp streams/weft.cpp
   threads/weft.cpp jobs/weft_filters.cpp jobs/weft_pixels.cpp jobs/weft_signals.cpp more_jobs/weft_images.cpp
   more_jobs/weft_norms.cpp more_jobs/weft_signals.cpp nesting/weft.cpp short_rows/weft.cpp
-  margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp
+  margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp products/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
 set_target_properties(weft_bench_weft PROPERTIES UNITY_BUILD ${WEFT_BENCH_UNITY} UNITY_BUILD_BATCH_SIZE 7)
 weft_add_contender(weft_bench weft_run_time SOURCES jobs/weft_run_time.cpp OPTIONS -O2 ${arch} LIBRARIES weft::weft)
@@ -36,7 +36,8 @@ if(WEFT_BUILD_OPS)
 endif()
 
 set(loops core/loop.cpp everyday/loop.cpp everyday/pictures_loop.cpp everyday/signals_loop.cpp layout/loop.cpp
-  jobs/loop.cpp more_jobs/loop.cpp short_rows/loop.cpp margins/loop.cpp stencils/loop.cpp axes/loop.cpp natural/loop.cpp)
+  jobs/loop.cpp more_jobs/loop.cpp short_rows/loop.cpp margins/loop.cpp stencils/loop.cpp axes/loop.cpp natural/loop.cpp
+  products/loop.cpp)
 list(APPEND peer_options ${arch})
 if(x86_64)
   # Neither vector width wins everywhere, so the loops get both.
@@ -47,7 +48,7 @@ if(x86_64)
 endif()
 weft_add_contender(weft_bench loop SOURCES ${loops} nesting/loop.cpp streams/loop.cpp threads/loop.cpp OPTIONS ${peer_options})
 weft_add_contender(weft_bench hand SOURCES core/avx512.cpp core/neon.cpp OPTIONS ${peer_options})
-weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp OPTIONS ${peer_options} LIBRARIES Eigen3::Eigen)
+weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp products/eigen.cpp OPTIONS ${peer_options} LIBRARIES Eigen3::Eigen)
 
 # Debian's libopencv-imgproc-dev has no CMake package.
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
