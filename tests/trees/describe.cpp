@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <weft/runtime/products.hpp>
 #include <weft/runtime/reindex.hpp>
 #include <weft/stream/plans.hpp>
 
@@ -136,6 +137,15 @@ class Description::NodeDescriber {
     ReindexSettings settings = {.end = windows.size, .step = windows.step, .cut = Cut::Windows};
     settings.origin[node_.rank() - 1] = static_cast<std::int8_t>(windows.axis);
     return reindex(windows.axis, settings);
+  }
+
+  Port operator()(const Matmul& /*product*/) const {
+    return source(detail::matmul_kind, node_.rank() - 1, Index{0}, operands());
+  }
+  Port operator()(const Median& median) const {
+    Index bits = 0;
+    for (const Index axis : median.axes) bits |= Index{1} << axis;
+    return source(detail::median_kind, 0, bits, operands());
   }
 
   // One step for each axis. Floating totals stay double on the way.

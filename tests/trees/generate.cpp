@@ -35,6 +35,8 @@ enum class Growth {
   Interleave,
   Reshape,
   Cut,
+  Matmul,
+  Median,
   Axes
 };
 
@@ -45,7 +47,8 @@ constexpr std::initializer_list<Growth> all_growths = {
     Growth::Arithmetic, Growth::Windows,   Growth::Windows,    Growth::Reduce,     Growth::Reduce,
     Growth::Cumsum,     Growth::Rate,      Growth::Rate,       Growth::Rate,       Growth::Take,
     Growth::Concat,     Growth::Resize,    Growth::Resize,     Growth::Cut,        Growth::Cut,
-    Growth::Axes,       Growth::Sample,    Growth::Interleave, Growth::Interleave, Growth::Reshape};
+    Growth::Matmul,     Growth::Median,    Growth::Axes,       Growth::Sample,     Growth::Interleave,
+    Growth::Interleave, Growth::Reshape};
 
 Dims with(Dims shape, Index axis, Index length) {
   shape[axis] = length;
@@ -434,6 +437,46 @@ class Generator {
     return pick(reduce(one_in(4) ? arithmetic(each) : each, {last}), last);
   }
 
+  // The node is either operand.
+  Index matmul(Index x) {
+    if (at(x).rank() == 1) x = new_axis(x);
+    const Index last = at(x).rank() - 1;
+    const bool is_left = !one_in(3);
+    const Index along = is_left ? last : last - 1;
+    const Index depth = length(x, along);
+    const Index count = up_to(std::min({room(x, along), 8 * budget_ / size_of(at(x).shape), Index{150}}));
+    Dims shape = with(at(x).shape, along, count);
+    Dims other_shape = with(shape, is_left ? last - 1 : last, depth);
+    if (one_in(2)) other_shape.erase(other_shape.begin(), other_shape.end() - 2);
+    const Index other = like(x, partner(x, other_shape));
+    const Bounds a = bounds_[x];
+    const Bounds b = bounds_[other];
+    const auto products = static_cast<double>(depth);
+    if (a.range * b.range * products > 0x1p84) throw TooLarge();
+    const Index product =
+        source(Matmul{}, is_left ? Dims{x, other} : Dims{other, x}, shape, std::min(a.value, b.value) * products);
+    bounds_[product].range = a.range * b.range * products;
+    return product;
+  }
+
+  Index median(Index x) {
+    Dims axes = {axis_of(x)};
+    const Index side = one_of({3, 5});
+    if (at(x).rank() > 1 && std::min(length(x, 0), length(x, 1)) >= side && one_in(2)) {
+      axes = {at(x).rank(), at(x).rank() + 1};
+      for (const Index axis : {0, 1}) {
+        Dims shape = with(at(x).shape, axis, length(x, axis) - side + 1);
+        shape.push_back(side);
+        x = source(Windows{axis, side, 1}, {x}, shape);
+      }
+    } else if (is_integer(at(x).lane) && length(x, axes[0]) % 2 == 0) {
+      x = slice(x, axes[0], length(x, axes[0]) - 1);
+    }
+    Dims shape = at(x).shape;
+    for (const Index axis : axes) shape[axis] = 1;
+    return source(Median{axes}, {x}, shape);
+  }
+
   Index take(Index x) {
     const Index axis = axis_of(x);
     const Dims count = {one_in(2) ? up_to(room(x, axis)) : length(x, axis)};
@@ -627,6 +670,10 @@ class Generator {
         return reshape(x);
       case Growth::Cut:
         return one_in(2) ? slice(x, axis, between(1, n)) : source(Flip{axis}, {x}, shape);
+      case Growth::Matmul:
+        return matmul(x);
+      case Growth::Median:
+        return median(x);
       case Growth::Axes:
         break;
     }

@@ -84,6 +84,19 @@ double weight_at(Interpolation interpolation, double offset) {
   return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : d < 2 ? ((2.5 - 0.5 * d) * d - 4) * d + 2 : 0;
 }
 
+// In runs, which integers are too small to notice.
+template <class T>
+double sum_of_products(const double* row, const double* column, Index depth, Index column_step) {
+  double total = 0;
+  for (Index first = 0; first < depth; first += 4096) {
+    T run = 0;
+    for (Index k = first; k < std::min(first + 4096, depth); ++k)
+      run = std::fma(static_cast<T>(row[k]), static_cast<T>(column[k * column_step]), run);
+    total += run;
+  }
+  return total;
+}
+
 // How much of output i of m is input k of n.
 double share(Interpolation interpolation, Index n, Index m, Index i, Index k) {
   if (interpolation == Interpolation::Nearest) return k == (2 * i + 1) * n / (2 * m) ? 1 : 0;
@@ -286,6 +299,41 @@ class Evaluator {
     strides.push_back(strides[windows.axis]);
     strides[windows.axis] *= windows.step;
     return strided(x(), node_.shape, strides);
+  }
+
+  Array operator()(const Matmul& /*product*/) const {
+    const Index depth = x().shape.back();
+    const Index columns = node_.shape.back();
+    const Index rows = node_.shape[node_.rank() - 2];
+    Dims left = node_.shape;
+    Dims right = node_.shape;
+    left.back() = right[node_.rank() - 2] = depth;
+    const Array a = broadcast(x(), left);
+    const Array b = broadcast(operand(1), right);
+    Array result = zeros(node_.shape);
+    for (Index i = 0; i < result.values.count(); ++i) {
+      result.values[i] = (node_.lane == LaneType::F32
+                              ? sum_of_products<float>
+                              : sum_of_products<double>)(&a.values[i / columns * depth],
+                                                         &b.values[i / columns / rows * depth * columns + i % columns],
+                                                         depth, columns);
+    }
+    return rounded(std::move(result));
+  }
+
+  Array operator()(const Median& median) const {
+    const Dims strides = dense_strides(x().shape);
+    Dims taken = Dims::of(node_.rank(), 1);
+    for (const Index axis : median.axes) taken[axis] = x().shape[axis];
+    const Dims within = offsets_of(taken, strides);
+    Values values = Values::of(within.count());
+    Array result = {node_.shape, {}};
+    for (const Index start : offsets_of(node_.shape, strides)) {
+      std::ranges::transform(within, values.begin(), [&](Index offset) { return x().values[start + offset]; });
+      std::ranges::sort(values);
+      result.values.push_back((values[(values.count() - 1) / 2] + values[values.count() / 2]) / 2);
+    }
+    return rounded(std::move(result));
   }
 
   Array operator()(const Reduce& reduce) const {

@@ -73,6 +73,8 @@ std::string line(const Permute& permute) { return words("permute", permute.order
 std::string line(const Windows& windows) {
   return words("windows on axis", windows.axis, "of", windows.size, "by", windows.step);
 }
+std::string line(const Matmul& /*product*/) { return "matmul"; }
+std::string line(const Median& median) { return words("median axes", median.axes); }
 std::string line(const Reduce& reduce) {
   return words(reduce.reduction, "axes", reduce.axes) + (reduce.sums_in_kernel ? " in the kernel" : "");
 }

@@ -107,10 +107,14 @@ struct Reduce {
   Dims axes;
   bool sums_in_kernel;
 };
+struct Matmul {};
+struct Median {
+  Dims axes;
+};
 
 using Settings =
     std::variant<Leaf, Position, Elementwise, Pad, Correlate, Polyphase, Cumsum, Decimate, Repeat, Take, Concat, Resize,
-                 Sample, Interleave, Reshape, Slice, Pick, NewAxis, Flip, Permute, Windows, Reduce>;
+                 Sample, Interleave, Reshape, Slice, Pick, NewAxis, Flip, Permute, Windows, Matmul, Median, Reduce>;
 
 struct Node {
   Settings settings;
