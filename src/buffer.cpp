@@ -1,3 +1,8 @@
+// As in execute/workspace.cpp: llvm-mca could not cost a job that passes a temporary Tensor on.
+#if defined(__aarch64__) && !defined(__clang__)
+#pragma GCC target("no-outline-atomics")
+#endif
+
 #include <atomic>
 #include <cstdlib>
 #include <memory>
