@@ -28,32 +28,29 @@ class Selection {
 
   [[nodiscard]] Key largest() const { return high_; }
 
-  // The key that has so many before it. It can be asked only once.
-  Key at(Index rank, Index count) {
+  // The key that has `rank` before it, and if asked the one before that. It can be called only once.
+  std::pair<Key, Key> around(Index rank, Index count, bool wants_lower) {
     while (count > most_candidates && low_ != high_) narrow(rank, count);
-    if (low_ == high_) return low_;
     Key candidates[most_candidates + 1];
-    Index found = 0;
-    for_each_key([&, low = low_, high = high_](Key key) {
-      candidates[found] = key;
-      found = std::min(found + (Index{key >= low} & Index{key <= high}), most_candidates);
-    });
-    place_nth(candidates, candidates + rank, candidates + count);
-    return candidates[rank];
-  }
-
-  // The key before the one that has `rank` before it.
-  [[nodiscard]] Key before(Key upper, Index rank) const {
-    Index smaller = 0;
-    Key nearest = 0;
-    for_each_key([&](Key key) {
-      smaller += key < upper ? 1 : 0;
-      nearest = std::max(nearest, key < upper ? key : Key{0});
-    });
-    return smaller == rank ? nearest : upper;
+    if (low_ != high_) {
+      Index found = 0;
+      for_each_key([&, low = low_, span = high_ - low_](Key key) {
+        candidates[found] = key;
+        found += is_within(key - low, span) && found < most_candidates ? 1 : 0;
+      });
+      place_nth(candidates, candidates + rank, candidates + count);
+    }
+    const Key upper = low_ == high_ ? low_ : candidates[rank];
+    if (!wants_lower || (rank > 0 && low_ == high_)) return {upper, upper};
+    if (rank > 0) return {*std::max_element(candidates, candidates + rank), upper};
+    Key lower = 0;
+    for_each_key([&](Key key) { lower = std::max(lower, key < upper ? key : Key{0}); });
+    return {lower, upper};
   }
 
  private:
+  static bool is_within(Key distance, Key span) { return !(distance < Key{0}) && distance <= span; }
+
   void for_each_key(const auto& visit) const {
     values_.for_each_index(1, [&] {
       const Cursor row = values_.cursor(0);
@@ -70,8 +67,8 @@ class Selection {
     int shift = 0;
     while ((high_ - low_) >> shift >= Key{bins}) ++shift;
     Index counts[bins] = {};
-    for_each_key([&, low = low_, high = high_](Key key) {
-      if (key >= low && key <= high) ++counts[static_cast<Index>((key - low) >> shift)];
+    for_each_key([&counts, shift, low = low_, span = high_ - low_](Key key) {
+      if (is_within(key - low, span)) ++counts[static_cast<Index>((key - low) >> shift)];
     });
     Index bin = 0;
     while (rank >= counts[bin]) rank -= counts[bin++];
@@ -98,12 +95,11 @@ T midpoint_of(u64 lower, u64 upper) {
 
 void put_long_median(std::byte* to, const Nest& values, Index count) {
   const LaneType lane = values.regions[0].lane;
-  if (lane == LaneType::Wide) return put(to, Selection<Big>(values).at(count / 2, count));
+  if (lane == LaneType::Wide) return put(to, Selection<Big>(values).around(count / 2, count, false).second);
   Selection<u64> selection(values);
   if (is_key_of_nan(selection.largest(), lane)) return put_value_of_key(to, selection.largest(), lane);
-  const u64 upper = selection.at(count / 2, count);
+  const auto [lower, upper] = selection.around(count / 2, count, count % 2 == 0);
   if (count % 2 == 1) return put_value_of_key(to, upper, lane);
-  const u64 lower = selection.before(upper, count / 2);
   lane == LaneType::F32 ? put(to, midpoint_of<float>(lower, upper)) : put(to, midpoint_of<double>(lower, upper));
 }
 

@@ -44,7 +44,7 @@ LaneType integers_of(Index bytes) {
   return bytes > 8 ? LaneType::Wide : static_cast<LaneType>(2 * std::countr_zero(static_cast<u64>(bytes)));
 }
 
-Lines part_of(const Lines& lines, Index first, Index most, Index depth) {
+MatrixLines part_of(const MatrixLines& lines, Index first, Index most, Index depth) {
   return {lines.data + first * lines.stride + depth * lines.step, std::min(most, lines.count - first), lines.stride,
           lines.step, lines.lane};
 }
@@ -59,9 +59,9 @@ Index whole_registers(const Multiplier& multiplier, Index columns) {
 }
 
 // False if the right operand serves as a panel where it lies.
-WEFT_INLINE bool needs_packing(const Method& method, const Product& product) {
+WEFT_INLINE bool needs_packing(const ProductMethod& method, const MatrixProduct& product) {
   const Multiplier& multiplier = *method.multiplier;
-  const Lines& columns = product.right;
+  const MatrixLines& columns = product.right;
   const bool is_compact = magnitude(columns.step) <= 2 * columns.count * multiplier.item_bytes;
   return multiplier.group > 1 || method.limb_bits != 0 || bytes_of(columns.lane) != multiplier.item_bytes ||
          (columns.stride != multiplier.item_bytes && columns.count > 1) ||
@@ -71,7 +71,7 @@ WEFT_INLINE bool needs_packing(const Method& method, const Product& product) {
 
 // Any layout and lane, in steps of so many bytes. The last step is filled up with zeros.
 [[gnu::noinline]] void gather_panel(const Routines& routines, const Multiplier& multiplier, std::byte* panel,
-                                    Index step, const Lines& columns, Index depth) {
+                                    Index step, const MatrixLines& columns, Index depth) {
   const Index item = multiplier.item_bytes;
   const Index group = multiplier.group;
   const Index steps = steps_in(multiplier, depth);
@@ -91,8 +91,8 @@ WEFT_INLINE bool needs_packing(const Method& method, const Product& product) {
 }
 
 // Returns the bytes of one step.
-WEFT_INLINE Index pack_panel(const Routines& routines, const Method& method, std::byte* panel, const Lines& columns,
-                             Index depth) {
+WEFT_INLINE Index pack_panel(const Routines& routines, const ProductMethod& method, std::byte* panel,
+                             const MatrixLines& columns, Index depth) {
   const Multiplier& multiplier = *method.multiplier;
   const Index item = multiplier.item_bytes;
   const Index group_bytes = multiplier.group * item;
@@ -113,7 +113,8 @@ WEFT_INLINE Index pack_panel(const Routines& routines, const Method& method, std
 
 class Multiplication {
  public:
-  Multiplication(const Routines& routines, const Method& method, const Product& product, std::span<double> totals)
+  Multiplication(const Routines& routines, const ProductMethod& method, const MatrixProduct& product,
+                 std::span<double> totals)
       : routines_(routines),
         table_(*method.table),
         method_(method),
@@ -137,9 +138,10 @@ class Multiplication {
     for (Index top = 0; top < product_.left.count; top += height) {
       for (Index first = 0; first < product_.right.count; first += width) {
         for (Index done = 0; done < product_.depth; done += depth) {
-          const Product block = {part_of(product_.left, top, height, done), part_of(product_.right, first, width, done),
-                                 std::min(depth, product_.depth - done),
-                                 product_.out + top * product_.out_row_bytes + first * bytes_, product_.out_row_bytes};
+          const MatrixProduct block = {
+              part_of(product_.left, top, height, done), part_of(product_.right, first, width, done),
+              std::min(depth, product_.depth - done), product_.out + top * product_.out_row_bytes + first * bytes_,
+              product_.out_row_bytes};
           add_block(block, (has_runs_ ? done % products_in_a_run : done) > 0);
           const Index end = done + block.depth;
           if (has_runs_ && (end % products_in_a_run == 0 || end == product_.depth))
@@ -151,7 +153,7 @@ class Multiplication {
   }
 
  private:
-  void add_block(const Product& block, bool continues) {
+  void add_block(const MatrixProduct& block, bool continues) {
     PanelProduct job = {{},
                         block.right.data,
                         block.right.step,
@@ -197,7 +199,7 @@ class Multiplication {
                      none});
   }
 
-  void pass_rows(const Product& block, PanelProduct job, int shift) {
+  void pass_rows(const MatrixProduct& block, PanelProduct job, int shift) {
     const Index group_bytes = multiplier_.group * multiplier_.item_bytes;
     const Index row_bytes = job.steps * group_bytes;
     const Index part_row_bytes = job.columns * multiplier_.sum_bytes;
@@ -209,7 +211,7 @@ class Multiplication {
     // Whole tiles.
     if (height < block.left.count) height -= height % (height >= 24 ? 24 : height >= 6 ? 6 : 1);
     for (Index top = 0; top < block.left.count; top += height) {
-      const Lines rows = part_of(block.left, top, height, 0);
+      const MatrixLines rows = part_of(block.left, top, height, 0);
       const Cursor out = {block.out + top * block.out_row_bytes, bytes_, block.out_row_bytes};
       job.rows = rows.count;
       job.factors = packs ? pack_factors(rows, block.depth, {factors_, group_bytes, row_bytes})
@@ -223,7 +225,7 @@ class Multiplication {
   }
 
   // What follows a row's last item meets the panel's zeros.
-  [[nodiscard]] Cursor pack_factors(const Lines& rows, Index depth, const Cursor& to) const {
+  [[nodiscard]] Cursor pack_factors(const MatrixLines& rows, Index depth, const Cursor& to) const {
     const Index item = multiplier_.item_bytes;
     const Index lengths[] = {depth, rows.count};
     copy(routines_, {to.data, {item, to.row_bytes}, item, integers_of(item)},
@@ -245,7 +247,7 @@ class Multiplication {
   }
 
   template <class T>
-  static void end_run(const Product& block, double* totals, bool is_first, bool is_last) {
+  static void end_run(const MatrixProduct& block, double* totals, bool is_first, bool is_last) {
     for (Index i = 0; i < block.left.count; ++i) {
       for (Index j = 0; j < block.right.count; ++j, ++totals) {
         std::byte* const sum = block.out + i * block.out_row_bytes + j * Index{sizeof(T)};
@@ -261,9 +263,9 @@ class Multiplication {
   alignas(cache_line) std::byte excess_[most_columns * sizeof(i32)];
   const Routines& routines_;
   const ProductRoutines& table_;
-  const Method& method_;
+  const ProductMethod& method_;
   const Multiplier& multiplier_;
-  const Product& product_;
+  const MatrixProduct& product_;
   const std::span<double> totals_;
   const Index bytes_;  // of a result
   const bool has_runs_;
@@ -271,27 +273,44 @@ class Multiplication {
   const bool packs_factors_;
 };
 
-[[gnu::noinline]] void multiply_in_blocks(const Routines& routines, const Method& method, const Product& product,
-                                          std::span<double> totals) {
+[[gnu::noinline]] void multiply_in_blocks(const Routines& routines, const ProductMethod& method,
+                                          const MatrixProduct& product, std::span<double> totals) {
   Multiplication(routines, method, product, totals).run();
 }
 
-// Floats whose right operand is one small panel go straight to the multiplier.
-[[gnu::noinline]] void multiply_small(const Routines& routines, const Method& method, const Product& product) {
-  const Multiplier& multiplier = *method.multiplier;
-  const Lines& right = product.right;
-  alignas(cache_line) std::byte panel[panel_bytes];
-  const bool packs = needs_packing(method, product);
+// Floats whose right operand is one panel go straight to the multiplier.
+WEFT_INLINE bool is_one_panel(const Multiplier& multiplier, const MatrixProduct& product) {
+  return product.depth <= panel_bytes && product.right.count <= panel_bytes &&
+         product.depth * whole_registers(multiplier, product.right.count) * multiplier.item_bytes <= panel_bytes;
+}
+
+WEFT_INLINE void multiply_by_panel(const Multiplier& multiplier, const MatrixProduct& product, const std::byte* panel,
+                                   Index step) {
   multiplier.run({{product.left.data, product.left.step, product.left.stride},
-                  packs ? panel : right.data,
-                  packs ? pack_panel(routines, method, panel, right, product.depth) : right.step,
+                  panel,
+                  step,
                   product.out,
                   product.out_row_bytes,
                   product.left.count,
-                  right.count,
+                  product.right.count,
                   product.depth,
                   false,
                   nullptr});
+}
+
+[[gnu::noinline]] void multiply_by_packed_panel(const Routines& routines, const ProductMethod& method,
+                                                const MatrixProduct& product) {
+  alignas(cache_line) std::byte panel[panel_bytes];
+  multiply_by_panel(*method.multiplier, product, panel,
+                    pack_panel(routines, method, panel, product.right, product.depth));
+}
+
+WEFT_INLINE void multiply_inlined(const Routines& routines, const ProductMethod& method, const MatrixProduct& product,
+                                  std::span<double> totals) {
+  if (is_integer(method.lane) || !is_one_panel(*method.multiplier, product))
+    return multiply_in_blocks(routines, method, product, totals);
+  if (needs_packing(method, product)) return multiply_by_packed_panel(routines, method, product);
+  multiply_by_panel(*method.multiplier, product, product.right.data, product.right.step);
 }
 
 }  // namespace
@@ -300,7 +319,8 @@ LaneType lane_for_products(const Interval& left, const Interval& right, const In
   return lane_holding(sums, are_shorts(left, right) ? 4 : 8);
 }
 
-Method method_for_integers(const Routines& routines, const Interval& left, const Interval& right, LaneType lane) {
+ProductMethod method_for_integers(const Routines& routines, const Interval& left, const Interval& right,
+                                  LaneType lane) {
   const ProductRoutines& table = table_for<ProductRoutines>(routines);
   const bool has_dot_products = table.bytes[0].run != nullptr && cpu_has_dot_products(routines.register_bytes());
   if (has_dot_products && fits_bits(left, 8) && fits_bits(right, 8)) {
@@ -323,13 +343,16 @@ Index totals_for_runs(Index rows, Index columns) {
   return std::min(rows, most_rows_of_totals) * std::min(columns, most_columns);
 }
 
-void multiply(const Routines& routines, const Method& method, const Product& product, std::span<double> totals) {
-  const Multiplier& multiplier = *method.multiplier;
-  const Lines& right = product.right;
-  if (is_integer(method.lane) || product.depth > panel_bytes || right.count > panel_bytes ||
-      product.depth * whole_registers(multiplier, right.count) * multiplier.item_bytes > panel_bytes)
-    return multiply_in_blocks(routines, method, product, totals);
-  multiply_small(routines, method, product);
+void multiply(const Routines& routines, const ProductMethod& method, const MatrixProduct& product,
+              std::span<double> totals) {
+  multiply_inlined(routines, method, product, totals);
 }
 
 }  // namespace weft::detail::runtime
+
+void weft::detail::multiply_floats(MatrixProduct& product, int register_bytes) noexcept {
+  const LaneType lane = product.left.lane;
+  if (runtime::turns_over(product, runtime::bytes_of(lane))) std::swap(product.left, product.right);
+  const Routines routines(register_bytes);
+  runtime::multiply_inlined(routines, runtime::method_for_floats(routines, lane), product, {});
+}

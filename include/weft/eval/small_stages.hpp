@@ -1,9 +1,11 @@
-// The short way for a job whose schedule would take longer than its arithmetic. A stage, the border of one row, or the
-// extremes of long windows are computed whole on the stack, and the dense path then reads them as memory.
+// The short way for a job whose schedule would take longer than its arithmetic. A stage, the border of one row, the
+// extremes of long windows or a product of matrices is computed whole on the stack, and the dense path then reads it as
+// memory.
 #pragma once
 
 #include <weft/eval/dense_loops.hpp>
 #include <weft/eval/plain.hpp>
+#include <weft/eval/plain_products.hpp>
 #include <weft/eval/pooling.hpp>
 #include <weft/eval/ready_sources.hpp>
 #include <weft/eval/siblings.hpp>
@@ -38,6 +40,9 @@ template <class Settings, class V, class Operand>
 inline constexpr int small_sources<Sourced<Settings, V, Operand>> = small_sources<Operand>;
 template <class Fill, Real V, class Operand>
 inline constexpr int small_sources<Sourced<Padding<Fill, 0>, V, Operand>> = is_one_row<Operand> ? 1 : 0;
+template <Real V, class A, class B>
+  requires is_plain_matrix<ProductOf<V, A, B>>
+inline constexpr int small_sources<ProductOf<V, A, B>> = ProductOf<V, A, B>::needs.sources;
 
 // Its lane must not depend on a tier.
 template <class Operand>
@@ -166,7 +171,7 @@ class SmallStages {
 
   template <class Fill, class V, class Operand>
   WEFT_FUSED Leaf<V, 1> computed(const Sourced<Padding<Fill, 0>, V, Operand>& border) const {
-    const Leaf<V, 1>& row = row_of(border.operand);
+    const Leaf<V, 1>& row = memory_in(border.operand);
     fits_ = fits_ && row.strides[0] == 1 && row.shape[0] <= bytes && is_apart(row);
     const Index length = fits_ ? border.settings.short_length(row.shape[0]) : 0;
     V* const values = room_for<V>(1, length);
@@ -230,13 +235,17 @@ class SmallStages {
     return {found, shape, strides};
   }
 
-  template <class V>
-  WEFT_FUSED static const Leaf<V, 1>& row_of(const Leaf<V, 1>& row) {
-    return row;
-  }
-  template <class Node>
-  WEFT_FUSED static const auto& row_of(const With<Node, Buffer>& owner) {
-    return row_of(owner.node);
+  template <Real V, class A, class B>
+    requires is_plain_matrix<ProductOf<V, A, B>>
+  WEFT_FUSED Leaf<V, 2> computed(const ProductOf<V, A, B>& product) const {
+    // Past this a schedule costs little, and much would be lost if the rest of the job then needed one.
+    constexpr Index most_products = 1 << 18;
+    const Leaf<V, 2> a = memory_in((*this)(item<0>(product.operand.args)));
+    const Leaf<V, 2> b = memory_in((*this)(item<1>(product.operand.args)));
+    const Leaf<V, 2> out(room_for<V>(a.shape[0], b.shape[1]), Shape{a.shape[0], b.shape[1]}, Strides{b.shape[1], 1});
+    fits_ = fits_ && a.shape[1] <= bytes && a.shape[0] * a.shape[1] * b.shape[1] <= most_products &&
+            (a.rigid_axes | b.rigid_axes) == 0 && is_apart(a) && is_apart(b) && multiply_matrices(out, a, b);
+    return out;
   }
 
   template <class T>
@@ -279,7 +288,8 @@ template <class Root>
 consteval bool has_small_stages() {
   constexpr Needs needs = Root::needs;
   if constexpr (needs.sources > 0 && needs.stages <= 1 &&
-                (needs.rank == 1 || (needs.rank == 2 && (needs.stages == 1 || holds_slides<Root>)))) {
+                (needs.rank == 1 ||
+                 (needs.rank == 2 && (needs.stages == 1 || holds_slides<Root> || holds_plain_products<Root>)))) {
     if constexpr (small_sources<Root> > 0) {
       using Computed = decltype(std::declval<SmallStages>()(std::declval<Root>()));
       return Computed::needs.sources == 0 || HasDenseLoops<Computed>;
@@ -297,6 +307,8 @@ WEFT_FUSED bool run_unscheduled(const Root& root) {
     bool are_ready = true;
     auto in_memory = ReadySources{are_ready}(root);
     return are_ready && run_unscheduled<Outputs>(in_memory);
+  } else if constexpr (is_lone_product<Root>) {
+    return run_lone_product(root);
   } else if constexpr (Outputs == 1 && has_small_stages<Root>()) {
     return run_small_stages(Root(root)) || run_dense_loops<Outputs>(root);
   } else if constexpr (Outputs == 1 && Root::needs.rank >= 3) {

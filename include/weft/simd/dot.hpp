@@ -1,10 +1,27 @@
-// Sums of products of narrow integers, in 32-bit lanes. The library's routines use them; kernels do not. Those that not
-// every CPU has are assembly, so that a file built without their flags can ask the CPU first.
+// The steps of a matrix product. The library's routines use them; kernels do not. Those that not every CPU has are
+// assembly, so that a file built without their flags can ask the CPU first.
 #pragma once
 
+#include <weft/simd/floating.hpp>
 #include <weft/simd/multiply.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
+
+template <class V>
+WEFT_FUSED V accumulate_scaled(V sums, V a, LaneOf<V> factor) {
+#ifdef WEFT_NEON
+  // GCC would spend an instruction on repeating the factor. Here and below, `volatile` keeps it from loading every
+  // row's factor early, which leaves too few registers for the sums.
+  if constexpr (sizeof factor == 4) {
+    asm volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sums) : "w"(a), "w"(factor));
+  } else {
+    asm volatile("fmla %0.2d, %1.2d, %2.d[0]" : "+w"(sums) : "w"(a), "w"(factor));
+  }
+  return sums;
+#else
+  return fused_multiply_add(a, splat(factor), sums);
+#endif
+}
 
 // accumulate_quads adds to each lane the products of its four bytes with the four in `factors`. The instructions take
 // bytes of opposite signs on x86, and of one sign on Arm.
@@ -51,19 +68,20 @@ template <class V>
 WEFT_FUSED Reg<i32> accumulate_quads(Reg<i32> sums, V bytes, u32 factors) {
   const auto in_first_lane = __builtin_bit_cast(float, factors);
   if constexpr (is_signed<LaneOf<V>>) {
-    asm(WEFT_WITH_DOT "sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(bytes), "w"(in_first_lane));
+    asm volatile(WEFT_WITH_DOT "sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(bytes), "w"(in_first_lane));
   } else {
-    asm(WEFT_WITH_DOT "udot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(bytes), "w"(in_first_lane));
+    asm volatile(WEFT_WITH_DOT "udot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(bytes), "w"(in_first_lane));
   }
   return sums;
 }
 
 #undef WEFT_WITH_DOT
 
-// Arm has no products of pairs, so this takes one int16 for each lane, from the low half.
+// Arm has no products of pairs, so this takes one int16 for each lane.
 template <bool AtOnce>
-WEFT_FUSED Reg<i32> accumulate_shorts(Reg<i32> sums, Reg<i16> shorts, i16 factor) {
-  return vmlal_n_s16(sums, vget_low_s16(shorts), factor);
+WEFT_FUSED Reg<i32> accumulate_shorts(Reg<i32> sums, int16x4_t shorts, i16 factor) {
+  asm volatile("smlal %0.4s, %1.4h, %2.h[0]" : "+w"(sums) : "w"(shorts), "x"(__builtin_bit_cast(__fp16, factor)));
+  return sums;
 }
 #else
 template <class V>

@@ -185,7 +185,7 @@ WEFT_FUSED void sort_registers(Reg<T>* values, Index count) {
   while (2 * top < count) top *= 2;
   for (Index p = top; p > 0; p /= 2) {
     for (Index q = top, r = 0, d = p; q >= p; d = q - p, q /= 2, r = p) {
-      for (Index i = r; i + d < count; i = (((i | p) + 1) & ~p) | r) exchange(values[i], values[i + d]);
+      for (Index i = 0; i + r + d < count; i = (i + p + 1) & ~p) exchange(values[i + r], values[i + r + d]);
     }
   }
 }

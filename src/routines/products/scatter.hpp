@@ -1,6 +1,7 @@
 // Adds rows of values to the rows of sums that their positions name.
 #pragma once
 
+#include <weft/simd/floating.hpp>
 #include <weft/simd/quads.hpp>
 
 #include "../rows.hpp"
@@ -12,11 +13,16 @@ template <class Sum, class T, int Lanes>
 WEFT_FUSED void add_lanes(std::byte* sums, const std::byte* values) {
   if constexpr (Lanes == 1) {
     put(sums, get<Sum>(sums) + static_cast<Sum>(get<T>(values)));
+  } else if constexpr (std::same_as<T, float> && register_bytes == 16 && Lanes <= simd::width<T>) {
+    const Reg<T> some = simd::load_register<T, Lanes>(values);
+    put(sums, get<Reg<Sum>>(sums) + simd::to_double_low(some));
+    if constexpr (Lanes == simd::width<T>)
+      put(sums + register_bytes, get<Reg<Sum>>(sums + register_bytes) + simd::to_double_high(some));
   } else if constexpr (Lanes > simd::width<Sum>) {
     add_lanes<Sum, T, Lanes / 2>(sums, values);
     add_lanes<Sum, T, Lanes / 2>(sums + Lanes / 2 * size_of<Sum>, values + Lanes / 2 * size_of<T>);
   } else {
-    // Lane by lane, which compilers make one load that converts.
+    // Lane by lane, which compilers for AVX make one load that converts.
     [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
       using Sums = simd::Vector<Sum, Lanes* static_cast<int>(sizeof(Sum))>;
       const auto some = get<simd::Vector<T, Lanes* static_cast<int>(sizeof(T))>>(values);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/simd/dot.hpp>
-#include <weft/simd/floating.hpp>
+#include <weft/simd/quads.hpp>
 
 #include "../rows.hpp"
 #include "table.hpp"
@@ -18,7 +18,7 @@ struct FusedProducts {
   using Item = T;
   using Group = T;
   WEFT_FUSED static Reg<T> add(Reg<T> sums, Reg<T> panel, T factor) {
-    return simd::fused_multiply_add(panel, simd::splat(factor), sums);
+    return simd::accumulate_scaled(sums, panel, factor);
   }
 };
 
@@ -37,7 +37,7 @@ struct ShortProducts {
   using Sum = i32;
   using Item = i16;
   using Group = std::conditional_t<simd::on_neon, i16, u32>;
-  WEFT_FUSED static Reg<i32> add(Reg<i32> sums, Reg<i16> panel, Group factors) {
+  WEFT_FUSED static Reg<i32> add(Reg<i32> sums, auto panel, Group factors) {
     return simd::accumulate_shorts<AtOnce>(sums, panel, factors);
   }
 };
@@ -81,7 +81,7 @@ template <class Method, int Rows, int Registers>
   using Sum = typename Method::Sum;
   using Item = typename Method::Item;
   using Group = typename Method::Group;
-  constexpr int items = simd::width<Sum> * static_cast<int>(size_of<Group> / size_of<Item>);
+  using PanelStep = simd::Vector<Item, simd::width<Sum>* static_cast<int>(sizeof(Group))>;
   const Index bytes = smaller(product.columns - column, lanes<Sum>) * size_of<Sum>;
   const auto get_sums = [bytes](const std::byte* row, int k) WEFT_FUSED_LAMBDA {
     return Registers == 1 ? get_first<Sum>(row, bytes) : get<Reg<Sum>>(row + k * register_bytes);
@@ -114,12 +114,14 @@ template <class Method, int Rows, int Registers>
     Index along_rows = 0;
     Index along_panel = 0;
     do {
-      Reg<Item> columns[Registers];
+      PanelStep columns[Registers];
       WEFT_UNROLL
       for (int k = 0; k < Registers; ++k) {
-        const std::byte* const from = panel + along_panel + k * items * size_of<Item>;
-        columns[k] = Registers == 1 && simd::has_masked_moves ? get_first<Item>(from, bytes)
-                                                              : simd::load_register<Item, items>(from);
+        if constexpr (Registers == 1 && simd::has_masked_moves) {
+          columns[k] = get_first<Item>(panel + along_panel, bytes);
+        } else {
+          columns[k] = get<PanelStep>(panel + along_panel + k * size_of<PanelStep>);
+        }
       }
       each_sum([&](Reg<Sum>& sum, int i, int k)
                    WEFT_FUSED_LAMBDA { sum = Method::add(sum, columns[k], get<Group>(rows[i] + along_rows)); });
