@@ -4,8 +4,16 @@
 
 namespace weft::detail {
 
+// GCC would call a function for the exchange, which a block cannot spare the time for.
+#if defined(__aarch64__) && !defined(__clang__)
+#define WEFT_INLINE_ATOMICS [[gnu::target("no-outline-atomics")]]
+#else
+#define WEFT_INLINE_ATOMICS
+#endif
+
 // Only another reader of the same line can make this wait, and then for one copy.
-void extend_mirror(std::byte* rows, Index count, Index pitch, Index length, Index& copied, Index wanted) noexcept {
+WEFT_INLINE_ATOMICS void extend_mirror(std::byte* rows, Index count, Index pitch, Index length, Index& copied,
+                                       Index wanted) noexcept {
   constexpr Index busy = -1;
   Index from = busy;
   do {

@@ -26,6 +26,8 @@ Index place_of(const FirPlan& plan, Index tap) {
       return (plan.taps - 1 - tap) * bytes;
     case FirMethod::Transposed:
       return (plan.rows - 1 - tap % plan.rate.down) * plan.pitch + tap / plan.rate.down * bytes;
+    case FirMethod::Interleaved:
+      return tap * bytes;
     default:
       return (tap % plan.rate.up + 1) * plan.pitch - (tap / plan.rate.up + 1) * bytes;
   }
@@ -90,6 +92,11 @@ FirPlan plan_fir(Products products, const FirSizes& sizes) noexcept {
     plan.pitch = rounded_up(plan.width * bytes, widest_register);
     table = plan.rows * plan.pitch;
     work = i128{channels} * (plan.pitch + widest_register);
+  } else if (plan.method == FirMethod::Interleaved) {
+    plan.width = plan.history / rate.up + 1;
+    plan.history = plan.width - 1;
+    plan.overrun *= rate.up * most_interleaved_registers;
+    table = rounded_up((plan.width * rate.up + 4) * bytes, widest_register);
   } else {
     // Phases past the last tap share an empty row.
     plan.rows = std::min(rate.up, taps + 1);
@@ -97,7 +104,6 @@ FirPlan plan_fir(Products products, const FirSizes& sizes) noexcept {
     plan.pitch = rounded_up(plan.width * bytes, partial_sum_bytes);
     plan.history = plan.pitch / bytes - 1;
     table = plan.rows * plan.pitch;
-    if (plan.method == FirMethod::Interleaved) plan.overrun *= rate.up * most_interleaved_registers;
   }
   plan.crossed_at = products.pairing == Pairing::Crossed ? table : 0;
   plan.tables_apart = sets > 1 ? plan.crossed_at + table : 0;

@@ -25,8 +25,9 @@ constexpr double bank_span = 1.041;
 // A Kaiser window of this shape keeps 100 dB from a transition of so many Nyquist frequencies over its taps.
 constexpr double kaiser_beta = 10.2;
 constexpr double transition_taps = 12.8;
-// Blending two rows adds images under -102 dB, with so many rows for each input frame at a ratio of 1.
-constexpr double phases_at_full_band = 256;
+// Parabolas add images under -108 dB, with so many for each input frame at a ratio of 1. They fit the first-level
+// cache, where straight lines would need eight times as many.
+constexpr double phases_at_full_band = 32;
 
 // As parts of the input's Nyquist frequency.
 struct Edges {
@@ -66,21 +67,38 @@ double bessel_of_root(double squared) {
   return sum;
 }
 
-// Row p is the filter for an output that lies p / phases after a frame, with the oldest sample's tap first.
+// The filter's response, t frames from its middle.
+double response_at(double t, double cutoff, double half_width, double beta) {
+  const double sinc = t == 0 ? cutoff : sin_of_pi_times(cutoff * t) / (std::numbers::pi * t);
+  const double beta_squared = beta * beta;
+  return sinc * bessel_of_root(beta_squared * (1 - t * t / (half_width * half_width))) / bessel_of_root(beta_squared);
+}
+
+// Each parabola meets the response at Chebyshev's three points, which keeps its greatest error least.
 template <class T>
-void design_bank(const ResamplerPlan& plan, Edges edges, T* taps) {
+void design_bank(const ResamplerPlan& plan, Edges edges, T* rows) {
   // The window's own transition is a little wider below than above.
   const double cutoff = 0.499 * (edges.pass + edges.stop);
-  const double scale = 1 / (std::numbers::pi * bessel_of_root(kaiser_beta * kaiser_beta));
-  const auto half = static_cast<double>(plan.width / 2);
-  const Index last = (plan.phases + 1) * plan.width - 1;
-  for (Index i = 0; i <= last / 2; ++i) {
-    const Index row = i / plan.width;
-    const double t =
-        half - static_cast<double>(i % plan.width + 1) + static_cast<double>(row) / static_cast<double>(plan.phases);
-    const double sinc = t == 0 ? cutoff * std::numbers::pi : sin_of_pi_times(cutoff * t) / t;
-    const double window = bessel_of_root(kaiser_beta * kaiser_beta * (1 - t * t / (half * half)));
-    taps[i] = taps[last - i] = static_cast<T>(sinc * window * scale);
+  const double half = static_cast<double>(plan.width) / 2;
+  // Taps to spare go into a deeper stop band.
+  const double beta = kaiser_beta * std::clamp(2 * half * (edges.stop - edges.pass) / transition_taps, 1., 1.1);
+  const auto phases = static_cast<double>(plan.phases);
+  constexpr double point = std::numbers::sqrt3 / 4;
+  for (Index phase = 0; phase < plan.phases; ++phase, rows += resampler_terms * plan.width) {
+    for (Index k = 0; k < plan.width; ++k) {
+      const auto at = [&](double part) {
+        return response_at(half - static_cast<double>(k + 1) + (static_cast<double>(phase) + 0.5 + part) / phases,
+                           cutoff, half, beta);
+      };
+      const double before = at(-point);
+      const double middle = at(0);
+      const double after = at(point);
+      constexpr Index run = resampler_sum_bytes / Index{sizeof(T)};
+      T* const terms = rows + k / run * run * resampler_terms + k % run;
+      terms[0] = static_cast<T>(middle);
+      terms[run] = static_cast<T>((after - before) / (2 * point));
+      terms[2 * run] = static_cast<T>((after + before - 2 * middle) / (2 * point * point));
+    }
   }
 }
 
@@ -108,7 +126,7 @@ Result plan_resampler(double ratio, bool doubles, Index max_block, ResamplerPlan
   const Edges narrowest = edges_of(plan, 0);
   const auto least_taps = static_cast<Index>(std::nearbyint(transition_taps / (narrowest.stop - narrowest.pass)));
   plan.width = rounded_up(least_taps, resampler_sum_bytes / 4);
-  plan.bank_bytes = (plan.phases + 1) * plan.width * (doubles ? 8 : 4);
+  plan.bank_bytes = plan.phases * resampler_terms * plan.width * (doubles ? 8 : 4);
   plan.max_output = static_cast<Index>(((Moment{static_cast<u64>(max_block)} << 64) - 1) / step_for(highest_ratio)) + 1;
   return {};
 }

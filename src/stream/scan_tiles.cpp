@@ -148,8 +148,12 @@ void ScanTiles::aim(int at) {
   const bool is_even = operand.holds_one_box || (operand.rank == 2 && operand.rows == nullptr);
   const Index pitch = (operand.holds_one_box ? box_.steps : operand.strides[0]) * operand.bytes;
   tile.rows[0] = start_of_row(operand, box_, row_) + step_ * step;
-  for (Index i = 1; i < rows_; ++i)
-    tile.rows[i] = is_even ? tile.rows[0] + i * pitch : start_of_row(operand, box_, row_ + i) + step_ * step;
+  const Index rows = rows_;
+  if (std::byte* row = tile.rows[0]; is_even) {
+    for (Index i = 1; i < rows; ++i) tile.rows[i] = row += pitch;
+  } else {
+    for (Index i = 1; i < rows; ++i) tile.rows[i] = start_of_row(operand, box_, row_ + i) + step_ * step;
+  }
   std::fill(tile.rows + rows_, tile.rows + lanes_, counts_.is_input(at) ? const_cast<std::byte*>(silence) : discarded_);
 }
 

@@ -1,7 +1,7 @@
 // Ends a scan's decay at zero, where rounding would keep it on a subnormal number for good.
 #pragma once
 
-#include <weft/simd/fold.hpp>
+#include <weft/simd/convert.hpp>
 #include <weft/stream/block.hpp>
 
 namespace weft::detail {
@@ -48,12 +48,23 @@ struct SubnormalWatch {
 template <Fades State, int N>
 struct SubnormalWatch<State, N> {
   using Bits = UnsignedOf<typename PartType<State>::type>;
+  // The exponents of two registers of floats fit one, which pays where no instruction has three logical operands.
+  static constexpr bool pairs = simd::on_neon && sizeof(Bits) == 4 && N >= 2 * simd::width<Bits>;
 
   template <class Lane>
   WEFT_FUSED void see(const simd::Pack<Lane, N>& states) {
     if constexpr (HasParts<Lane>) {
       see(states.real);
       see(states.imaginary);
+    } else if constexpr (pairs) {
+      // Less one, a zero has the largest exponent. The least normal number is taken for subnormal, which only costs
+      // time.
+      const auto lowered = [&](int i) WEFT_FUSED_LAMBDA { return simd::as<u16>(simd::bits(states.reg[i]) - 1); };
+      WEFT_UNROLL
+      for (int i = 0; i < states.count; i += 2) {
+        const simd::Reg<u16> halves = simd::unzip_odd(lowered(i), lowered(i + 1));
+        least = simd::minimum(least, halves + halves);
+      }
     } else {
       static_assert(sizeof(Lane) == sizeof(Bits));
       WEFT_UNROLL
@@ -66,11 +77,13 @@ struct SubnormalWatch<State, N> {
   }
 
   [[nodiscard]] WEFT_FUSED bool saw_one() const {
+    if constexpr (pairs) return simd::any_lane(least < 2 * least_normal<u16>);
     const auto in_use = simd::tabulate<Bits>([](int lane) { return lane < N ? ~Bits{highest<SignedOf<Bits>>} : 0; });
-    return simd::fold_lanes(signs & in_use, [](auto a, auto b) WEFT_FUSED_LAMBDA { return a | b; }) != 0;
+    return simd::any_lane((signs & in_use) != 0);
   }
 
   simd::Reg<Bits> signs = {};
+  simd::Reg<u16> least = ~simd::Reg<u16>{};
 };
 
 }  // namespace WEFT_ISA

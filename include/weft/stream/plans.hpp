@@ -37,7 +37,7 @@ enum class FirMethod : u8 {
   Direct,      // lanes are neighbouring outputs. Under decimation the samples are first dealt into `rows`
   Transposed,  // lanes are the `width` outputs to come, to which each sample adds. It suits few outputs in a block
   Polyphase,   // lanes are the taps of one of the `rows` phases
-  Interleaved  // lanes are neighbouring outputs of one phase, and a few phases share their loads. It has that table
+  Interleaved  // lanes are neighbouring outputs of one phase, and a few phases share their loads.
 };
 
 struct FirBlock {
@@ -154,7 +154,8 @@ struct ResamplerBlock {
 };
 inline constexpr Index resampler_overrun = 4;
 
-// A bank is a low-pass filter for a range of ratios: `phases` + 1 rows of `width` taps, which are blended in pairs.
+// A bank is a low-pass filter for a range of ratios. The time between two frames is cut into `phases`, and over each of
+// those, each of the `width` taps is a parabola.
 struct ResamplerPlan {
   void (*run)(const ResamplerPlan& plan, const std::byte* bank, const ResamplerBlock& block);
   bool doubles;

@@ -280,7 +280,10 @@ class Recurrence {
         item<at>(watches).see(item<at>(results));
         if (__builtin_expect(clears, false)) {
           keep_the_branch();
-          item<at>(results) = without_faded(item<at>(results), item<at>(states).pack);
+          // The state before comes from memory, so that the usual steps need not keep it.
+          item<at>(states).read(first[at]);
+          item<at>(states).take(item<at>(results) = without_faded(item<at>(results), item<at>(states).pack));
+          item<at>(states).write(first[at]);
         }
       }
       item<at>(states).take(item<at>(results));

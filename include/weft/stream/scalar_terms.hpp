@@ -94,12 +94,20 @@ struct Scalar<Shared<Tag, X>> : Scalar<X> {};
 template <class Function, class Definition, class X, class Body>
 struct Scalar<Sharing<LetTag<Function, Definition>, X, Body>> : Scalar<Body> {};
 
-template <class F>
+template <bool Branches, class F>
+WEFT_FUSED F chosen(bool takes_first, F first, F second) {
+  if constexpr (Branches) {
+    if (takes_first) return keep_the_branch(), first;
+  }
+  return takes_first ? first : second;
+}
+
+template <bool Branches, class F>
 WEFT_FUSED F real_operation(auto op, F a, F b) {
   using Op = decltype(op);
   if constexpr (Extreme<Op>) {
     if (__builtin_expect(__builtin_isnan(b), false)) return keep_the_branch(), b;
-    return (std::same_as<Op, Min> ? b < a : b > a) ? b : a;
+    return chosen<Branches>(std::same_as<Op, Min> ? b < a : b > a, b, a);
   } else if constexpr (std::same_as<Op, Multiply>) {
     // As in the plans, it is never contracted into a sum.
     return simd::opaque(a * b);
@@ -184,18 +192,17 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
       const bool takes_first = step.template value<A>() != 0;
       const N first = step.template value<B>();
       const N second = step.template value<Last>();
-      if constexpr (Real<V> && Scalar<A>::first_port < Step::awaited) {
-        if (takes_first) return keep_the_branch(), first;
-      }
-      return takes_first ? first : second;
+      return chosen<(Real<V> && Scalar<A>::first_port < Step::awaited)>(takes_first, first, second);
     } else if constexpr (std::derived_from<Op, Comparison>) {
       const auto a = step.template value<A>();
       const auto b = step.template value<B>();
       return i64{std::same_as<Op, Less> ? a < b : std::same_as<Op, Equal> ? a == b : a <= b};
     } else if constexpr (takes_plan) {
       return by_plan(std::index_sequence_for<Args...>(), {{simd::splat(step.template value<Args>())...}});
+    } else if constexpr (Real<V> && sizeof...(Args) == 2) {
+      return real_operation<(first_port < Step::awaited), V>(Op{}, step.template value<Args>()...);
     } else if constexpr (Real<V>) {
-      return real(step.template value<Args>()...);
+      return real(step.template value<A>());
     } else if constexpr (is_integer_cast<Op>) {
       return cast(Op{}, step);
     } else if constexpr (std::same_as<Op, Not> && std::same_as<V, bool>) {
@@ -245,7 +252,6 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
       return static_cast<V>(a);
     }
   }
-  WEFT_FUSED static V real(auto a, auto b) { return real_operation<V>(Op{}, a, b); }
 
   template <class To, class Step>
   WEFT_FUSED static typename Step::Number cast(WrapTo<To> /*op*/, Step& step) {

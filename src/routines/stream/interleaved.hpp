@@ -19,11 +19,11 @@ class InterleavedPhases {
   static constexpr int frames = registers * simd::width<T>;
 
   WEFT_FUSED InterleavedPhases(const FirPlan& plan, const std::byte* table, Index first_phase)
-      : newest_tap_(table + (first_phase + 1) * plan.pitch - bytes),
-        pitch_(plan.pitch),
+      : newest_taps_(table + first_phase * bytes),
+        pitch_(plan.rate.up * bytes),
         oldest_(plan.width - 1),
         long_phases_(plan.taps - oldest_ * plan.rate.up - first_phase),
-        up_(plan.rate.up) {}
+        ragged_age_(long_phases_ < Phases ? oldest_ : -1) {}
 
   WEFT_FUSED void filter(std::byte* out, const std::byte* samples) const {
     const auto partial = [&](Index first_age) WEFT_FUSED_LAMBDA { return partial_sum(samples, first_age); };
@@ -37,10 +37,10 @@ class InterleavedPhases {
     };
     Sums total = four(0);
     if constexpr (partials == 8) total = total + four(2);
-    if (up_ == Phases) return store_in_turns(out, total);
+    if (pitch_ == Phases * bytes) return store_in_turns(out, total);
     std::byte in_turns[frames][Phases * bytes];
     store_in_turns(in_turns[0], total);
-    for (Index i = 0; i < frames; ++i) __builtin_memcpy(out + i * up_ * bytes, in_turns[i], sizeof in_turns[i]);
+    for (Index i = 0; i < frames; ++i) __builtin_memcpy(out + i * pitch_, in_turns[i], sizeof in_turns[i]);
   }
 
  private:
@@ -67,8 +67,14 @@ class InterleavedPhases {
     WEFT_UNROLL
     for (int n = 0; n < registers; ++n) values[n] = simd::opaque(load<V>(samples - age * bytes + n * register_bytes));
     Sums terms;
-    each([&](int p, int n)
-             WEFT_FUSED_LAMBDA { terms.at[p][n] = values[n] * load<T>(newest_tap_ + p * pitch_ - age * bytes); });
+    const std::byte* const taps = newest_taps_ + age * pitch_;
+    const auto tap = [&](int p) WEFT_FUSED_LAMBDA -> T {
+      // NEON multiplies by a lane of a register, so one load serves several phases.
+      constexpr int lanes = simd::quad_width<T>;
+      if constexpr (simd::on_neon) return simd::opaque(load<Quad<T>>(taps + p / lanes * 16))[p % lanes];
+      return load<T>(taps + p * bytes);
+    };
+    each([&](int p, int n) WEFT_FUSED_LAMBDA { terms.at[p][n] = values[n] * tap(p); });
     return terms;
   }
 
@@ -80,7 +86,7 @@ class InterleavedPhases {
     }
     Index age = first_age + ((oldest_ - first_age) & -partials);
     sums = products(samples, age);
-    if (__builtin_expect(age == oldest_ && long_phases_ < Phases, false)) {
+    if (__builtin_expect(age == ragged_age_, false)) {
       // The later phases have no tap for this sample, which might not be finite.
       each([&](int p, int n) WEFT_FUSED_LAMBDA { sums.at[p][n] = p < long_phases_ ? sums.at[p][n] : V{}; });
     }
@@ -98,11 +104,11 @@ class InterleavedPhases {
     }(simd::Upto<Phases>());
   }
 
-  const std::byte* newest_tap_;
+  const std::byte* newest_taps_;
   Index pitch_;
   Index oldest_;       // the age of a sample that only long phases meet
   Index long_phases_;  // among these
-  Index up_;
+  Index ragged_age_;   // that, if some of these are not long
 };
 
 template <class T, int Phases>

@@ -74,7 +74,7 @@ struct PhaseRows {
   std::byte* out;
   Index out_pitch;
   Index outputs;
-  Index row_bytes;  // of taps
+  Index row_bytes;  // of the samples that one output meets
 };
 
 // Writes the next outputs of each channel. Past the `wanted` ones, it repeats the last.
@@ -87,7 +87,7 @@ WEFT_FUSED void filter_some(Terms& terms, Clock& clock, const PhaseRows& rows, s
     WEFT_UNROLL
     for (int k = 0; k < Terms::vectors; ++k) {
       const Index place = at + k * Terms::vector_bytes;
-      const auto taps = terms.taps(spots[n], place);
+      const auto taps = terms.taps(spots[n], at, k * Terms::vector_bytes);
       WEFT_UNROLL
       for (int c = 0; c < Channels; ++c) {
         const std::byte* const samples = row_of(rows.samples, c) + spots[n].sample + place;

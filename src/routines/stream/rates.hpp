@@ -77,7 +77,9 @@ class FloatingTerms : public Partials {
         long_phases_(plan.taps - (plan.width - 1) * plan.rate.up),
         long_mask_(reinterpret_cast<const u8*>(masks) + partial_sum_bytes - (plan.pitch - plan.width * Kind::bytes)) {}
 
-  WEFT_FUSED static const std::byte* taps(const auto& spot, Index at) { return spot.taps + at; }
+  WEFT_FUSED static const std::byte* taps(const auto& spot, Index turn, Index within) {
+    return spot.taps + turn + within;
+  }
   WEFT_FUSED Sum first(const std::byte* samples, const std::byte* factors, const auto& spot, Index at) const {
     Sum values = load<Sum>(samples);
     const u8* const mask = spot.phase < long_phases_ ? long_mask_ : long_mask_ - Kind::bytes;
@@ -138,7 +140,9 @@ class WholeTerms {
     }
   };
 
-  WEFT_FUSED static Reg<i16> taps(const auto& spot, Index at) { return shorts_at(spot.taps + at); }
+  WEFT_FUSED static Reg<i16> taps(const auto& spot, Index turn, Index within) {
+    return shorts_at(spot.taps + turn + within);
+  }
   WEFT_FUSED static Sum later(const std::byte* samples, Reg<i16> factors) {
     const Reg<i32> pairs = simd::multiply_add_pairs(shorts_at(samples), factors);
     const auto used = simd::lanes_from<0>(pairs, pairs, simd::Upto<vector_bytes / 4>());
@@ -190,7 +194,7 @@ bool filter_whole_phases(const WholeFirPlan& plan, const std::byte* factors, con
   return terms.all_fit();
 }
 
-// Steps by any time. An output lies some `part` of the way from one row to the next.
+// Steps by any time. An output lies some `part`, from -1/2 to 1/2, from the middle of its phase.
 template <class T>
 struct FreeClock {
   struct Spot {
@@ -206,7 +210,7 @@ struct FreeClock {
     const auto bits =
         static_cast<UnsignedOf<T>>(phase << 32 >> (64 - digits)) | __builtin_bit_cast(UnsignedOf<T>, T{1});
     return {static_cast<Index>(now >> 64) * Index{sizeof(T)}, table + static_cast<Index>(phase >> 32) * pitch,
-            simd::as<T>(simd::splat(bits)) - 1};
+            simd::as<T>(simd::splat(bits)) - T{1.5}};
   }
   WEFT_FUSED void advance() { now += step; }
 
@@ -218,13 +222,15 @@ struct FreeClock {
 };
 
 template <class T, class Partials = PartialSums<T, resampler_sum_bytes>>
-struct BlendedTerms : Partials {
+struct ParabolaTerms : Partials {
   using Sum = Reg<T>;
   static constexpr Index result_bytes = sizeof(T);
 
-  [[nodiscard]] WEFT_FUSED Sum taps(const auto& spot, Index at) const {
-    const Sum before = simd::opaque(load<Sum>(spot.taps + at));
-    return before + spot.part * (load<Sum>(spot.taps + pitch + at) - before);
+  WEFT_FUSED static Sum taps(const auto& spot, Index turn, Index within) {
+    const auto term = [&](Index k) WEFT_FUSED_LAMBDA {
+      return load<Sum>(spot.taps + turn * resampler_terms + k * resampler_sum_bytes + within);
+    };
+    return term(0) + spot.part * (term(1) + spot.part * term(2));
   }
   WEFT_FUSED static Sum later(const std::byte* samples, Sum factors) { return load<Sum>(samples) * factors; }
   WEFT_FUSED static Sum first(const std::byte* samples, Sum factors, const auto& /*spot*/, Index /*at*/) {
@@ -233,17 +239,15 @@ struct BlendedTerms : Partials {
   WEFT_FUSED static void finish(std::byte* out, const auto& sums) {
     Partials::template finish<result_bytes>(out, sums);
   }
-
-  Index pitch;
 };
 
-// Channels in pairs share the blending of their taps.
+// Channels in pairs share the work on their taps.
 template <class T>
 void resample(const ResamplerPlan& plan, const std::byte* bank, const ResamplerBlock& block) {
   if (block.outputs == 0) return;
   const Index pitch = plan.width * Index{sizeof(T)};
-  const BlendedTerms<T> terms = {{}, pitch};
-  const FreeClock<T> clock = {bank, pitch, static_cast<u64>(plan.phases), block.first, block.step};
+  const ParabolaTerms<T> terms = {};
+  const FreeClock<T> clock = {bank, resampler_terms * pitch, static_cast<u64>(plan.phases), block.first, block.step};
   const auto from = [&](Index channel) WEFT_FUSED_LAMBDA {
     return PhaseRows{{row_of(block.samples, channel), block.samples.pitch},
                      static_cast<std::byte*>(block.out) + channel * block.out_pitch,

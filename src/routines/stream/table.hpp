@@ -44,6 +44,8 @@ inline constexpr Index most_interleaved_registers = 4;
 // An output of a polyphase filter has this many bytes of partial sums, on every CPU.
 inline constexpr Index partial_sum_bytes = 32;
 inline constexpr Index resampler_sum_bytes = 64;
+// So many bytes of the constant terms of its taps are followed by their linear terms, and then their square ones.
+inline constexpr Index resampler_terms = 3;
 // The most registers of channels that a cascade takes at once.
 inline constexpr Index most_cascade_registers = 4;
 // The most groups that a cascade takes in one pass over a block: 16 sections.
