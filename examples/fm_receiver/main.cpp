@@ -1,13 +1,14 @@
-// Broadcast FM from a software radio's samples: frequency shift, decimation, discriminator, de-emphasis and 48 kHz.
+// Broadcast FM from a software radio's samples: frequency shift, decimation, discriminator, stereo, de-emphasis and 48
+// kHz.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <functional>
 #include <numbers>
+#include <weft/design.hpp>
 
 #include "common/command_line.hpp"
 #include "common/files.hpp"
-#include "common/low_pass.hpp"
 #include "common/sound.hpp"
 #include "fm_receiver.hpp"
 
@@ -48,19 +49,20 @@ Source recording(File& file, int bits) {
   };
 }
 
-// Exact for every usual rate. Otherwise within 50 parts in a million, which keeps the filter small.
-Rate ratio_to_audio(double from) {
-  Rate best;
-  double least_error = INFINITY;
-  for (int up = 1; up <= 2048; ++up) {
-    const long down = std::lround(up * from / audio_rate);
-    const double error = std::abs(up * from / static_cast<double>(down) - audio_rate);
-    if (error < least_error - 1e-9) {
-      best = {up, down};
-      least_error = error;
-    }
-  }
-  return best;
+Pilot pilot_at(double rate) {
+  Tensor<double, 2> band = design::butter(2, design::band_pass(pilot_hertz - 500, pilot_hertz + 500), rate);
+  band.slice(0, range(0, 3)) *= rate / (two_pi * pilot_deviation);
+  return {.band = {band, block_samples},
+          .usual_step = static_cast<float>(two_pi * pilot_hertz / rate),
+          .bandwidth = static_cast<float>(two_pi * 80 / rate)};
+}
+
+// Mixing halves the difference, and the discriminator, which averages over a sample, dulls it a little more.
+Tensor<float, 2> shares_at(double rate) {
+  const double half_step = two_pi * pilot_hertz / rate;
+  const auto share = static_cast<float>(2 * half_step / std::sin(half_step));
+  const Tensor<float> shares = {share, -share};
+  return shares.reshape(Shape{2, 1});
 }
 
 // One pole, with a gain of 1 at 0 Hz.
@@ -73,31 +75,38 @@ Tensor<double, 2> de_emphasis_section(double microseconds, double rate) {
 void demodulate(const Source& source, std::ptrdiff_t samples, const Tuning& tuning, const std::string& output) {
   const int decimation = tuning.rate / 240'000;
   const double channel_rate = static_cast<double>(tuning.rate) / decimation;
-  const Rate ratio = ratio_to_audio(channel_rate);
-  const double raised_rate = channel_rate * static_cast<double>(ratio.up);
-  const double volume = 16384 * raised_rate / (two_pi * full_deviation);
+  const int audio_decimation = static_cast<int>(channel_rate / audio_rate);
+  const double volume = 16384 * channel_rate / (two_pi * full_deviation);
+  const Shape sides{2, block_samples};
   Receiver receiver{
       .oscillator = Tensor<std::complex<float>>(block_samples),
       .turns_per_sample = -tuning.offset / tuning.rate,
       .turns = 0,
-      .channel_filter = {low_pass(95'000.0 / tuning.rate, 140'000.0 / tuning.rate, 60), block_samples, decimation},
+      .channel_filter = {design::kaiser_low_pass(95'000, std::min(140'000., tuning.rate * 0.499), 60, tuning.rate),
+                         block_samples, decimation},
       .channel = {1, block_samples},
-      .de_emphasis = {de_emphasis_section(tuning.de_emphasis, channel_rate), block_samples},
-      // It stops the pilot tone of stereo, at 19 kHz.
-      .audio_filter = {low_pass(15'000 / raised_rate, 19'000 / raised_rate, 60) * volume, block_samples, ratio},
-      .audio = Tensor<std::int16_t>(block_samples)};
+      .multiplex = Tensor<float>(block_samples),
+      .pilot = pilot_at(channel_rate),
+      .subcarrier = Tensor<float>(block_samples),
+      .shares = shares_at(channel_rate),
+      .de_emphasis = {de_emphasis_section(tuning.de_emphasis, channel_rate), sides},
+      .audio_filter = {design::kaiser_low_pass(15'000, pilot_hertz, 60, channel_rate) * volume, sides,
+                       audio_decimation},
+      .resampler = {audio_rate * audio_decimation / channel_rate, sides},
+      .audio = Tensor<std::int16_t, 2>(block_samples, 2)};
   // Whole turns go in double, so that the float angle stays precise.
   const auto turns = cast<double>(index<0>()) * receiver.turns_per_sample;
   receiver.oscillator = polar(1.F, cast<float>((turns - floor(turns)) * two_pi));
 
-  const std::ptrdiff_t frames = (((samples - 1) / decimation + 1) * ratio.up - 1) / ratio.down + 1;
-  SoundWriter file(output, frames, 1, audio_rate);
+  SoundWriter file(output, samples * audio_rate / tuning.rate + 3, 2, audio_rate);
+  std::ptrdiff_t frames = 0;
   Tensor<Iq> block(block_samples);
   for (std::ptrdiff_t start = 0; start < samples; start += block_samples) {
     const std::ptrdiff_t count = std::min(block_samples, samples - start);
     source(view(reinterpret_cast<std::int16_t*>(block.data()), Shape{count, 2}), start);
     const auto audio = receive(receiver, block.slice(range(0, count)));
-    file.write(audio.data(), audio.size());
+    file.write(audio.data(), audio.shape()[0]);
+    frames += audio.shape()[0];
   }
   std::printf("wrote %s, %td frames at %d Hz\n", output.c_str(), frames, audio_rate);
 }
@@ -109,7 +118,7 @@ int main(int argc, char** argv) {
   std::string output = "fm_receiver.wav";
   int bits = 16;
   Tuning tuning;
-  CommandLine command("Demodulates broadcast FM to a mono WAV at 48 kHz.");
+  CommandLine command("Demodulates broadcast FM to a stereo WAV at 48 kHz.");
   command.add("iq", input, "Raw I, Q, I, Q, ...; without a file, one second of a 1 kHz tone");
   command.add("-o,--output", output, "The WAV to write");
   command.add("--bits", bits, 8, 16, "Of I and Q: 16 for little-endian int16, or 8 for uint8, as rtl_sdr writes");

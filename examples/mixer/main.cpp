@@ -1,4 +1,4 @@
-// Mixes sound files, and plays the host to a channel strip: equaliser, compressor, echo, meters and dither.
+// Mixes sound files, and plays the host to a channel strip: equaliser, compressor, echo, limiter, meters and dither.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -81,18 +81,21 @@ void mix(const std::vector<Track>& tracks, const std::string& output, double fad
   for (int channel = 0; channel < channels; ++channel) inputs.push_back(&bus(channel, 0));
   std::vector<std::byte> pcm(static_cast<std::size_t>(bus.size() * settings.bits / 8));
   SoundWriter file(output, frames, channels, rate, settings.bits);
-  for (std::ptrdiff_t start = 0; start < frames; start += settings.block) {
-    const std::ptrdiff_t count = std::min<std::ptrdiff_t>(settings.block, frames - start);
+  const std::ptrdiff_t end = frames + strip.latency();
+  for (std::ptrdiff_t start = 0; start < end; start += settings.block) {
+    const std::ptrdiff_t count = std::min<std::ptrdiff_t>(settings.block, end - start);
     fill_bus(bus.slice(all, range(0, count)), tracks, start, fade_step, room.data());
     check(process(strip, inputs.data(), pcm.data(), count));
-    file.write(pcm.data(), count);
+    const std::ptrdiff_t early = std::clamp<std::ptrdiff_t>(strip.latency() - start, 0, count);
+    file.write(pcm.data() + early * channels * settings.bits / 8, count - early);
   }
 
   for (int channel = 0; channel < channels; ++channel) {
     const double peak = strip.meters.peak(channel, 0);
-    std::printf("channel %d: peak %.2f dBFS, RMS %.2f dBFS%s\n", channel + 1, 20 * std::log10(peak),
-                10 * std::log10(strip.meters.energy(channel, 0) / static_cast<double>(frames)),
-                peak > 1 ? ", clipped" : "");
+    const double true_peak = std::max<double>(strip.meters.true_peak(channel, 0), peak);
+    std::printf("channel %d: peak %.2f dBFS, RMS %.2f dBFS, true peak %.2f dBTP%s\n", channel + 1,
+                20 * std::log10(peak), 10 * std::log10(strip.meters.energy(channel, 0) / static_cast<double>(frames)),
+                20 * std::log10(true_peak), peak > 1 ? ", clipped" : "");
   }
   std::printf("wrote %s, %td frames at %d Hz\n", output.c_str(), frames, rate);
 }
@@ -118,9 +121,11 @@ int main(int argc, char** argv) {
   command.add("--threshold", settings.threshold, -120, 0, "The dBFS above which the compressor acts");
   command.add("--ratio", settings.ratio, 1, 1000, "Decibels in for each one out, above the threshold");
   command.add("--attack", settings.attack, 0, 10, "The compressor's time constant as the level rises, in seconds");
-  command.add("--release", settings.release, 0, 10, "The same as it falls");
+  command.add("--release", settings.release, 0, 10, "The same as it falls, and the limiter's");
   command.add("--echo", settings.echo, 0, 10, "Seconds until the echo; 0 for none");
   command.add("--echo-gain", settings.echo_gain, -120, 0, "In decibels");
+  command.add("--ceiling", settings.ceiling, -60, 0, "The dBTP under which the limiter keeps the sound; 0 for none");
+  command.add("--look-ahead", settings.look_ahead, 0, 0.02, "Seconds over which the limiter turns down before a peak");
   command.add("--bits", settings.bits, 16, 24, "Of the output's samples: 16 or 24");
   command.add("--block", settings.block, 1, 8192, "Frames in each call of the callback");
 

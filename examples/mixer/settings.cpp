@@ -1,48 +1,58 @@
 #include "settings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
 #include <stdexcept>
 #include <string>
+#include <weft/design.hpp>
 
 using namespace weft;
 
 namespace {
 
-using Section = std::array<double, 6>;
-constexpr Section unchanged = {1, 0, 0, 1, 0, 0};
-
-// The bilinear transform of (high * s^2 + band * s + low) / (s^2 + damping * s + 1), with s = i at `hertz`.
-Section section(const std::string& option, double hertz, int rate, double high, double band, double low,
-                double damping) {
-  if (hertz >= rate / 2.0) {
+// Each of the three is one section, which does nothing unless its knob is turned.
+Tensor<double, 2> equaliser_sections(const Settings& settings, int rate) {
+  const auto below_half = [rate](const std::string& option, double hertz) {
+    if (hertz < rate / 2.0) return hertz;
     throw std::runtime_error(option + " must be below half the sample rate of " + std::to_string(rate) + " Hz");
+  };
+  Tensor<double, 2> sections(3, 6);
+  sections.slice(all, range(0, 6, 3)) = 1;
+  if (settings.high_pass > 0) {
+    sections.slice(range(0, 1)) =
+        design::butter(2, design::high_pass(below_half("--high-pass", settings.high_pass)), rate);
   }
-  const double k = std::tan(std::numbers::pi * hertz / rate);
-  return {high + band * k + low * k * k, 2 * (low * k * k - high), high - band * k + low * k * k,
-          1 + damping * k + k * k,       2 * (k * k - 1),          1 - damping * k + k * k};
+  if (settings.low_pass > 0 && settings.low_pass < rate / 2.0)
+    sections.slice(range(1, 2)) = design::butter(2, design::low_pass(settings.low_pass), rate);
+  if (settings.bell_gain != 0) {
+    const design::Section bell =
+        design::peak(below_half("--bell", settings.bell), settings.bell_q, settings.bell_gain, rate);
+    sections.slice(2) = view(bell);
+  }
+  return sections;
 }
 
-Tensor<double, 2> equaliser_sections(const Settings& settings, int rate) {
-  constexpr double butterworth = std::numbers::sqrt2;
-  const double root_gain = std::pow(10, settings.bell_gain / 40);
-  const Section rows[] = {
-      settings.high_pass == 0 ? unchanged : section("--high-pass", settings.high_pass, rate, 1, 0, 0, butterworth),
-      settings.low_pass == 0 || settings.low_pass >= rate / 2.0
-          ? unchanged
-          : section("--cutoff", settings.low_pass, rate, 0, 0, 1, butterworth),
-      settings.bell_gain == 0 ? unchanged
-                              : section("--bell", settings.bell, rate, 1, root_gain / settings.bell_q, 1,
-                                        1 / (root_gain * settings.bell_q))};
-  Tensor<double, 2> sections(std::size(rows), 6);
-  for (std::size_t k = 0; k < std::size(rows); ++k) std::ranges::copy(rows[k], &sections(k, 0));
-  return sections;
+Fir<float, float, 2> make_oversampler(const Shape<2>& block) {
+  constexpr std::ptrdiff_t count = 2 * oversampling * oversampling_delay + 1;
+  const auto taps = design::firwin(count, design::low_pass(0.5), oversampling, design::kaiser(count, 6, symmetric));
+  return {taps * oversampling, block, Rate{oversampling, 1}};
 }
 
 float share_per_frame(double seconds, int rate) {
   return seconds == 0 ? 1 : static_cast<float>(-std::expm1(-1 / (seconds * rate)));
+}
+
+std::optional<Limiter> make_limiter(const Settings& settings, const Shape<2>& block, int rate) {
+  if (settings.ceiling == 0) return std::nullopt;
+  const std::ptrdiff_t ahead = std::max(std::lround(settings.look_ahead * rate), 1L);
+  return Limiter{.ceiling = from_decibels(settings.ceiling),
+                 .release = 1 - share_per_frame(settings.release, rate),
+                 .oversampler = make_oversampler(block),
+                 .peaks = {ahead, settings.block},
+                 .level = Tensor<float>(1),
+                 .levels = Tensor<float>(settings.block),
+                 .ramp = {Tensor<double>(ahead) + 1.0 / static_cast<double>(ahead), settings.block},
+                 .waiting = {ahead - 1 + oversampling_delay, block}};
 }
 
 }  // namespace
@@ -61,7 +71,9 @@ Strip make_strip(const Settings& settings, int channels, int rate) {
                          .gains = Tensor<float, 2>(1, settings.block)},
           .echo = {echo_frames, block},
           .echo_gain = echo_frames == 0 ? 0 : from_decibels(settings.echo_gain),
+          .limiter = make_limiter(settings, block, rate),
           .mix = Tensor<float, 2>(block),
-          .meters = {Tensor<float, 2>(channels, 1), Tensor<double, 2>(channels, 1)},
+          .meters = {make_oversampler(block), Tensor<float, 2>(channels, 1), Tensor<float, 2>(channels, 1),
+                     Tensor<double, 2>(channels, 1)},
           .bits = settings.bits};
 }

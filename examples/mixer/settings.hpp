@@ -19,6 +19,9 @@ struct Settings {
   double echo = 0;  // seconds
   double echo_gain = -9;
 
+  double ceiling = 0;  // dBTP, or 0 for no limiter
+  double look_ahead = 0.005;
+
   int bits = 16;
   int block = 64;
 };

@@ -1,14 +1,16 @@
-// Converts a sound file to another sample rate, with one polyphase filter.
+// Converts a sound file to another sample rate: with one polyphase filter where that is small, else with a Resampler
+// after it.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <functional>
 #include <numbers>
 #include <numeric>
 #include <vector>
+#include <weft/design.hpp>
 
 #include "common/command_line.hpp"
 #include "common/files.hpp"
-#include "common/low_pass.hpp"
 #include "common/sound.hpp"
 #include "resampler.hpp"
 
@@ -17,7 +19,7 @@ using namespace weft;
 namespace {
 
 // The filter has about 180 taps for each unit of the ratio's larger term.
-constexpr int largest_term = 20'000;
+constexpr int largest_term = 2'600;
 
 struct Input {
   std::ptrdiff_t frames;
@@ -35,33 +37,43 @@ Input sweep() {
           }};
 }
 
-Rate ratio_between(int from, int to) {
+// The whole ratio if its terms are small. Else a whole factor that leaves a Resampler room above the band.
+Rate filters_share(int from, int to) {
   const int common = std::gcd(from, to);
-  if (std::max(from, to) / common > largest_term) {
-    throw std::runtime_error("from " + std::to_string(from) + " to " + std::to_string(to) +
-                             " Hz is a ratio with a term above " + std::to_string(largest_term));
-  }
-  return {to / common, from / common};
+  if (std::max(from, to) / common <= largest_term) return {to / common, from / common};
+  if (from / 2 >= to) return {1, from / to / 2};
+  return {std::max(2, to / from / 128 + 1), 1};
 }
 
 // Flat to 90% of the lower Nyquist frequency, and 120 dB down from that frequency on. Its delay is whole outputs.
-Tensor<double> taps_for(Rate rate) {
-  if (rate.up == rate.down) return {1};
-  const double nyquist = 0.5 / static_cast<double>(std::max(rate.up, rate.down));
-  return low_pass(0.9 * nyquist, nyquist, 120, rate.down) * rate.up;
+Tensor<double> taps_for(int from, int to, Rate rate) {
+  if (from == to) return {1};
+  const double nyquist = std::min(from, to) / 2.0;
+  const auto taps = design::kaiser_low_pass(0.9 * nyquist, nyquist, 120, static_cast<double>(from * rate.up));
+  const std::ptrdiff_t zeros = (rate.down - taps.size() / 2 % rate.down) % rate.down;
+  return pad(taps * rate.up, zeros, zeros, 0);
 }
 
 void resample(const Input& input, const std::string& output, int to, int bits) {
-  const Rate rate = ratio_between(input.rate, to);
-  const Tensor<double> taps = taps_for(rate);
+  const std::ptrdiff_t from = input.rate;
+  const Rate rate = filters_share(input.rate, to);
+  const Tensor<double> taps = taps_for(input.rate, to, rate);
   // Blocks are at most about this long, going in and coming out.
-  const std::ptrdiff_t block_frames = std::clamp<std::ptrdiff_t>(4096 * rate.down / rate.up, 1, 4096);
+  const std::ptrdiff_t block_frames = std::clamp<std::ptrdiff_t>(4096 * from / to, 1, 4096);
   Converter converter{.filter = {taps, Shape{input.channels, block_frames}, rate},
+                      .resampler = {},
                       .bits = bits,
                       .position = -(taps.size() / 2 / rate.down),
-                      .length = (input.frames * rate.up + rate.down - 1) / rate.down};
+                      .length = (input.frames * to + from - 1) / from};
+  std::ptrdiff_t most_frames = converter.filter.max_output();
+  if (from * rate.up != to * rate.down) {
+    const double rest = static_cast<double>(to * rate.down) / static_cast<double>(from * rate.up);
+    const auto& resampler = converter.resampler.emplace(rest, Shape{input.channels, most_frames});
+    converter.position = std::lround(static_cast<double>(converter.position - resampler.latency()) * rest);
+    most_frames = resampler.max_output();
+  }
   Tensor<float, 2> block(block_frames, input.channels);
-  std::vector<std::byte> pcm(static_cast<std::size_t>(converter.filter.max_output() * input.channels * bits / 8));
+  std::vector<std::byte> pcm(static_cast<std::size_t>(most_frames * input.channels * bits / 8));
   SoundWriter file(output, converter.length, input.channels, to, bits);
 
   // Silence after the end brings out what the filter delays.
@@ -71,8 +83,8 @@ void resample(const Input& input, const std::string& output, int to, int bits) {
     block.slice(range(count, block_frames)) = 0;
     file.write(pcm.data(), convert(converter, block, pcm.data()));
   }
-  std::printf("wrote %s, %td frames at %d Hz, by %td / %td with %td taps\n", output.c_str(), converter.length, to,
-              rate.up, rate.down, taps.size());
+  std::printf("wrote %s, %td frames at %d Hz, by %td / %td with %td taps%s\n", output.c_str(), converter.length, to,
+              rate.up, rate.down, taps.size(), converter.resampler ? ", then a Resampler" : "");
 }
 
 }  // namespace

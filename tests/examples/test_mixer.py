@@ -72,8 +72,23 @@ class Mixer(ProgramTest):
             dry = [frame[channel] * gain for frame, gain in zip(track, gains)]
             self.assert_close(samples, [a + 10**-0.3 * b for a, b in zip(dry + [0] * 100, [0] * 100 + dry)], 2e-6)
 
+    def test_the_meter_and_the_limiter_see_peaks_between_samples(self):
+        # At a quarter of the rate, every sample misses the peak by 3 dB. It is loud only in the middle.
+        levels = [0.1 + 0.8 * math.exp(-(((n - 1000) / 100) ** 4)) for n in range(2000)]
+        track = [(level * math.sin(math.pi * (n + 0.5) / 2), 0.05) for n, level in enumerate(levels)]
+        name = self.write("in.wav", to_wav(track, RATE, "float"))
+        for options, ceiling in ((), 0.9), (("--ceiling", -6), 10**-0.3):
+            peak, true_peak = re.search(r"peak (\S+) dBFS.*true peak (\S+)", self.succeed(name, *options)).groups()
+            self.assertAlmostEqual(float(true_peak), 20 * math.log10(ceiling), delta=0.05)
+            self.assertAlmostEqual(float(peak), 20 * math.log10(ceiling) - 3.01, delta=0.05)
+        left, right = self.through_strip(track, "--ceiling", -6, "--release", 0.01)
+        self.assertEqual(len(left), 2000)
+        for quiet in slice(0, 700), slice(1400, 2000):
+            self.assert_close(left[quiet], [frame[0] for frame in track[quiet]], 1e-6)
+        self.assertAlmostEqual(right[1000], 0.05 * 10**-0.3 / 0.9, delta=1e-4)
+
     def test_the_block_length_changes_no_bit(self):
-        options = "--high-pass", 80, "--bell-gain", 6, "--ratio", 3, "--echo", 0.01
+        options = "--high-pass", 80, "--bell-gain", 6, "--ratio", 3, "--echo", 0.01, "--ceiling", -20
         results = [self.through_strip(noise(700, 4), *options, "--block", block) for block in (1, 37, 64, 4096)]
         self.assertEqual(results[1:], results[:-1])
 

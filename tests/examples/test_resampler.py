@@ -35,9 +35,24 @@ class Resampler(ProgramTest):
                 self.assert_close(got, ideal, 0.9e-5)
 
     def test_aliasing_is_under_minus_100_db(self):
-        for rate, to in (48000, 44100), (96000, 44100), (44100, 8000), (192000, 48000):
+        for rate, to in (48000, 44100), (96000, 44100), (44100, 8000), (192000, 48000), (48001, 44100), (96001, 8000):
             with self.subTest(rate=rate, to=to):
                 self.assertLess(max(map(abs, self.converted_sweep(rate, to, to / 2, rate / 2))), 0.9e-5)
+
+    def test_any_two_rates(self):
+        for rate, to in (44100, 48001), (48001, 48000), (1009, 768000), (383999, 1000):
+            with self.subTest(rate=rate, to=to):
+                cycles = 0.2 * min(rate, to) / to
+                frames = [(0.5 * math.sin(2 * math.pi * cycles * to * n / rate),) for n in range(max(400, 400 * rate // to))]
+                self.assertIn("Resampler", self.succeed(self.write("in.wav", to_wav(frames, rate, "float")), "--rate", to))
+                (samples,) = from_wav(self.read("resampler.wav"))[1]
+                self.assertEqual(len(samples), math.ceil(len(frames) * to / rate))
+                # Three samples of a tone give its amplitude and its phase, wherever its cycles end.
+                turn, gap, middle = 2 * math.pi * cycles, round(0.25 / cycles), len(samples) // 2
+                for n in range(middle, middle + 20):
+                    sine, cosine = samples[n], (samples[n + gap] - samples[n - gap]) / (2 * math.sin(turn * gap))
+                    self.assertAlmostEqual(math.hypot(sine, cosine) / FULL_SCALE, 0.5, delta=6e-5)
+                    self.assertLess(abs(math.remainder(math.atan2(sine, cosine) - turn * n, 2 * math.pi)), 0.51 * turn)
 
     def test_channels_stay_apart(self):
         levels = 0.1, -0.2, 0.3, 0, 0.5
@@ -52,7 +67,6 @@ class Resampler(ProgramTest):
 
     def test_bad_input(self):
         good = self.write("good.wav", to_wav([(0,)] * 100, 44100))
-        self.refuse("a term above 20000", good, "--rate", 48001)
         self.refuse("16 or 24 bits", good, "--bits", 20)
         self.refuse("cut short", self.write("in.wav", self.read(good)[:-2]))
         self.refuse("is an input too", good, "-o", good)
