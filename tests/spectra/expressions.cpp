@@ -108,6 +108,13 @@ TEST_CASE("transforms nest, and may be sliced") {
               rfft(image).slice(all, range(1, 45, 2), range(3, 20)));
 }
 
+TEST_CASE("a transform of a let's value is planned once that has a shape") {
+  const auto x = noise<float>(Shape{12});
+  const Tensor<float> twice = x * 2;
+  const Tensor<float> expected = real(ifft(fft(twice) * twice)) + twice;
+  CHECK(same_bits(eval(let(x * 2, [](auto v) { return real(ifft(fft(v) * v)) + v; })), expected));
+}
+
 TEST_CASE("operands become the plan's type, and an expression keeps a plan that has no name") {
   const Tensor<std::int16_t> samples = {1, 2, 3, 4};
   const auto bins = rfft(samples, Fft<double>(4));

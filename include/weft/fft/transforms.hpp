@@ -84,17 +84,49 @@ WEFT_FUSED auto with_plan(const Node& node, P&& plan) {
   }
 }
 
+template <class Node>
+using PlanTypeFor = std::conditional_t<std::same_as<RealValue<Node>, double>, double, float>;
+
 template <Transform Kind, int K, class Node>
 auto with_new_plan(const Node& node, Index length) {
-  using T = std::conditional_t<std::same_as<RealValue<Node>, double>, double, float>;
+  using T = PlanTypeFor<Node>;
   return owning_its_plan<Kind, K, T>(node, plan_fft<T>(length, is_real(Kind) ? Transforms::Real : Transforms::Complex));
 }
 
+// Whether a tree uses the value of a `let` that lies outside it, and so has no shape yet.
+template <class Node, class... Bound>
+inline constexpr bool awaits_a_let = false;
+template <class F, class Definition, class V, int Rank, class... Bound>
+inline constexpr bool awaits_a_let<Variable<LetTag<F, Definition>, V, Rank>, Bound...> =
+    !OneOf<LetTag<F, Definition>, Bound...>;
+template <class Op, class V, class... Args, class... Bound>
+inline constexpr bool awaits_a_let<Apply<Op, V, Args...>, Bound...> = (awaits_a_let<Args, Bound...> || ...);
+template <class Node, class Extra, class... Bound>
+inline constexpr bool awaits_a_let<With<Node, Extra>, Bound...> = awaits_a_let<Node, Bound...>;
+template <class Tag, class X, class Body, class... Bound>
+inline constexpr bool awaits_a_let<Let<Tag, X, Body>, Bound...> =
+    awaits_a_let<X, Bound...> || awaits_a_let<Body, Tag, Bound...>;
+template <class Settings, class V, class Operand, class... Bound>
+inline constexpr bool awaits_a_let<Sourced<Settings, V, Operand>, Bound...> = awaits_a_let<Operand, Bound...>;
+
+// The settings of a transform of such a tree. It is planned when the `let` puts its value beneath it.
+template <Transform Kind, int K>
+struct Unplanned {};
+
 template <Transform Kind, int K, class Node>
 auto with_new_plan(const Node& node) {
-  Shape<Node::needs.rank> shape;
-  raise_unless_ok(measure_shape(node, shape));
-  return with_new_plan<Kind, K>(node, shape[axis_from_front<K, Node::needs.rank>()]);
+  if constexpr (awaits_a_let<Node>) {
+    return expression(Sourced<Unplanned<Kind, K>, std::complex<PlanTypeFor<Node>>, Node>{{}, node});
+  } else {
+    Shape<Node::needs.rank> shape;
+    raise_unless_ok(measure_shape(node, shape));
+    return with_new_plan<Kind, K>(node, shape[axis_from_front<K, Node::needs.rank>()]);
+  }
+}
+
+template <Transform Kind, int K, class V, class Operand>
+auto rebuilt(const Sourced<Unplanned<Kind, K>, V, Operand>& node, const auto& rule) {
+  return with_new_plan<Kind, K>(rule.operand(node.operand)).node;
 }
 
 }  // namespace WEFT_ISA
