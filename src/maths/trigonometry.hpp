@@ -38,8 +38,8 @@ WEFT_FUSED V tangent_from(QuarterTurns<V> size, V x) {
   const V r = size.rest;
   const V z = r * r;
   const V cosine_tail = polynomial(z, C::cos);
-  const V near = multiply_add(r * z, (polynomial(z, C::sin) - cosine_tail) / multiply_add(z, cosine_tail, 1), r);
-  return flipped(select_by_parity(size.count, -1 / near, near), (MaskOf<V>)x);
+  const V of_rest = multiply_add(r * z, (polynomial(z, C::sin) - cosine_tail) / multiply_add(z, cosine_tail, 1), r);
+  return flipped(select_by_parity(size.count, -1 / of_rest, of_rest), (MaskOf<V>)x);
 }
 
 template <class V>

@@ -73,7 +73,7 @@ ConvolverState<T>::ConvolverState(View<const T, 2> responses, Index channels) {
   response_pitch_ = head_taps;
   for (int i = 0; i < level_count_; ++i) {
     Level& level = levels_[i];
-    plans_[i] = plan_fft<T>(level.size, Transforms::Complex);
+    plans_[i] = plan_fft<T>(level.size, Transforms::OfComplex);
     work_bytes = std::max(work_bytes, work_bytes_for(plan_in(plans_[i]), Transform::Fft, 1));
     level.spectra_at = std::exchange(response_pitch_, response_pitch_ + 2 * level.size * level.partitions);
   }

@@ -48,10 +48,10 @@ class Planner {
     plan.length = length;
     plan.of_doubles = std::same_as<T, double>;
     plan.widest_bytes = widest_bytes_;
-    if (wanted != Transforms::Real || length % 2 == 1) plan_complex(plan.whole, length);
+    if (wanted != Transforms::OfReals || length % 2 == 1) plan_complex(plan.whole, length);
     plan.work_bytes[0] = plan.whole.work_bytes;
     plan.work_bytes[1] = plan.whole.work_bytes + staging_bytes<T>(length);
-    if (wanted == Transforms::Complex || length % 2 == 1) return;
+    if (wanted == Transforms::OfComplex || length % 2 == 1) return;
     plan_complex(plan.half, length / 2);
     plan.work_bytes[1] = plan.half.work_bytes;
     T *const re = take<T>(length / 4 + 1), *const im = take<T>(length / 4 + 1);
@@ -111,7 +111,7 @@ class Planner {
       for (Index i = 0; i < 2 * longer; ++i) spectrum[i] = static_cast<T>(kernel[i] / static_cast<double>(longer));
     };
     if (std::same_as<T, double> || longer > longest_refined_kernel) return transform_kernel(spectrum, plan.factored);
-    const Buffer refined = plan_fft<double>(longer, Transforms::Complex, widest_bytes_);
+    const Buffer refined = plan_fft<double>(longer, Transforms::OfComplex, widest_bytes_);
     const Buffer kernel = memory_for(staging_bytes<double>(longer), length);
     transform_kernel(reinterpret_cast<double*>(kernel.data()), plan_of<double>(plan_in(refined)).whole.factored);
   }

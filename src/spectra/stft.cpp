@@ -51,7 +51,7 @@ template <Real T>
 StftState<T>::StftState(View<const T> window, Index hop, Index channels)
     : length_(checked_length(window, hop)),
       hop_(hop),
-      plan_(plan_fft<T>(length_, Transforms::Real)),
+      plan_(plan_fft<T>(length_, Transforms::OfReals)),
       windows_(2, padded<T>(length_)),
       lines_(channels, padded<T>(length_)),
       frames_(lines_.shape()),

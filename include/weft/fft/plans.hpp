@@ -13,7 +13,7 @@ inline constexpr Index longest_transform = Index{1} << 27;
 enum class Transform : u8 { Fft, Ifft, Rfft, Irfft };
 
 // Those that a plan has tables for.
-enum class Transforms : u8 { Complex = 1, Real = 2, Both = 3 };
+enum class Transforms : u8 { OfComplex, OfReals, Both };
 
 // The start of a plan's memory. It is never written to once it is made.
 struct FftPlan {

@@ -90,7 +90,8 @@ using PlanTypeFor = std::conditional_t<std::same_as<RealValue<Node>, double>, do
 template <Transform Kind, int K, class Node>
 auto with_new_plan(const Node& node, Index length) {
   using T = PlanTypeFor<Node>;
-  return owning_its_plan<Kind, K, T>(node, plan_fft<T>(length, is_real(Kind) ? Transforms::Real : Transforms::Complex));
+  return owning_its_plan<Kind, K, T>(node,
+                                     plan_fft<T>(length, is_real(Kind) ? Transforms::OfReals : Transforms::OfComplex));
 }
 
 // Whether a tree uses the value of a `let` that lies outside it, and so has no shape yet.
