@@ -20,6 +20,7 @@ weft_add_contender(weft_bench weft SOURCES core/weft.cpp ${everyday} layout/weft
   threads/weft.cpp jobs/weft_filters.cpp jobs/weft_pixels.cpp jobs/weft_signals.cpp more_jobs/weft_images.cpp
   more_jobs/weft_norms.cpp more_jobs/weft_signals.cpp nesting/weft.cpp short_rows/weft.cpp
   margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp products/weft.cpp
+  spectra/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
 set_target_properties(weft_bench_weft PROPERTIES UNITY_BUILD ${WEFT_BENCH_UNITY} UNITY_BUILD_BATCH_SIZE 7)
 weft_add_contender(weft_bench weft_run_time SOURCES jobs/weft_run_time.cpp OPTIONS -O2 ${arch} LIBRARIES weft::weft)
@@ -46,7 +47,8 @@ if(x86_64)
   # GCC 12 takes the undefined vectors in its own AVX-512 headers for uninitialised variables.
   list(APPEND peer_options -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
-weft_add_contender(weft_bench loop SOURCES ${loops} nesting/loop.cpp streams/loop.cpp threads/loop.cpp OPTIONS ${peer_options})
+weft_add_contender(weft_bench loop SOURCES ${loops} nesting/loop.cpp streams/loop.cpp threads/loop.cpp spectra/loop.cpp
+  OPTIONS ${peer_options})
 weft_add_contender(weft_bench hand SOURCES core/avx512.cpp core/neon.cpp OPTIONS ${peer_options})
 weft_add_contender(weft_bench eigen SOURCES core/eigen.cpp products/eigen.cpp OPTIONS ${peer_options} LIBRARIES Eigen3::Eigen)
 
@@ -73,6 +75,12 @@ find_path(LIQUID_INCLUDE_DIR liquid/liquid.h REQUIRED)
 find_library(LIQUID_LIBRARY liquid REQUIRED)
 weft_add_contender(weft_bench liquid SOURCES streams/liquid.cpp OPTIONS -O2 LIBRARIES ${LIQUID_LIBRARY})
 target_include_directories(weft_bench_liquid SYSTEM PRIVATE ${LIQUID_INCLUDE_DIR})
+
+find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+find_library(FFTW_LIBRARY fftw3 REQUIRED)
+find_library(FFTWF_LIBRARY fftw3f REQUIRED)
+weft_add_contender(weft_bench fftw SOURCES spectra/fftw.cpp OPTIONS ${peer_options} LIBRARIES ${FFTW_LIBRARY} ${FFTWF_LIBRARY})
+target_include_directories(weft_bench_fftw SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
 
 add_custom_target(weft_compile_time USES_TERMINAL VERBATIM COMMAND_EXPAND_LISTS
   COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/compile_time.py" "${CMAKE_CXX_COMPILER}"

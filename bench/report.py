@@ -26,6 +26,7 @@ GROUPS = {
     "codecs": "Expressions from codecs, audio and cameras",
     "layout": "Layouts",
     "streams": "Streams",
+    "spectra": "Spectra",
     "threads": "Threads",
     "dispatch": "One binary for many CPUs",
 }
@@ -43,6 +44,7 @@ CONTENDERS = {
     "halide": "Halide",
     "opencv": "OpenCV",
     "liquid": "liquid-dsp",
+    "fftw": "FFTW",
 }
 NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
