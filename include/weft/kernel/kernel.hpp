@@ -32,6 +32,16 @@ WEFT_FUSED Index unforeseen(Index position) {
   return position;
 }
 
+template <int At, class Layout>
+WEFT_FUSED void next_row(Row<Layout>& row, const Cursor& cursor) {
+  if constexpr (has_cursor<Layout>(At)) {
+    std::byte* start = row.start[At] + (cursor.row_bytes & (may_broadcast<Layout>(At) ? row.moves[At] : -1));
+    // GCC would add pairs of them in a vector, by way of the stack, which takes longer than a short row does.
+    if constexpr (simd::on_x86) asm("" : "+r"(start));
+    row.start[At] = start;
+  }
+}
+
 template <class Sink, class Layout, Pace P, std::size_t... At>
 WEFT_LEVEL void run_rows(Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops,
                          std::index_sequence<At...> /*cursors*/) {
@@ -46,9 +56,7 @@ WEFT_LEVEL void run_rows(Sink& sink, const Cursor* cursors, Index length, Index 
       if (sink.has_stopped) return;
     }
     if (!Layout::has_rows || ++y == rows) return;
-    ((row.start[At] +=
-      has_cursor<Layout>(At) ? cursors[At].row_bytes & (may_broadcast<Layout>(At) ? row.moves[At] : -1) : 0),
-     ...);
+    (next_row<At>(row, cursors[At]), ...);
   }
 }
 

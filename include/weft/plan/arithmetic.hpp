@@ -301,7 +301,7 @@ template <Extreme Op, class L, bool S, class T, class A, class B>
 consteval auto lower_extreme(Into<L, S> /*target*/) {
   using R = std::conditional_t<S && sizeof(L) <= sizeof(LaneFor<T>), L, LaneFor<T>>;
   using W = LaneFor<A, B>;
-  if constexpr (sizeof(R) < sizeof(W) && (B::uniform || Fits<A, R> || Fits<B, R>)) {
+  if constexpr (sizeof(R) < sizeof(W) && sizeof(L) < sizeof(W) && (B::uniform || Fits<A, R> || Fits<B, R>)) {
     constexpr bool redundant = std::same_as<Op, Min> ? B::range.low >= highest<R> : B::range.high <= lowest<R>;
     using Plan = std::conditional_t<redundant, Saturated<R, A>, Call<R, Op, Saturated<R, A>, Saturated<R, B>>>;
     return finish<Into<L, S>, std::conditional_t<Fits<T, R>, T, AllOf<R>>, Plan>();
