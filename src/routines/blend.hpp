@@ -225,7 +225,9 @@ WEFT_FUSED Index blend_enlarging(const Blend& blend, W* to, const W* from) {
         sum = simd::on_neon ? simd::minimum(most, simd::maximum(least, sum)) : lesser(most, greater(least, sum));
       put(to + k, sum);
     };
-    Index k = i;
+    // After its first step, a run goes on in whole cache lines.
+    step(i);
+    Index k = (i + lanes<W>)&-lanes<W>;
     const Index end = smaller<Index>(blend.run_ends[i], starts);
     for (; k + 3 * lanes<W> < end; k += 4 * lanes<W>) {
       WEFT_UNROLL
