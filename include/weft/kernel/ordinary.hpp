@@ -7,6 +7,17 @@
 
 namespace weft::detail::inline WEFT_ISA {
 
+// Not a PlaceWith: behind a second reference, GCC keeps the row's addresses in memory.
+template <class At>
+struct DoubtingPlace : At {
+  simd::Reg<i32>* doubts;
+
+  template <std::same_as<Doubts> Tag>
+  [[nodiscard]] WEFT_FUSED simd::Reg<i32>* shared() const {
+    return doubts;
+  }
+};
+
 // The two sinks go through each row from a given column, and count what they store.
 template <class Sink>
 class ExactSink;
@@ -47,7 +58,7 @@ class OrdinarySink<StoreSink<Values, Outputs...>> : StoreSink<Values, Outputs...
  private:
   template <int N, class At>
   WEFT_FUSED auto values_at(const At& at, simd::Reg<i32>& doubts) const {
-    return this->values_.template eval<N>(PlaceWith<Doubts, simd::Reg<i32>*, At>{at, &doubts});
+    return this->values_.template eval<N>(DoubtingPlace<At>{at, &doubts});
   }
   template <int N>
   WEFT_LEVEL bool take(const auto& at) const {
