@@ -209,48 +209,50 @@ WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor
 
 // Outputs that read the same two values share them. The next run overwrites what a run writes past its end. Returns the
 // count, which leaves less than a register.
-template <class W, Terms How>
-WEFT_FUSED Index blend_enlarging(const Blend& blend, W* to, const W* from) {
+template <class W, Terms How, int Rows>
+WEFT_FUSED Index blend_enlarging(const Blend& blend, const Cursor& to, const Cursor& from) {
   const Index starts = blend.count - lanes<W> + 1;
   for (Index i = 0; i < starts; i = blend.run_ends[i]) {
-    const Reg<W> first = simd::splat(get<W>(from + blend.first[i]));
-    const Reg<W> last = simd::splat(get<W>(from + blend.last[i]));
-    // Adding 0 makes NEON's minimum agree with lesser() on the sign of a zero.
-    const Reg<W> least = lesser(first, last);
-    const Reg<W> most = greater(first, last) + 0;
-    const auto step = [&](Index k) WEFT_FUSED_LAMBDA {
-      Reg<W> sum = first * get<Reg<W>>(static_cast<const W*>(blend.first_weight) + k) +
-                   last * get<Reg<W>>(static_cast<const W*>(blend.last_weight) + k);
-      if constexpr (How.bounded)
-        sum = simd::on_neon ? simd::minimum(most, simd::maximum(least, sum)) : lesser(most, greater(least, sum));
-      put(to + k, sum);
-    };
-    // After its first step, a run goes on in whole cache lines.
-    step(i);
-    Index k = (i + lanes<W>)&-lanes<W>;
-    const Index end = smaller<Index>(blend.run_ends[i], starts);
-    for (; k + 3 * lanes<W> < end; k += 4 * lanes<W>) {
-      WEFT_UNROLL
-      for (int turn = 0; turn < 4; ++turn) step(k + turn * lanes<W>);
+    Reg<W> first[Rows], last[Rows], least[Rows], most[Rows];
+    WEFT_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      first[row] = simd::splat(get<W>(from.data + row * from.row_bytes + blend.first[i] * size_of<W>));
+      last[row] = simd::splat(get<W>(from.data + row * from.row_bytes + blend.last[i] * size_of<W>));
+      // Adding 0 makes NEON's minimum agree with lesser() on the sign of a zero.
+      least[row] = lesser(first[row], last[row]);
+      most[row] = greater(first[row], last[row]) + 0;
     }
-    for (; k < end; k += lanes<W>) step(k);
+    const Index end = smaller<Index>(blend.run_ends[i], starts);
+    // After its first step, a run goes on in whole registers from the start of the row.
+    for (Index k = i; k < end; k = (k + lanes<W>)&-lanes<W>) {
+      const auto first_weights = get<Reg<W>>(static_cast<const W*>(blend.first_weight) + k);
+      const auto last_weights = get<Reg<W>>(static_cast<const W*>(blend.last_weight) + k);
+      WEFT_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        Reg<W> sum = first[row] * first_weights + last[row] * last_weights;
+        if constexpr (How.bounded) {
+          sum = simd::on_neon ? simd::minimum(most[row], simd::maximum(least[row], sum))
+                              : lesser(most[row], greater(least[row], sum));
+        }
+        put(to.data + row * to.row_bytes + k * size_of<W>, sum);
+      }
+    }
   }
   return starts;
 }
 
-// One output to a lane. Returns the count.
+template <class W>
+WEFT_FUSED bool has_singles(const Blend& blend, const Cursor& to, const Cursor& from) {
+  return to.step == size_of<W> && from.step == size_of<W> && blend.count >= lanes<W> && blend.most_between <= 8;
+}
+
+// One output to a lane, for all but the first `done`.
 template <class W, Terms How>
-WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Cursor& from) {
+WEFT_FUSED void blend_singles(const Blend& blend, const Cursor& to, const Cursor& from, Index done) {
   constexpr int unit = simd::width<W>;
-  if (to.step != size_of<W> || from.step != size_of<W> || blend.count < unit || blend.most_between > 8) return 0;
   const auto values_at = [&](Reg<i32> positions) WEFT_FUSED_LAMBDA {
     return simd::gather(reinterpret_cast<const W*>(from.data), simd::Pack<i32, unit>{{positions}})[0];
   };
-  Index done = 0;
-  if constexpr (!How.between && !How.cubic) {
-    if (blend.run_ends != nullptr && 2 * blend.count >= larger(unit, 8) * blend.positions)
-      done = blend_enlarging<W, How>(blend, reinterpret_cast<W*>(to.data), reinterpret_cast<const W*>(from.data)) - 1;
-  }
   cover(blend.count - done, unit, [&](Index i) WEFT_FUSED_LAMBDA {
     i += done;
     if constexpr (How.cubic) {
@@ -278,7 +280,6 @@ WEFT_FUSED Index blend_singles(const Blend& blend, const Cursor& to, const Curso
     sum += extremes.note(values_at(last)) * get<Reg<W>>(static_cast<const W*>(blend.last_weight) + i);
     put(to.data + i * size_of<W>, extremes.bound(sum));
   });
-  return blend.count;
 }
 
 // Takes the first of some rows, or several that share the loads of their weights. Returns how many.
@@ -287,13 +288,24 @@ template <class W, class T, Terms How>
   constexpr int together = std::same_as<W, float> && std::same_as<T, float> && !How.between ? 4 : 1;
   const Blend blend = given;
   if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, How>(blend, to, from), 1;
-  rows = blend.items > 1 && rows >= together ? together : 1;
+  const bool enlarges = !How.between && !How.cubic && blend.run_ends != nullptr &&
+                        2 * blend.count >= larger<Index>(lanes<W>, 8) * blend.positions;
+  rows = (blend.items > 1 || enlarges) && rows >= together ? together : 1;
   Index done = 0;
   if (blend.items > 1) {
     done = rows == together ? blend_pixels<W, T, How, together>(blend, to, from)
                             : blend_pixels<W, T, How, 1>(blend, to, from);
   } else if constexpr (std::same_as<W, T>) {
-    done = blend_singles<W, How>(blend, to, from);
+    if (has_singles<W>(blend, to, from)) {
+      if (enlarges) {
+        done = (rows == together ? blend_enlarging<W, How, together>(blend, to, from)
+                                 : blend_enlarging<W, How, 1>(blend, to, from)) -
+               1;
+      }
+      for (Index row = 0; row < rows; ++row, to.data += to.row_bytes, from.data += from.row_bytes)
+        blend_singles<W, How>(blend, to, from, done);
+      return rows;
+    }
   }
   for (Index row = 0; row < rows; ++row, to.data += to.row_bytes, from.data += from.row_bytes) {
     for (Index i = done; i < blend.count; ++i) {
