@@ -1,5 +1,5 @@
 # The rows of docs/migrating.md, each run beside the library that it comes from. Once is enough, so they are `extended`.
-add_executable(weft_migrating EXCLUDE_FROM_ALL cmsis.cpp eigen.cpp opencv.cpp)
+add_executable(weft_migrating EXCLUDE_FROM_ALL cmsis.cpp eigen.cpp opencv.cpp tflite.cpp)
 target_include_directories(weft_migrating SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
 target_link_libraries(weft_migrating PRIVATE
   weft::weft weft_embedding_main Eigen3::Eigen opencv_imgproc "${OPENCV_CORE_LIBRARY}")
