@@ -1,3 +1,5 @@
+set(WEFT_DISPATCHED_EXAMPLES "" CACHE STRING "The only examples to compile for each instruction set, or empty for all")
+
 add_subdirectory(dense_layer)
 
 find_path(WEFT_CLI11_INCLUDE_DIR CLI/CLI.hpp)
@@ -23,6 +25,9 @@ set_source_files_properties(common/command_line.cpp PROPERTIES COMPILE_OPTIONS -
 # <name>/main.cpp handles arguments and files; <name>/<name>.cpp holds the expressions, for each instruction set.
 function(add_example name files_library)
   add_executable(${name} ${name}/main.cpp)
+  if(WEFT_DISPATCHED_EXAMPLES AND NOT name IN_LIST WEFT_DISPATCHED_EXAMPLES)
+    set(WEFT_RUNTIME_DISPATCH OFF)
+  endif()
   weft_dispatch_sources(${name} ${name}/${name}.cpp)
   target_link_libraries(${name} PRIVATE ${files_library} example_command_line)
 endfunction()
