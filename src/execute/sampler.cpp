@@ -134,8 +134,8 @@ CellRoutines::Blend cell_routine_for(const CellRoutines& routines, const Sampled
     return nullptr;
   Index span = 0;
   for (const SampledAxis& axis : std::span(row.axes, row.axes + axes)) {
-    // A float must hold each position.
-    if (axis.length > 1 << 24) return nullptr;
+    // A float must hold each position and its halves.
+    if (axis.length > 1 << 22) return nullptr;
     span += axis.length * magnitude(axis.stride);
   }
   return span > highest<i32> ? nullptr : routines.blend[index_of(row.table_lane)][row.items - 1][axes - 1];

@@ -160,6 +160,14 @@ class SweepRunner {
     return buffer;
   }
 
+  [[nodiscard]] Region storage_in_margins(const Stage& stage) const {
+    const Stage& border = *stage.only_reader;
+    const int slot = border.own_slot();
+    Region region = border.keeping == Keeping::Margins ? storage_in_margins(border) : storage_of(border, 0);
+    region.move(slot, stage.box[slot].begin + border.traits.margin - border.box[slot].begin, stage.box[slot].step);
+    return region;
+  }
+
   void aim_output(StageCall& call, int output, const Lengths& strip) const {
     const Stage& stage = *call.stage;
     if (stage.keeping == Keeping::Pointers) return;
@@ -170,12 +178,8 @@ class SweepRunner {
       region = memory_.outputs == nullptr ? storage_of(stage, output) : memory_.outputs[output];
       for (int slot = 0; slot < call.box.rank; ++slot) region.move(slot, strip[slot] * sweep_.tile[slot]);
     } else if (stage.keeping == Keeping::Margins) {
-      const Stage& border = *stage.only_reader;
-      const int slot = border.own_slot();
-      rows = &call_of(border).rows;
-      region = storage_of(border, 0);
-      region.move(slot, stage.box[slot].begin + border.traits.margin - border.box[slot].begin);
-      region.stride[slot] *= stage.box[slot].step;
+      rows = &call_of(host_of(stage)).rows;
+      region = storage_in_margins(stage);
     } else {
       make_in_place(region, [&] { return storage_of(stage, output); });
     }
@@ -246,7 +250,7 @@ class SweepRunner {
     }
     const Stage& base = *held.call->stage;
     const bool is_border = base.keeping == Keeping::Pointers;
-    const Rows* const rows = base.keeping == Keeping::Margins ? &call_of(*base.only_reader).rows : &held.call->rows;
+    const Rows* const rows = &call_of(host_of(base)).rows;
     follower = {region.data, held.region.stride[rolling],    distance[rolling], moves ? rows_per_index : 0,
                 rows,        is_border ? held.call : nullptr};
   }
@@ -295,7 +299,7 @@ class SweepRunner {
     const Index newest = rows.falls ? rows.last - round_up(moved + track.low) : round_down(moved + track.high);
     const Index end = std::min(newest, rows.last) + 1;
     if (end <= rows.done) return;
-    if (&stage != &root_) make_room(stage.keeping == Keeping::Margins ? call_of(*stage.only_reader) : call, step, end);
+    if (&stage != &root_) make_room(call_of(host_of(stage)), step, end);
 
     const Index first = rows.falls ? rows.last + 1 - end : rows.done;
     const Index stop = first + end - std::exchange(rows.done, end);

@@ -56,6 +56,8 @@ struct Reach {
   int terms = 0;
   // If not `bounded`, it reads just the same position of this slot of the operand.
   int slot = bounded;
+  // The operand's slot that the bounds are on. One past its rank has a length of 1.
+  int onto = same_slot;
 
   static constexpr int bounded = -1;
   static constexpr int same_slot = -2;

@@ -6,30 +6,39 @@
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
+// A cell is the integer nearest to its coordinate less a half. So a whole coordinate may lie on the far side of the
+// cell before its own, which gives the same value.
 template <class C, bool IsFirst, bool Replicates>
 WEFT_FUSED bool locate_along(Cells& cells, float* fractions, SampledAxis axis, const std::byte* coordinates,
                              Index count) {
   constexpr int unit = simd::width<float>;
+  // Adding this rounds to an integer, and leaves that in the low bits.
+  constexpr C shift = sizeof(C) == 4 ? 0x1.8p23 : 0x1.8p52;
   const Reg<C> last = simd::splat(static_cast<C>(axis.length - 1));
-  const Reg<i32> last_cell = simd::splat(static_cast<i32>(larger<Index>(axis.length - 2, 0)));
-  const Reg<i32> stride = simd::splat(static_cast<i32>(axis.stride));
+  const Reg<C> last_cell = simd::splat(static_cast<C>(larger<Index>(axis.length - 2, 0)));
+  const auto stride = static_cast<u32>(axis.stride);
+  const u32 excess = static_cast<u32>(__builtin_bit_cast(UnsignedOf<C>, shift)) * stride;
   simd::MaskOf<Reg<C>> moved = {};
+  const auto at_most = [](Reg<C> a, Reg<C> limit) WEFT_FUSED_LAMBDA {
+    return simd::on_neon ? simd::minimum(a, limit) : simd::at_most(a, limit);
+  };
   const auto clamped = [&](Reg<C> c) WEFT_FUSED_LAMBDA {
-    const Reg<C> positive = c > 0 ? c : Reg<C>{};
-    const Reg<C> inside = simd::on_neon ? simd::minimum(positive, last) : simd::at_most(positive, last);
+    const Reg<C> inside = at_most(c > 0 ? c : Reg<C>{}, last);
     if constexpr (!Replicates) moved |= ~simd::equal(inside, c);
     return inside;
   };
-  _Pragma("GCC unroll 2") for (Index i = 0; i < count; i += unit) {
-    const auto c = simd::map(clamped, simd::load<C, unit>(coordinates + i * size_of<C>));
-    simd::Pack<i32, unit> cell;
-    if constexpr (std::same_as<C, float>) {
-      cell = {{simd::minimum(simd::to_int32(simd::ModeTag<Mode::ToZero>{}, c[0]), last_cell)}};
-    } else {
-      cell = {{simd::minimum(simd::to_int32(simd::ModeTag<Mode::ToZero>{}, c[0], c[1]), last_cell)}};
+  const auto shifted_cell = [&](Reg<C> c) WEFT_FUSED_LAMBDA { return at_most(c - C{0.5}, last_cell) + shift; };
+  const auto fraction = [](Reg<C> c, Reg<C> cell) WEFT_FUSED_LAMBDA { return c - (cell - shift); };
+  for (Index first = 0; first < count; first += most_lanes) {
+    WEFT_UNROLL
+    for (Index part = 0; part < most_lanes; part += unit) {
+      const Index i = first + part;
+      const auto c = simd::map(clamped, simd::load<C, unit>(coordinates + i * size_of<C>));
+      const auto cell = simd::map(shifted_cell, c);
+      simd::store(fractions + i, simd::convert<float>(simd::map(fraction, c, cell)));
+      const Reg<u32> before = IsFirst ? Reg<u32>{} : get<Reg<u32>>(cells.offsets + i);
+      put(cells.offsets + i, before - excess + simd::convert<u32>(simd::as<UnsignedOf<C>>(cell))[0] * stride);
     }
-    simd::store(fractions + i, simd::convert<float>(simd::map(WEFT_CALL(simd::subtract), c, simd::convert<C>(cell))));
-    put(cells.offsets + i, (IsFirst ? Reg<i32>{} : get<Reg<i32>>(cells.offsets + i)) + cell[0] * stride);
   }
   return Replicates || !simd::any_lane(moved);
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "loops.hpp"
+#include "stepped_views.hpp"
 
 namespace weft::detail::runtime {
 namespace {
@@ -181,6 +182,7 @@ class Connection {
       }
     }
     look_beneath(input);
+    if (stage_.traits.leader != nullptr && input.port == &port) share_stepped_view(input, *stage_.traits.leader, list_);
   }
 
   void add_operand(const Port& port) {
@@ -196,13 +198,14 @@ class Connection {
       } else if (reach.terms > 0) {
         spread = reach;
       } else {
+        if (reach.onto != Reach::same_slot) input.lens.aim(slot, reach.onto, length_on(port, reach.onto) == 1 ? 0 : 1);
         add_reach(input, slot, reach);
       }
     }
     const Lens above = input.lens;
     const Port* beneath = &port;
     look_beneath(input);
-    if (stage_.traits.reads != LaneType::Other && !stage_.traits.gathers && !suits(stage_, input))
+    if (stage_.traits.reads != LaneType::Other && !stage_.traits.gathers && !leads(input) && !suits(stage_, input))
       beneath = &gathered(port);
     // The last is first, since it is the pattern for the others.
     end_ += std::max(spread.terms, 1) - 1;
@@ -215,6 +218,16 @@ class Connection {
           spread.low + (term == 0 ? 0 : term * (spread.high - spread.low) / (spread.terms - 1));
       look_beneath(each);
     }
+  }
+
+  // Lets the passes of a stage that leads share stepped views. True if the input itself now reads a shared one.
+  bool leads(Input& input) {
+    if (!stage_.traits.leads) return false;
+    Stage* const named = input.operand->source == nullptr ? nullptr : input.operand->source->record;
+    if (named != nullptr && (named->pass() == nullptr || named->named > 1)) return false;
+    if (named != nullptr) named->traits.leader = &stage_;
+    return (named == nullptr || input.port == named->operands.data()) &&
+           same_bytes(input.port->lane, stage_.traits.reads) && share_stepped_view(input, stage_, list_);
   }
 
   Stage& add_copy(const Port& port, LaneType lane, Stage* before) {

@@ -107,6 +107,11 @@ struct Stage {
   [[nodiscard]] int own_slot() const { return source->shape.rank - 1 - source->axis; }
 };
 
+// The stage whose buffer holds a stage's rows.
+inline const Stage& host_of(const Stage& stage) {
+  return stage.keeping == Keeping::Margins ? host_of(*stage.only_reader) : stage;
+}
+
 // Which output of its stage a source is.
 inline int output_of(const Source& source) {
   const Pass* const group = source.kind == &pass_kind ? static_cast<const Pass&>(source).group : nullptr;
@@ -147,8 +152,9 @@ inline Span reached(const Stage& reader, const Input& input, int axis) {
   if (axis >= max_rank) return {0, input.counts[axis - max_rank], 1};
   const Reach* const reach = input.reach_on(axis);
   if (reach == nullptr) return reader.box[axis];
+  const Index length = length_on(*input.operand, reach->onto == Reach::same_slot ? axis : reach->onto);
   return span_between(std::max<Index>(reach->first_for(reader.box[axis].begin), 0),
-                      std::min(reach->last_for(reader.box[axis].last()), length_on(*input.operand, axis) - 1));
+                      std::min(reach->last_for(reader.box[axis].last()), length - 1));
 }
 
 }  // namespace weft::detail::runtime

@@ -43,15 +43,19 @@ Result type(Source& source, Traits& traits) {
   }
   if (Turns(source).new_slots != 0) traits.order = {};
   traits.reads = source.lane;
-  traits.steps = true;
+  traits.steps = traits.leads = true;
   traits.cost = static_cast<float>(bytes_of(source.lane)) / 16;
   return {};
 }
 
-Reach reach(const Stage& stage, int /*operand*/, int slot) {
+Reach reach(const Stage& stage, int operand, int slot) {
   const Turns turns(*stage.source);
-  if (turns.is_new(slot)) return Reach::same_position(Reach::no_slot);
-  return turns.count[slot] == 1 ? Reach::same_position(turns.slot_in_operands(slot)) : Reach{.down = turns.count[slot]};
+  if (turns.is_new(slot)) {
+    const Index place = operand / turns.apart[slot] % turns.count[slot];
+    return {.low = -place, .high = -place, .onto = max_rank - 1};
+  }
+  return turns.count[slot] == 1 ? Reach::same_position(turns.slot_in_operands(slot))
+                                : Reach{.down = turns.count[slot], .onto = turns.slot_in_operands(slot)};
 }
 
 // A box is a lattice of phases, each of which is one operand's. Where they make pixels, those are put together in
@@ -60,8 +64,11 @@ class Interleaver {
  public:
   Interleaver(const Piece& piece, Region* places, Region* values)
       : piece_(piece), turns_(piece.source), places_(places), values_(values) {
-    for (int slot = 0; slot < piece.box.rank; ++slot)
-      period_[slot] = turns_.count[slot] / gcd(piece.box[slot].step, turns_.count[slot]);
+    for (int slot = 0; slot < piece.box.rank; ++slot) {
+      const Index common = gcd(piece.box[slot].step, turns_.count[slot]);
+      period_[slot] = exact_quotient(turns_.count[slot], common);
+      advance_[slot] = exact_quotient(piece.box[slot].step, common);
+    }
   }
 
   // Cuts off what is left of a period, from this slot on, so that all the phases of a part have the same lengths.
@@ -79,9 +86,11 @@ class Interleaver {
     const Region out = piece_.outputs[0].within(piece_.box, part);
     Lengths phases = {};
     Lengths lengths = {};
+    Start starts[max_rank];
     for (int slot = 0; slot < part.rank; ++slot) {
       phases[slot] = std::min(period_[slot], part[slot].length);
-      lengths[slot] = part[slot].length / phases[slot];
+      lengths[slot] = exact_quotient(part[slot].length, phases[slot]);
+      starts[slot] = {part[slot].begin / turns_.count[slot], part[slot].begin % turns_.count[slot]};
     }
     i8 slots[max_rank];
     const int turning = sort_slots(part.rank, phases.values, out.stride, slots);
@@ -94,7 +103,7 @@ class Interleaver {
     Lengths phase = {};
     for (Index done = 0; done < count; done += pixel) {
       for (Index k = 0; k < pixel; ++k) {
-        find_phase(part, phase, places_[k] = out, values_[k]);
+        find_phase(part, starts, phase, places_[k] = out, values_[k]);
         for (int i = 0; i < turning && ++phase[slots[i]] == phases[slots[i]]; ++i) phase[slots[i]] = 0;
       }
       if (zip(pixel, lengths)) continue;
@@ -102,16 +111,28 @@ class Interleaver {
     }
   }
 
-  void find_phase(const Box& part, const Lengths& phase, Region& to, Region& from) const {
+  // On one slot, where a part's first position lies among the operands.
+  struct Start {
+    Index position;
+    Index turn;
+  };
+
+  void find_phase(const Box& part, const Start* starts, const Lengths& phase, Region& to, Region& from) const {
     Index operand = 0;
-    for (int slot = 0; slot < part.rank; ++slot)
-      operand += turns_.count[slot] == 1 ? 0 : part[slot].at(phase[slot]) % turns_.count[slot] * turns_.apart[slot];
-    from = piece_.inputs[operand];
+    Lengths positions = {};
     for (int slot = 0; slot < part.rank; ++slot) {
       const Index count = turns_.count[slot];
       if (count == 1) continue;
+      const Index turn = starts[slot].turn + phase[slot] * part[slot].step;
+      const Index rounds = turn < count ? 0 : turn / count;
+      operand += (turn - rounds * count) * turns_.apart[slot];
+      positions[slot] = starts[slot].position + rounds;
+    }
+    from = piece_.inputs[operand];
+    for (int slot = 0; slot < part.rank; ++slot) {
+      if (turns_.count[slot] == 1) continue;
       to.move(slot, phase[slot], period_[slot]);
-      from.move(slot, part[slot].at(phase[slot]) / count, part[slot].step * period_[slot] / count);
+      from.move(slot, positions[slot], advance_[slot]);
     }
   }
 
@@ -142,7 +163,8 @@ class Interleaver {
   const Turns turns_;
   Region* const places_;  // of the phases of one pixel
   Region* const values_;
-  Lengths period_ = {};  // in indices of the box
+  Lengths period_ = {};   // in indices of the box
+  Lengths advance_ = {};  // of an operand, in one period
 };
 
 void compute(const Piece& piece) {

@@ -18,16 +18,18 @@ struct Traits {
   Order order;     // of its slots in memory: that of its largest operand, unless it changes that
   float cost = 0;  // roughly the vector instructions for one element
   LaneType reads =
-      LaneType::Other;           // the lane in which it wants its operands, in long runs; Other takes them as they lie
-  bool gathers = false;          // ... though it takes them as they lie
-  bool writes_anywhere = false;  // in any layout and any integer lane; else it gets long runs in its own lane
-  bool steps = false;            // it can skip positions of its own axis, as every source can of the others
-  bool is_sequential = false;    // it goes along its axis in order, from the head
-  bool folds = false;            // ... over its operand's positions, and writes only at their end
-  bool repeats_rows = false;     // a border, all of whose positions are its operand's
-  Index margin = 0;              // of a border: its positions before its operand's
-  Index line_bytes = 0;          // if not 0, it makes all of its axis at once, and a line takes about so much room
-  bool is_row_major = false;     // a root that takes its values in that order
+      LaneType::Other;            // the lane in which it wants its operands, in long runs; Other takes them as they lie
+  bool gathers = false;           // ... though it takes them as they lie
+  bool writes_anywhere = false;   // in any layout and any integer lane; else it gets long runs in its own lane
+  bool steps = false;             // it can skip positions of its own axis, as every source can of the others
+  bool is_sequential = false;     // it goes along its axis in order, from the head
+  bool folds = false;             // ... over its operand's positions, and writes only at their end
+  bool repeats_rows = false;      // a border, all of whose positions are its operand's
+  Index margin = 0;               // of a border: its positions before its operand's
+  Index line_bytes = 0;           // if not 0, it makes all of its axis at once, and a line takes about so much room
+  bool leads = false;             // it takes its operands in any layout, and goes through all of them in step
+  const Stage* leader = nullptr;  // such a stage, that alone reads this pass or has had this copy made
+  bool is_row_major = false;      // a root that takes its values in that order
   bool takes_rows_together = false;  // a root that is quicker with many rows at once
 };
 

@@ -548,11 +548,10 @@ class Generator {
     Dims shape = each;
     const Index stacked = one_in(2) ? -1 : one_in(2) ? each.count() : between(0, each.count());
     for (Index k = 0; k < each.count(); ++k) {
-      if ((stacked < 0 || k >= stacked) && one_in(2) && size_of(turns.counts) <= 2)
-        shape[k] *= turns.counts[k] = one_of({2, 2, 2, 3, 4, 5});
+      if (one_in(2) && size_of(turns.counts) <= 2) shape[k] *= turns.counts[k] = one_of({2, 2, 2, 3, 4, 5});
     }
     if (stacked >= 0) {
-      const Index count = between(1, size_of(turns.counts) > 2 ? 3 : 8);
+      const Index count = between(1, std::min<Index>(12 / size_of(turns.counts), 8));
       shape.insert(shape.begin() + stacked, count);
       turns.counts.insert(turns.counts.begin() + stacked, count);
       turns.is_new.insert(turns.is_new.begin() + stacked, 1);

@@ -120,6 +120,29 @@ TEST_CASE("a narrowing has the same values beneath stack and interleave") {
   expect(eval<i32>(stack(axis<0>, large * 0.5F, large * 0.25F).reshape(Shape{2})), {16'777'217, 8'388'608});
 }
 
+TEST_CASE("operands in turns share their shifted views of one mosaic") {
+  for (const Guard guard : {Guard::Before, Guard::After}) {
+    for (const Shape<2> size : {Shape{3, 129}, Shape{4, 300}, Shape{301, 1101}}) {
+      const GuardedMemory memory(static_cast<std::size_t>(size.size()), guard);
+      const auto mosaic = view(reinterpret_cast<u8*>(memory.data()), size);
+      const auto at = [&](Index y, Index x) {
+        return mosaic.slice(range(y, y + size[0] - 2, 2), range(x, x + size[1] - 2, 2));
+      };
+      // Without the view at (0, 0), the box around the others would start before all of them.
+      for (const Index shift : {1, 0}) {
+        const auto turns = interleave(axis<1>, (at(0, 2) + at(2, 0)) / 2_c, max(at(shift, shift), at(2, 2)), at(2, 2));
+        Tensor<u8, 2> found(shape_of(turns));
+        REQUIRE(try_assign(found, turns).ok());
+        CHECK(follows(found, [&](Index y, Index x, Index) {
+          const auto near = [&](Index down, Index right) { return mosaic(2 * y + down, x / 3 * 2 + right); };
+          return x % 3 == 0 ? (near(0, 2) + near(2, 0)) / 2
+                            : std::max(near(2, 2), x % 3 == 1 ? near(shift, shift) : u8{0});
+        }));
+      }
+    }
+  }
+}
+
 TEST_CASE("filters between two interleaves") {
   static constexpr int taps[] = {1, 6, 1};
   static constexpr int slope[] = {-1, 0, 1};

@@ -63,8 +63,7 @@ WEFT_FUSED auto in_turns(const First& first, const Rest&... rest) {
   constexpr bool are_alike = ((std::same_as<Interleaving<turns_within<Rest>>, Interleaving<inner>> &&
                                std::same_as<typename Rest::Value, typename First::Value>) &&
                               ...);
-  if constexpr (inner.rank > 0 && are_alike &&
-                (IsNew ? Slot == inner.rank : inner.apart[Slot] == 0 && (inner.new_slots & ((2 << Slot) - 1)) == 0)) {
+  if constexpr (inner.rank > 0 && are_alike && (IsNew || inner.apart[Slot] == 0)) {
     constexpr Turn turn = {Slot, IsNew, 1 + sizeof...(Rest), count_of_operands<decltype(first.operand)>};
     return expression(sourced<typename First::Value>(Interleaving<with_turn(inner, turn)>{},
                                                      all_operands<turn.each>(first.operand, rest.operand...)));
