@@ -41,7 +41,7 @@ Result check_rigid_axes(const Pass& pass) {
     if (stretches(port, port.counted_axes, pass.shape)) {
       return failure(ErrorCode::ShapeMismatch,
                      "a result of shape %s does not broadcast to %s, since an index in it took the length 1 from the "
-                     "operands beside it; write linspace(0, n - 1, n) to count n positions",
+                     "operands beside it; write arange(n) to count n positions",
                      shape_of(port), pass.shape);
     }
     return Result();

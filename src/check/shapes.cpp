@@ -69,11 +69,10 @@ Result check_positions_have_lengths(const Pass& pass, int rank) {
   if (rank == pass.shape.rank) return {};
   for (const Port& port : operands_of(pass)) {
     if (port.access != Access::Position || (port.axis < 0 ? -port.axis : pass.shape.rank - port.axis) <= rank) continue;
-    return failure(
-        ErrorCode::BadArgument,
-        "nothing gives index<%d> a length: no operand beside it has that axis, and it does not go straight "
-        "into a destination that has a size; assign it to such a Tensor first, or write linspace(0, n - 1, n)",
-        port.axis);
+    return failure(ErrorCode::BadArgument,
+                   "nothing gives index<%d> a length: no operand beside it has that axis, and it does not go straight "
+                   "into a destination that has a size; assign it to such a Tensor first, or write arange(n)",
+                   port.axis);
   }
   return {};
 }

@@ -134,9 +134,9 @@ TEST_CASE("operands in turns share their shifted views of one mosaic") {
         Tensor<u8, 2> found(shape_of(turns));
         REQUIRE(try_assign(found, turns).ok());
         CHECK(follows(found, [&](Index y, Index x, Index) {
-          const auto near = [&](Index down, Index right) { return mosaic(2 * y + down, x / 3 * 2 + right); };
-          return x % 3 == 0 ? (near(0, 2) + near(2, 0)) / 2
-                            : std::max(near(2, 2), x % 3 == 1 ? near(shift, shift) : u8{0});
+          const auto neighbour = [&](Index down, Index right) { return mosaic(2 * y + down, x / 3 * 2 + right); };
+          return x % 3 == 0 ? (neighbour(0, 2) + neighbour(2, 0)) / 2
+                            : std::max(neighbour(2, 2), x % 3 == 1 ? neighbour(shift, shift) : u8{0});
         }));
       }
     }
