@@ -6,7 +6,7 @@
 namespace bench {
 
 inline constexpr Index features = 64;
-inline constexpr Index centres = 16;
+inline constexpr Index label_count = 16;
 inline constexpr Index best_count = 50;
 
 }  // namespace bench

@@ -51,13 +51,13 @@ KERNEL(pointwise) {
 }
 
 KERNEL(centre_sums) {
-  double sums[centres][3] = {};
+  double sums[label_count][3] = {};
   const u8* const labels = args.in<u8>(0);
   const float* const points = args.in<float>(2);
   for (Index i = 0; i < args.n; ++i) {
     for (Index c = 0; c < 3; ++c) sums[labels[i] >> 4][c] += points[3 * i + c];
   }
-  for (Index i = 0; i < 3 * centres; ++i) args.out<float>()[i] = static_cast<float>(sums[i / 3][i % 3]);
+  for (Index i = 0; i < 3 * label_count; ++i) args.out<float>()[i] = static_cast<float>(sums[i / 3][i % 3]);
 }
 
 // Finds each median bit by bit, which compilers make vector code.

@@ -64,7 +64,7 @@ class Ranking {
       : wanted_(wanted),
         lane_(values.lane),
         bytes_(bytes_of(lane_)),
-        list_above_(table_for<OrderRoutines>(Routines(values.register_bytes)).in_lane[index_of(lane_)].list_above),
+        list_above_(Routines(values.register_bytes).table<OrderRoutines>().in_lane[index_of(lane_)].list_above),
         reversal_(!wanted.largest_first ? Key{0}
                   : bytes_ > 4          ? ~Key{0}
                                         : Key{highest<u32>}),

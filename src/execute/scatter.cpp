@@ -106,7 +106,7 @@ class Scatter final : public Consumer {
         rows_(totals.shape[0]) {}
 
   void prepare(const Pass& values, Traits& traits) override {
-    const ScatterRoutines& table = table_for<ScatterRoutines>(routines_);
+    const ScatterRoutines& table = routines_.table<ScatterRoutines>();
     if (!is_integer(values.lane)) {
       lane_ = LaneType::F64;
       add_ = values.lane == LaneType::F32 ? table.floats : table.doubles;

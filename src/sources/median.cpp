@@ -65,7 +65,7 @@ class ShortMedians {
  public:
   explicit ShortMedians(const Piece& piece)
       : piece_(piece),
-        routines_(table_for<OrderRoutines>(piece.routines).in_lane[index_of(piece.source.lane)]),
+        routines_(piece.routines.table<OrderRoutines>().in_lane[index_of(piece.source.lane)]),
         reduced_(reduced_box(piece.source)),
         count_(reduced_.volume()),
         bytes_(piece.inputs[0].bytes),

@@ -321,7 +321,7 @@ LaneType lane_for_products(const Interval& left, const Interval& right, const In
 
 ProductMethod method_for_integers(const Routines& routines, const Interval& left, const Interval& right,
                                   LaneType lane) {
-  const ProductRoutines& table = table_for<ProductRoutines>(routines);
+  const ProductRoutines& table = routines.table<ProductRoutines>();
   const bool has_dot_products = table.bytes[0].run != nullptr && cpu_has_dot_products(routines.register_bytes());
   if (has_dot_products && fits_bits(left, 8) && fits_bits(right, 8)) {
     const bool is_panel_signed = within(right, values_of<i8>);

@@ -19,7 +19,7 @@ struct ProductMethod {
 };
 
 inline ProductMethod method_for_floats(const Routines& routines, LaneType lane) {
-  const auto& table = table_for<ProductRoutines>(routines);
+  const auto& table = routines.table<ProductRoutines>();
   return {&table, &table.floats[lane == LaneType::F64 ? 1 : 0], lane};
 }
 

@@ -121,6 +121,10 @@ TEST_CASE("the median of everything is a value") {
   CHECK(median(clustered) == 1.5e308);
 }
 
+TEST_CASE("the complement of a median keeps its low bits, as that of an extreme does") {
+  expect(eval<u8>(~median(Tensor<u8>{9, 200, 3}, axis<0>)), {246});
+}
+
 TEST_CASE("median refuses nothing, and an even count of integers") {
   expect_throw([] { (void)median(Tensor<u8>{1, 2}); }, ErrorCode::BadArgument, {"even", "cast"});
   expect_throw([] { (void)median(Tensor<float>(0)); }, ErrorCode::BadArgument, {"at least one"});

@@ -91,6 +91,9 @@ TEST_CASE("scatter_add takes every kind of element") {
   Tensor<c64> points = {{1, 2}};
   scatter_add(points, positions, c64(1, -1));
   CHECK(points(0) == c64(4, -1));
+  Tensor<qasymm8> levels(Shape{1}, Quantization{0.5F, 10});
+  scatter_add(levels, positions, 2);
+  expect(codes(levels), {12});
   Tensor<int24> samples = {int24(8388605)};
   expect_throw([&] { scatter_add(samples, positions, 1); }, ErrorCode::TooWide);
 }

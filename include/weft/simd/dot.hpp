@@ -80,8 +80,12 @@ WEFT_FUSED Reg<i32> accumulate_quads(Reg<i32> sums, V bytes, u32 factors) {
 // Arm has no products of pairs, so this takes one int16 for each lane.
 template <bool AtOnce>
 WEFT_FUSED Reg<i32> accumulate_shorts(Reg<i32> sums, int16x4_t shorts, i16 factor) {
+#ifdef __clang__
+  return vmlal_n_s16(sums, shorts, factor);
+#else
   asm volatile("smlal %0.4s, %1.4h, %2.h[0]" : "+w"(sums) : "w"(shorts), "x"(__builtin_bit_cast(__fp16, factor)));
   return sums;
+#endif
 }
 #else
 template <class V>

@@ -100,13 +100,4 @@ struct OrderRoutines {
   InLane in_lane[lane_types];  // null for Wide
 };
 
-template <class Table>
-const Table& table_for([[maybe_unused]] const Routines& routines) {
-#ifdef WEFT_X86
-  if (routines.register_bytes() == 64) return table_of<Table, 64>();
-  if (routines.register_bytes() == 32) return table_of<Table, 32>();
-#endif
-  return table_of<Table, 16>();
-}
-
 }  // namespace weft::detail

@@ -38,6 +38,8 @@ Array median_along(const Array& x, const std::vector<int>& axes) {
   const Dims strides = dense_strides(x.shape);
   const Dims within = offsets(taken, strides);
   Array result(x.kind, shape);
+  result.form = x.form;
+  result.form.is_mask = false;
   Index next = 0;
   for (const Index start : offsets(shape, strides)) {
     std::vector<Number> values;
