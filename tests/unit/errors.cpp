@@ -204,7 +204,7 @@ TEST_CASE("an index that took the length 1 from the operands beside it does not 
   label(1, 0) = 2;
   const auto found = sum(label == weft::index<1>(), axis<0>, drop);
   Tensor<i32> counts(3);
-  expect_failure(try_assign(counts, found), ErrorCode::ShapeMismatch, {"index", "linspace"});
+  expect_failure(try_assign(counts, found), ErrorCode::ShapeMismatch, {"index", "arange"});
   expect(counts = sum(label == linspace(0, 2, 3), axis<0>, drop), {1, 0, 1});
   Tensor<i32> only(1);
   expect(only = found, {1});
