@@ -128,7 +128,9 @@ class Multiplication {
                        (multiplier_.group > 1 && product.left.step != multiplier_.item_bytes)) {}
 
   void run() {
-    Index width = std::min(multiplier_.columns, product_.right.count);
+    const bool is_one_row = product_.left.count == 1 && !is_integer(method_.lane);
+    Index width =
+        std::min(is_one_row ? registers_of_one_row * multiplier_.lanes : multiplier_.columns, product_.right.count);
     if (has_runs_) width = std::min(width, std::ssize(totals_));
     const Index height = has_runs_ ? std::ssize(totals_) / width : most_rows;
     const Index rounded = static_cast<Index>(std::bit_ceil(static_cast<u64>(std::max(width, multiplier_.lanes))));

@@ -21,8 +21,9 @@ template <class A, class B>
 void check_products() {
   constexpr bool floats = std::floating_point<A>;
   std::mt19937_64 random(sizeof(A) + 8 * sizeof(B));
-  std::vector<std::array<Index, 3>> sizes = {{400, 5, 9},   {33, 70, 131}, {2, 131, 300}, {70, 1, 70}, {3, 2, 8200},
-                                             {50, 2, 4097}, {1, 67, 4100}, {2, 3, 0},     {5, 4, 4},   {3, 2, 2}};
+  std::vector<std::array<Index, 3>> sizes = {{400, 5, 9},  {33, 70, 131}, {2, 131, 300}, {70, 1, 70},
+                                             {3, 2, 8200}, {50, 2, 4097}, {1, 67, 4100}, {2, 3, 0},
+                                             {1, 300, 40}, {5, 4, 4},     {3, 2, 2}};
   for (Index rows = 1; rows <= 17; ++rows) sizes.push_back({rows, 1 + Index(random() % 115), 1 + Index(random() % 13)});
   for (const auto& [rows, columns, depth] : sizes) {
     const auto a = random_tensor<A>(Shape{rows, depth}, random);

@@ -20,6 +20,9 @@ struct PanelProduct {
   const std::byte* excess;  // for products of bytes: whole registers that are taken from each row of sums
 };
 
+// A single row of floats takes so many at once, to have enough sums in flight.
+inline constexpr int registers_of_one_row = 8;
+
 struct Multiplier {
   void (*run)(const PanelProduct& product);  // null if this instruction set has none
   Index item_bytes;

@@ -171,6 +171,11 @@ template <class Method>
 [[gnu::noinline]] void multiply_registers(const PanelProduct& product) {
   constexpr Index width = lanes<typename Method::Sum>;
   Index column = 0;
+  if constexpr (Real<typename Method::Sum> && !is_emulated<Method>) {
+    for (; product.rows == 1 && column + registers_of_one_row * width <= product.columns;
+         column += registers_of_one_row * width)
+      multiply_tiles<Method, 1, registers_of_one_row>(product, 0, 1, column);
+  }
   if constexpr (!is_emulated<Method>) {
     for (; column + most_tile_registers * width <= product.columns; column += most_tile_registers * width)
       multiply_columns<Method, most_tile_registers>(product, column);
