@@ -82,6 +82,17 @@ find_library(FFTWF_LIBRARY fftw3f REQUIRED)
 weft_add_contender(weft_bench fftw SOURCES spectra/fftw.cpp OPTIONS ${peer_options} LIBRARIES ${FFTW_LIBRARY} ${FFTWF_LIBRARY})
 target_include_directories(weft_bench_fftw SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
 
+find_path(SOXR_INCLUDE_DIR soxr.h)
+find_library(SOXR_LIBRARY soxr)
+find_path(SAMPLERATE_INCLUDE_DIR samplerate.h)
+find_library(SAMPLERATE_LIBRARY samplerate)
+if(SOXR_INCLUDE_DIR AND SOXR_LIBRARY AND SAMPLERATE_INCLUDE_DIR AND SAMPLERATE_LIBRARY)
+  add_executable(weft_bench_resamplers streams/resamplers.cpp)
+  target_compile_options(weft_bench_resamplers PRIVATE -O2 ${arch})
+  target_include_directories(weft_bench_resamplers SYSTEM PRIVATE ${SOXR_INCLUDE_DIR} ${SAMPLERATE_INCLUDE_DIR})
+  target_link_libraries(weft_bench_resamplers PRIVATE weft::weft Eigen3::Eigen ${SOXR_LIBRARY} ${SAMPLERATE_LIBRARY})
+endif()
+
 add_custom_target(weft_compile_time USES_TERMINAL VERBATIM COMMAND_EXPAND_LISTS
   COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/compile_time.py" "${CMAKE_CXX_COMPILER}"
           "$<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>" "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")

@@ -46,7 +46,7 @@ else()
 endif()
 
 if(WEFT_SNDFILE_INCLUDE_DIR AND WEFT_SNDFILE_LIBRARY)
-  add_library(example_sound STATIC common/sound.cpp common/low_pass.cpp)
+  add_library(example_sound STATIC common/sound.cpp)
   target_include_directories(example_sound SYSTEM PUBLIC ${WEFT_SNDFILE_INCLUDE_DIR})
   target_link_libraries(example_sound PUBLIC weft::weft ${WEFT_SNDFILE_LIBRARY})
   add_example(mixer example_sound)

@@ -74,6 +74,18 @@ TEST_CASE("a scan's function may ignore the value") {
   CHECK(out(1) == 5);
 }
 
+TEST_CASE("a scan's function may look its next state up in tables") {
+  const Tensor<i8> next = {0, 1, 2, 0, 1, 2};
+  const Tensor<float> weights = {0.5F, 2, 4};
+  const Tensor<i8> bits = {1, 0, 1, 1};
+  Tensor<i8> remainder(1);
+  Tensor<float> out;
+  scan(out, tie(remainder), bits,
+       [&](auto s, auto v) { return tuple(lookup(next.reshape(Shape{3, 2}), s, v), lookup(weights, s)); });
+  CHECK(floats(out) == std::vector<float>{0.5F, 2, 4, 4});
+  CHECK(remainder(0) == 11 % 3);
+}
+
 TEST_CASE("scan takes complex numbers") {
   check_scan<c64, c64, c64>(
       as_is, [](auto s, auto v) { return conj(s) * 0.5F + v; }, [](c64 s, c64 v) { return std::conj(s) * 0.5F + v; });

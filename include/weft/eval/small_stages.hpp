@@ -80,7 +80,7 @@ struct ShapeGuesser : Walker {
   WEFT_FUSED void leaf(const auto& node) { meet(node.shape); }
   WEFT_FUSED void table(const auto& /*entries*/) {}
   template <Reduction R, ReducedAxes Axes, class V, class X>
-  WEFT_FUSED void source(const Sourced<Reducing<R, Axes>, V, X>& node) {
+  WEFT_FUSED void reduction(const Sourced<Reducing<R, Axes>, V, X>& node) {
     const Shape<Axes.rank> operand = ShapeGuesser<Axes.rank>::of(node.operand);
     Shape<Reducing<R, Axes>::rank> reduced;
     WEFT_UNROLL
@@ -102,6 +102,11 @@ struct ShapeGuesser : Walker {
     return shape;
   }
 };
+
+template <Reduction R, ReducedAxes Axes, Spelling S, class V, class X, int Rank>
+WEFT_FUSED void walk(const Sourced<Reducing<R, Axes, S>, V, X>& node, ShapeGuesser<Rank>& guesser) {
+  guesser.reduction(node);
+}
 
 // The least or greatest float of each window along the rows.
 template <class Node>
@@ -141,7 +146,8 @@ struct OverlapFinder : Walker {
     apart = apart && are_apart(bytes_after(node.data, written), span_of(node), written_bytes);
   }
   WEFT_FUSED void table(const auto& entries) { leaf(entries); }
-  WEFT_FUSED void source(const auto& node) { walk(node.operand, *this); }
+  // The operands of a reduction that may loop are walked after it.
+  WEFT_FUSED void source(const auto& /*reduction*/) {}
 };
 
 // A rule for rebuilt(). The result has the node's values only if `fits` stays true.

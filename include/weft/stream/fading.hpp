@@ -25,7 +25,8 @@ WEFT_FUSED void keep_the_branch() { asm volatile(""); }
 template <class Bits, class V>
 WEFT_FUSED V without_faded(V now, V before) {
   const V size = now & Bits{highest<SignedOf<Bits>>};
-  return (size != 0) & (size < least_normal<Bits>)&(size <= (before & Bits{highest<SignedOf<Bits>>})) ? V{} : now;
+  const V size_before = before & Bits{highest<SignedOf<Bits>>};
+  return size != 0 && size < least_normal<Bits> && size <= size_before ? V{} : now;
 }
 
 template <class Lane, int N>

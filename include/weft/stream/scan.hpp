@@ -9,12 +9,10 @@ namespace detail::inline WEFT_ISA {
 
 // The element types of the ports that a node has captured. A table is read through its params, and stands as a byte.
 template <class Node>
-struct PortTypes : std::type_identity<List<>> {};
+struct PortTypes : std::conditional<(Node::needs.ports > 0), List<u8>, List<>> {};
 template <class Node>
   requires requires { typename Node::Stored; }
 struct PortTypes<Node> : std::type_identity<List<typename Node::Stored>> {};
-template <class T>
-struct PortTypes<Table<T>> : std::type_identity<List<u8>> {};
 template <class Node, class Extra>
 struct PortTypes<With<Node, Extra>> : PortTypes<Node> {};
 template <class Op, class V, class... Args>
