@@ -108,7 +108,7 @@ TEST_CASE("a Resampler's clock gains under 2^-16 of a frame in 2^40") {
 TEST_CASE("a Resampler names what it refuses, and stays as it was") {
   for (const double ratio : {0., -1., 0.0039, 256.1, double{NAN}, double{INFINITY}})
     CHECK(refusal([&] { return Resampler<float>(ratio, 8); }).starts_with("a Resampler's ratio, of outputs to inputs"));
-  CHECK(refusal([] { return Resampler<float>(256, Index{1} << 48); }) != "no error");
+  CHECK(refusal([] { return Resampler<float>(256, PTRDIFF_MAX); }).starts_with("there is not enough memory"));
   Resampler<float> resampler(2, 3);
   const Tensor<float> x = {1, 2, 3};
   resampler.push(x);
