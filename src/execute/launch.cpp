@@ -319,8 +319,7 @@ class Tiler {
       length = lengths[loop];
       step = positions.stride[loop];
     }
-    routines_.conversions().count(memory, length, reinterpret_cast<std::intptr_t>(positions.data) - position_zero,
-                                  step);
+    routines_.copies().count(memory, length, reinterpret_cast<std::intptr_t>(positions.data) - position_zero, step);
     return counted;
   }
 

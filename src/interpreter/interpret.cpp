@@ -154,7 +154,7 @@ class Interpreter {
       counted.data = cursor.data + row_ * cursor.row_bytes + column_ * counted.step;
     } else {
       const Index first = reinterpret_cast<std::intptr_t>(cursor.data) - position_zero + row_ * cursor.row_bytes;
-      routines_.conversions().count(counted.data, count_, first + column_ * cursor.step, cursor.step);
+      routines_.copies().count(counted.data, count_, first + column_ * cursor.step, cursor.step);
     }
     return converted(counted, lane, level);
   }

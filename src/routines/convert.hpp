@@ -1,4 +1,4 @@
-// Routines that change the width of integers, and that count.
+// Routines that change the width of integers.
 #pragma once
 
 #include "rows.hpp"
@@ -29,20 +29,10 @@ template <class To, class From>
 inline constexpr ConvertRoutines::Convert conversion =
     convert_plane<To, std::conditional_t<(sizeof(To) > sizeof(From)), From, WrappingLane<From>>>;
 
-inline void count_up(std::byte* to, Index length, Index first, Index step) {
-  Index i = 0;
-  Reg<u32> values =
-      simd::tabulate<u32>([](int lane) { return lane; }) * static_cast<u32>(step) + static_cast<u32>(first);
-  const auto advance = static_cast<u32>(step * lanes<u32>);
-  for (; i + lanes<u32> <= length; i += lanes<u32>, values += advance) put(to + i * size_of<u32>, values);
-  for (; i < length; ++i) put(to + i * size_of<u32>, static_cast<u32>(first + i * step));
-}
-
 template <class... From>
 consteval ConvertRoutines conversions_from() {
   return {{{conversion<u8, From>, conversion<u16, From>, conversion<u32, From>, conversion<u64, From>,
-            conversion<Big, From>}...},
-          count_up};
+            conversion<Big, From>}...}};
 }
 
 inline constexpr ConvertRoutines convert_routines = conversions_from<u8, i8, u16, i16, u32, i32, u64, i64, Big>();

@@ -126,8 +126,17 @@ inline void stream(std::byte* to, const std::byte* from, Index bytes) {
 
 inline void fence() { simd::fence_streaming_stores(); }
 
+inline void count_up(std::byte* to, Index length, Index first, Index step) {
+  Index i = 0;
+  Reg<u32> values =
+      simd::tabulate<u32>([](int lane) { return lane; }) * static_cast<u32>(step) + static_cast<u32>(first);
+  const auto advance = static_cast<u32>(step * lanes<u32>);
+  for (; i + lanes<u32> <= length; i += lanes<u32>, values += advance) put(to + i * size_of<u32>, values);
+  for (; i < length; ++i) put(to + i * size_of<u32>, static_cast<u32>(first + i * step));
+}
+
 inline constexpr CopyRoutines copy_routines = {copy_plane, simd::has_byte_lookup ? shuffle_pixels<> : nullptr,
                                                simd::has_streaming_stores ? stream : nullptr,
-                                               simd::has_streaming_stores ? fence : nullptr};
+                                               simd::has_streaming_stores ? fence : nullptr, count_up};
 
 }  // namespace weft::detail::inline WEFT_ISA::vector_routines

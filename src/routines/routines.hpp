@@ -31,14 +31,14 @@ struct CopyRoutines {
   // Stores past the cache; `fence` must follow. Both are null where that gains nothing.
   void (*stream)(std::byte* to, const std::byte* from, Index bytes);
   void (*fence)();
+  // to[i] = first + i * step, as int32.
+  void (*count)(std::byte* to, Index length, Index first, Index step);
 };
 
 struct ConvertRoutines {
   using Convert = void (*)(const Cursor& to, const Cursor& from, Index length, Index rows);
   // Integers, modulo the size of the result: [from's lane][to's size, with Big last].
   Convert convert[static_cast<int>(LaneType::Wide) + 1][integer_sizes + 1];
-  // to[i] = first + i * step, as int32.
-  void (*count)(std::byte* to, Index length, Index first, Index step);
 };
 
 inline constexpr Index most_taps = 128;
