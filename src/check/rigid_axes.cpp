@@ -30,8 +30,9 @@ void inherit_rigid_axes(Port& port) {
 }
 
 Result check_rigid_axes(const Pass& pass) {
+  const auto is_rigid = [](const Port& port) { return has_shape(port) && (port.rigid_axes | port.counted_axes) != 0; };
+  if (std::ranges::none_of(operands_of(pass), is_rigid)) return {};
   return for_each_shape(pass, [&](const Port& port) {
-    if ((port.rigid_axes | port.counted_axes) == 0) return Result();
     if (stretches(port, port.rigid_axes, pass.shape)) {
       return failure(ErrorCode::ShapeMismatch,
                      "a stream's one frame, in the shape %s, does not broadcast to %s; cut the destination and the "

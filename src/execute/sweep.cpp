@@ -223,7 +223,7 @@ class SweepRunner {
     for (int slot = 0; slot < held.box.rank; ++slot) distance[slot] = input.lens.origin[slot] - held.box[slot].begin;
     Index rows_per_index = 0;
     const int rolling = held.call == nullptr ? -1 : held.call->stage->walk;
-    for (int axis = 0; axis < (call.loops == nullptr ? call.box.rank : most_axes); ++axis) {
+    for (int axis = 0; axis < stage.axes(); ++axis) {
       if (input.lens.factor[axis] == 0) continue;
       const int slot = input.lens.slot[axis];
       Index move = input.lens.factor[axis];

@@ -93,7 +93,7 @@ inline Interval range_of(const Port& port) {
 }
 
 inline Index length_through(const AxisMap& map, Index length) {
-  return divide_up(length - map.halo, map.step) * map.repeat;
+  return (map.step == 1 ? length - map.halo : divide_up(length - map.halo, map.step)) * map.repeat;
 }
 
 // A port with the shape that a kernel sees through a read.
@@ -115,10 +115,17 @@ template <class Visitor>
 Result for_each_shape(const Pass& pass, const Visitor& visit) {
   for (const Port& port : operands_of(pass)) {
     bool is_viewed = false;
+    Port seen;
     for (const Read& view : span_of(pass.views)) {
       if (pass.operands + view.operand != &port) continue;
-      is_viewed = true;
-      if (const Result result = visit(viewed(port, view)); !result.ok()) return result;
+      // The views of one stencil all have one shape.
+      bool is_new = !std::exchange(is_viewed, true);
+      if (is_new) seen = port;
+      for (int k = 0; k < port.rank; ++k) {
+        const Index length = length_through(view.on[port.rank - 1 - k], port.shape[k]);
+        is_new |= std::exchange(seen.shape[k], length) != length;
+      }
+      if (const Result result = is_new ? visit(seen) : Result(); !result.ok()) return result;
     }
     if (is_viewed || !has_shape(port)) continue;
     if (const Result result = visit(port); !result.ok()) return result;

@@ -38,7 +38,7 @@ bool find_need(const Stage& reader, const Input& input, Box& need) {
   Index last[max_rank];
   need.rank = input.port->rank;
   for (int slot = 0; slot < need.rank; ++slot) need[slot] = {last[slot] = input.lens.origin[slot], 1, 0};
-  for (int axis = 0; axis < most_axes; ++axis) {
+  for (int axis = 0; axis < reader.axes(); ++axis) {
     const Index factor = input.lens.factor[axis];
     const bool reaches = axis < max_rank && input.reach_on(axis) != nullptr;
     if (factor == 0 && !reaches) continue;

@@ -26,7 +26,9 @@ struct Input : Base {
 
   [[nodiscard]] const Reach* reach_on(int slot) const {
     if ((reaching >> slot & 1) == 0) return nullptr;
-    return reaches + std::popcount(reaching & ((1U << slot) - 1));
+    const Reach* reach = reaches;
+    for (unsigned before = reaching & ((1U << slot) - 1); before != 0; before &= before - 1) ++reach;
+    return reach;
   }
 };
 
@@ -60,6 +62,7 @@ struct Sweep {
   Index segments;  // that the walk is cut into, for threads
   int parts;
   int spare_rows;  // of a sliding buffer, for each row that it keeps, so that it moves them less often
+  bool is_walked;  // even in one step, so that its borders may be pointers
   Index bytes;     // of the buffers and working memory of one thread
 };
 
@@ -103,6 +106,8 @@ struct Stage {
   // Of an element of its first output.
   [[nodiscard]] Index element_bytes() const { return outputs() > 1 ? pass()->ports[0].bytes : bytes_of(source->lane); }
   [[nodiscard]] bool is_needed() const { return box.rank > 0; }
+  // Of its inputs' lenses, beyond which no factor is set.
+  [[nodiscard]] int axes() const { return loops == nullptr ? box.rank : most_axes; }
   // The slot that it works along.
   [[nodiscard]] int own_slot() const { return source->shape.rank - 1 - source->axis; }
 };

@@ -1,6 +1,7 @@
 #include "sweeps.hpp"
 
 #include "../geometry/nest.hpp"
+#include "program.hpp"
 #include "tracks.hpp"
 
 namespace weft::detail::runtime {
@@ -36,12 +37,17 @@ class Planner {
     if (pass != nullptr && pass->has_destinations && pass->ports[0].data != nullptr)
       transposed_ = memory_order(pass->ports[0])[0];
     if (root.traits.takes_rows_together) transposed_ = 1;
-    for_each_in_sweep(root_, [this](const Stage& /*stage*/) { ++stages_; });
+    for_each_in_sweep(root_, [this](const Stage& stage) {
+      has_borders_ = has_borders_ || stage.traits.repeats_rows;
+      if (stages_++ > 0 && !stage.traits.folds)
+        largest_buffer_ =
+            std::max(largest_buffer_, std::min(stage.box.volume(), heap_room_bytes) * stage.element_bytes());
+    });
   }
 
   // Returns a stage that must be whole, or else null, and then the sweep is laid out.
   Stage* plan() {
-    sweep_ = {lengths_of(root_.box), root_.traits.order[root_.box.rank - 1], 1, 1, 0, 0};
+    sweep_ = {lengths_of(root_.box), root_.traits.order[root_.box.rank - 1], 1, 1, 0, false, 0};
     if (!may_be_one_step() || !fits(std::min(limits_.room, stages_ == 1 ? limits_.room : most_bytes_at_once))) {
       if (Stage* const culprit = choose_walk()) return culprit;
     }
@@ -50,7 +56,9 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] bool may_be_one_step() const { return stages_ == 1 || root_.box.volume() <= most_bytes_at_once; }
+  [[nodiscard]] bool may_be_one_step() const {
+    return stages_ == 1 || std::max(root_.box.volume(), largest_buffer_) <= most_bytes_at_once;
+  }
 
   bool fits(Index room) {
     effort_ = lay_out(root_);
@@ -93,6 +101,7 @@ class Planner {
 
   bool shape_tiles(int walk_place, int spare_rows) {
     sweep_.spare_rows = spare_rows;
+    sweep_.is_walked = has_borders_ && walk_place > 0;
     const Order order = root_.traits.order;
     const int walk = sweep_.walk = order[walk_place];
     Lengths& tile = sweep_.tile;
@@ -107,6 +116,13 @@ class Planner {
     }
     if (tile_volume() < least_step_elements)
       tile[walk] = even_piece(length(walk), tile[walk] * divide_up(least_step_elements, tile_volume()));
+
+    // Where there is room to spare, the longest steps mostly fit.
+    if (limits_.room > cached_bytes) {
+      const Index least = std::exchange(tile[walk], longest_step());
+      if (fits(cached_bytes)) return true;
+      tile[walk] = least;
+    }
 
     // Outer slots shrink first, and then the walk.
     const auto shrink = [&](int slot, Index least) {
@@ -135,14 +151,19 @@ class Planner {
     return true;
   }
 
+  [[nodiscard]] Index longest_step() const {
+    const Index rows = sweep_.tile[sweep_.walk];
+    const Index most = stages_ == 1 ? highest<i32> : most_step_elements / (tile_volume() / rows);
+    return most <= rows ? rows : even_piece(length(sweep_.walk), most);
+  }
+
   void lengthen_steps() {
     Index& rows = sweep_.tile[sweep_.walk];
     const Index least = rows;
     const Index bytes = sweep_.bytes;
     const Index room = std::min(limits_.room, std::max(cached_bytes, 2 * bytes));
-    const Index most = stages_ == 1 ? highest<i32> : std::max(most_step_elements / (tile_volume() / rows), least);
-    if (least >= std::min(most, length(sweep_.walk))) return;
-    rows = even_piece(length(sweep_.walk), most);
+    rows = std::max(longest_step(), least);
+    if (rows == least) return;
     // Bytes grow about evenly with rows.
     while (!fits(room) && rows > least) {
       const double part = static_cast<double>(room - bytes) / static_cast<double>(sweep_.bytes - bytes);
@@ -249,6 +270,8 @@ class Planner {
   const Limits& limits_;
   int transposed_ = -1;  // the slot along which the result is wanted, whatever the root's order
   int stages_ = 0;
+  bool has_borders_ = false;
+  Index largest_buffer_ = 0;  // in one step
   Effort effort_;
 };
 

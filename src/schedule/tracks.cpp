@@ -36,7 +36,7 @@ Track asked_by(const Stage& reader, const Input& input, int slot) {
   Index low = input.lens.origin[slot] - span.begin;
   Index high = low;
   int driven = -1;
-  for (int axis = 0; axis < most_axes; ++axis) {
+  for (int axis = 0; axis < reader.axes(); ++axis) {
     if (!input.lens.moves(axis, slot)) continue;
     const Reach* const reach = axis < max_rank ? input.reach_on(axis) : nullptr;
     if (axis < max_rank && reader.tracks[axis].driver != Track::fixed && (reach == nullptr || reach->up != 0)) {
@@ -95,7 +95,7 @@ void merge(Track& track, const Track& other) {
 bool takes_rows(const Stage& reader, const Input& input) {
   if (reader.walk < 0 || input.lens.factor[reader.walk] == 0) return false;
   if (input.reach_on(reader.walk) != nullptr && reader.keeping != Keeping::Pointers) return false;
-  for (int axis = 0; axis < most_axes; ++axis) {
+  for (int axis = 0; axis < reader.axes(); ++axis) {
     if (axis != reader.walk && input.lens.moves(axis, input.lens.slot[reader.walk])) return false;
   }
   return true;
@@ -114,8 +114,9 @@ class Layouter {
     for (int slot = 0; slot < root_.box.rank; ++slot) {
       const auto tile = static_cast<double>(sweep_.tile[slot]);
       tiles_[slot] = static_cast<double>(tiles_on(root_, slot));
-      root_.tracks[slot] = {tiles_[slot] > 1 ? slot : Track::fixed, tile, 0, tile - 1, 0, tile - 1};
-      is_one_step_ = is_one_step_ && tiles_[slot] <= 1;
+      const bool drives = tiles_[slot] > 1 || (slot == sweep_.walk && sweep_.is_walked);
+      root_.tracks[slot] = {drives ? slot : Track::fixed, tile, 0, tile - 1, 0, tile - 1};
+      is_one_step_ = is_one_step_ && !drives;
     }
     sweep_.bytes = 0;
     for_each_in_sweep(root_, [this](Stage& stage) {
