@@ -1,6 +1,7 @@
 // pad: its operand, and at the ends copies of that or of a constant. A second operand takes the place of a constant.
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <weft/runtime/sources.hpp>
 
 #include "../execute/copy.hpp"
@@ -119,9 +120,17 @@ void fill_side(const Piece& piece, Index begin, Index end) {
     copy(piece.routines, out.at(slot, at), from, piece.box.with(slot, {0, run.count, 1}));
     at += run.count;
   }
+  // A few rows would not repay the set-up of a copy.
+  const Index rows = piece.box.rank > 1 ? piece.box[1].length : 1;
+  const bool is_few_rows =
+      slot == 0 && out.stride[0] == out.bytes && rows <= 8 && piece.box.volume() == rows * piece.box[0].length;
   for (Index at = built; at < end; at += at - begin) {
-    copy(piece.routines, out.at(slot, at), out.at(slot, begin),
-         piece.box.with(slot, {0, std::min(at - begin, end - at), 1}));
+    const Index count = std::min(at - begin, end - at);
+    if (!is_few_rows) copy(piece.routines, out.at(slot, at), out.at(slot, begin), piece.box.with(slot, {0, count, 1}));
+    for (Index row = 0; is_few_rows && row < rows; ++row) {
+      std::byte* const first = moved_by(out.data, row, rows > 1 ? out.stride[1] : 0);
+      std::memcpy(first + at * out.bytes, first + begin * out.bytes, static_cast<std::size_t>(count * out.bytes));
+    }
   }
 }
 

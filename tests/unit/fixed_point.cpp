@@ -173,6 +173,12 @@ TEST_CASE("a short pattern repeats over long rows") {
       [](auto /*x*/, auto cell) { return pad(pad(cell, 7, 20, periodic, axis<0>), 150, 333, reflect, axis<1>); });
 }
 
+TEST_CASE("a short pattern repeats along one row") {
+  const Tensor<i16> cell = {1, 2, 3};
+  const Tensor<i16> row = pad(cell, 100, 200, periodic);
+  for (Index i = 0; i < row.size(); ++i) REQUIRE(row(i) == (i + 2) % 3 + 1);
+}
+
 TEST_CASE("as_complex joins a last axis of two parts") {
   Tensor<i16, 3> parts(2, 3, 2);
   parts = index<0>() * 100 + index<1>() * 10 + index<2>();
