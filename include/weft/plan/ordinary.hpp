@@ -176,8 +176,7 @@ struct Outlook {
   bool low_bits = false;   // nothing else counts
   bool saturated = false;  // a sum needs no wider lane anyway
   bool scaled = false;     // it is shifted right or becomes a float, so a product is meant to be long
-  bool factor = false;     // a product is quicker if this fits 32 bits
-  bool count = false;      // of a shift
+  bool factor = false;     // a product or a shift is quicker if this fits 32 bits
 };
 
 template <class Op>
@@ -185,11 +184,12 @@ consteval Outlook beneath(Outlook above, std::size_t position, bool is_integer) 
   Outlook outlook = {above.bits, above.small_ports};
   constexpr bool sums = OneOf<Op, Add, Subtract, Negate>;
   outlook.low_bits = lifts_operand<Op>(above.low_bits, position);
-  outlook.saturated = saturates<Op> || std::same_as<Op, Abs>;
+  // A count may saturate, which only NEON does for less than a test.
+  const bool is_count = std::derived_from<Op, ByCount> && position == 1;
+  outlook.saturated = saturates<Op> || std::same_as<Op, Abs> || (is_count && simd::on_neon);
   outlook.scaled = (above.scaled && !saturates<Op> && !wraps<Op> && !is_division<Op>) ||
                    OneOf<Op, ShiftRight, ShiftRightRounded, Promote, ToFloating>;
-  outlook.factor = (std::same_as<Op, Multiply> && is_integer) || (sums && above.factor);
-  outlook.count = (std::derived_from<Op, ByCount> && position == 1) || (sums && above.count);
+  outlook.factor = (std::same_as<Op, Multiply> && is_integer) || (is_count && !simd::on_neon) || (sums && above.factor);
   return outlook;
 }
 
@@ -218,10 +218,6 @@ template <int At, Integer T, unsigned SmallPorts>
 inline constexpr bool is_measurable<Input<At, T>, SmallPorts> =
     sizeof(T) >= 4 && At < Limits::ports && (SmallPorts >> At % Limits::ports & 1U) != 0;
 
-template <int At, class T, Outlook O>
-  requires(O.count && is_measurable<Input<At, T>, O.small_ports>)
-struct Ordinary<Input<At, T>, O> : Measuring<Input<At, T>, 1 << 13> {};
-
 // A sum of a few int32, or a product that a shift has brought back.
 template <class X>
 concept JustOver32Bits = !X::uniform && sizeof(LaneFor<X>) == 8 && within(X::range, interval_of(35, true));
@@ -229,7 +225,7 @@ concept JustOver32Bits = !X::uniform && sizeof(LaneFor<X>) == 8 && within(X::ran
 template <class T, Outlook O>
 consteval auto guess_about_step() {
   using Op = typename T::Op;
-  constexpr bool narrow = O.bits == 32 || ((O.factor || O.count) && JustOver32Bits<T>);
+  constexpr bool narrow = O.bits == 32 || (O.factor && JustOver32Bits<T>);
   using L = IntegerOf<narrow ? 32 : 64, true>;
   if constexpr (HasBitsOf<T, L> || (O.low_bits && keeps_low_bits<Op>)) {
     return use<T>;
