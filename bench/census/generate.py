@@ -124,7 +124,9 @@ static void loop(const Job& job) {{ rows<L>((R*)job.out, (const T*)job.a, (const
 def write(folder: Path, group: str) -> None:
     elementwise = group in ELEMENTWISE
     varies = elementwise and group != "everyday"
-    weft, loops, listed = [], [], []
+    weft: list[str] = []
+    loops: list[str] = []
+    listed: list[str] = []
     for row in (ELEMENTWISE | SOURCES)[group]:
         for operands in row.types.split():
             result = row.result or operands
