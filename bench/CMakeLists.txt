@@ -19,7 +19,8 @@ set(everyday everyday/weft.cpp everyday/pictures_weft.cpp everyday/signals_weft.
 weft_add_contender(weft_bench weft SOURCES core/weft.cpp ${everyday} layout/weft.cpp streams/weft.cpp
   threads/weft.cpp jobs/weft_filters.cpp jobs/weft_pixels.cpp jobs/weft_signals.cpp more_jobs/weft_images.cpp
   more_jobs/weft_norms.cpp more_jobs/weft_signals.cpp nesting/weft.cpp short_rows/weft.cpp
-  margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp products/weft.cpp
+  margins/weft.cpp stencils/weft.cpp axes/weft_short.cpp axes/weft_long.cpp natural/weft.cpp
+  gathers/weft.cpp products/weft.cpp
   spectra/weft.cpp
   OPTIONS -O2 ${arch} LIBRARIES weft::weft)
 set_target_properties(weft_bench_weft PROPERTIES UNITY_BUILD ${WEFT_BENCH_UNITY} UNITY_BUILD_BATCH_SIZE 7)
@@ -38,7 +39,7 @@ endif()
 
 set(loops core/loop.cpp everyday/loop.cpp everyday/pictures_loop.cpp everyday/signals_loop.cpp layout/loop.cpp
   jobs/loop.cpp more_jobs/loop.cpp short_rows/loop.cpp margins/loop.cpp stencils/loop.cpp axes/loop.cpp natural/loop.cpp
-  products/loop.cpp)
+  gathers/loop.cpp products/loop.cpp)
 list(APPEND peer_options ${arch})
 if(x86_64)
   # Neither vector width wins everywhere, so the loops get both.

@@ -19,6 +19,7 @@ GROUPS = {
     "axes": "Loops over an axis",
     "natural": "Jobs typed as in NumPy",
     "nesting": "Deep nesting",
+    "gathers": "Warps and interleaved results",
     "products": "Products and order",
     "short_rows": "Short rows",
     "core": "Core workloads",

@@ -1,6 +1,9 @@
 // Takes samples in blocks: by cells where the table and the coordinates allow it, and else by neighbours.
 #include "sampler.hpp"
 
+#include <functional>
+#include <span>
+
 #include "../geometry/region.hpp"
 
 namespace weft::detail::runtime {
