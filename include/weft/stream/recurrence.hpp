@@ -223,7 +223,8 @@ class Recurrence {
  private:
   template <int At>
   struct Lanes {
-    static constexpr Index count = lanes * (counts.moves(At) ? tile_steps : 1);
+    // With a little to spare, as a load waits for a store that is a multiple of 4 KiB away.
+    static constexpr Index count = lanes * (counts.moves(At) ? tile_steps + 3 * steps_transposed : 1);
 
     alignas(simd::register_bytes) std::byte bytes[count * sizeof(typename Form::template Raw<At>)];
   };
