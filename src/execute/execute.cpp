@@ -28,20 +28,18 @@ Result too_little_scratch(const Program& program) {
                  static_cast<Index>(program.request->scratch_bytes));
 }
 
+// A lone kernel has no stages, so a program that has only those links no sweep.
+template <bool MayHaveStages>
 class Execution {
  public:
-  Execution(const Program& program, const Consumer* consumer, decltype(&run_sweep) sweeper)
-      : program_(program),
-        pass_(*program.pass),
-        consumer_(consumer),
-        run_sweep_(sweeper),
-        routines_(pass_.register_bytes) {}
+  Execution(const Program& program, const Consumer* consumer)
+      : program_(program), pass_(*program.pass), consumer_(consumer), routines_(pass_.register_bytes) {}
 
   Result run() {
     const Request& request = *program_.request;
     if (program_.scratch_bytes() > request.scratch_bytes) return too_little_scratch(program_);
     if (!request.writes) return {};
-    if (program_.whole_bytes == 0) return store();
+    if (!MayHaveStages || program_.whole_bytes == 0) return store();
     const Memory memory = program_.whole_memory;
     const Workspace allocated(memory == Memory::Heap ? program_.whole_bytes : 0);
     wholes_ = memory == Memory::Scratch ? lent() + program_.lent_buffer_bytes() : allocated.data();
@@ -79,7 +77,7 @@ class Execution {
   }
 
   Result store_to(Region* outputs) const {
-    if (program_.root != nullptr) {
+    if (MayHaveStages && program_.root != nullptr) {
       if (program_.copied != nullptr) outputs[0] = seen_by_root(program_, outputs[0]);
       return program_.border != nullptr ? frame(*program_.border, outputs[0]) : sweep(*program_.root, outputs);
     }
@@ -108,7 +106,7 @@ class Execution {
   [[gnu::noinline]] void sweep_part(const Stage& root, int part, const Region* outputs, std::byte* buffers) const {
     if (program_.buffer_memory == Memory::Scratch) buffers = lent();
     if (buffers == nullptr) buffers = WEFT_STACK_BYTES(root.sweep->bytes);
-    run_sweep_(program_, root, part, {buffers, wholes_, outputs}, &root == program_.root ? consumer_ : nullptr);
+    run_sweep(program_, root, part, {buffers, wholes_, outputs}, &root == program_.root ? consumer_ : nullptr);
   }
 
   // Each part's memory is taken first, so that a lack of it comes before any write.
@@ -188,17 +186,14 @@ class Execution {
   const Program& program_;
   const Pass& pass_;
   const Consumer* const consumer_;
-  const decltype(&run_sweep) run_sweep_;  // null for a lone kernel, so that it need not be linked
   const Routines routines_;
   std::byte* wholes_ = nullptr;
 };
 
 }  // namespace
 
-Result execute(const Program& program, const Consumer* consumer) {
-  return Execution(program, consumer, run_sweep).run();
-}
+Result execute(const Program& program, const Consumer* consumer) { return Execution<true>(program, consumer).run(); }
 
-Result execute_lone_kernel(const Program& program) { return Execution(program, nullptr, nullptr).run(); }
+Result execute_lone_kernel(const Program& program) { return Execution<false>(program, nullptr).run(); }
 
 }  // namespace weft::detail::runtime

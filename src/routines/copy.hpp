@@ -3,31 +3,11 @@
 
 #include <cstdint>
 
+#include "../execute/short_items.hpp"
 #include "pixels.hpp"
 #include "shuffles.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
-
-template <class Move>
-WEFT_FUSED void move_each(Cursor to, Cursor from, Index length, Index rows, const Move& move) {
-  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
-    _Pragma("GCC unroll 4") for (Index i = 0; i < length; ++i) move(out + i * to.step, in + i * from.step);
-  });
-}
-
-// Items of Size bytes, or of up to twice that as two pieces that overlap.
-template <std::size_t Size>
-void move_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
-  const Index rest = bytes - Index{Size};
-  if (rest == 0) {
-    return move_each(to, from, length, rows,
-                     [](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA { __builtin_memcpy(out, in, Size); });
-  }
-  move_each(to, from, length, rows, [rest](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
-    __builtin_memcpy(out, in, Size);
-    __builtin_memcpy(out + rest, in + rest, Size);
-  });
-}
 
 inline void move_long_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
@@ -44,11 +24,7 @@ inline void move_long_items(const Cursor& to, const Cursor& from, Index length, 
 }
 
 inline void move_plane(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
-  using Move = void (*)(const Cursor&, const Cursor&, Index, Index, Index);
-  static constexpr Move by_size[] = {move_items<1>,  move_items<2>,  move_items<4>, move_items<8>,
-                                     move_items<16>, move_items<32>, move_items<64>};
-  (bytes >= 128 ? move_long_items : by_size[63 - __builtin_clzll(static_cast<u64>(bytes))])(to, from, length, rows,
-                                                                                            bytes);
+  (bytes >= 128 ? move_long_items : runtime::move_short_items)(to, from, length, rows, bytes);
 }
 
 inline Cursor moved(const Cursor& plane, Index column, Index row) {

@@ -157,8 +157,15 @@ std::string keeping_text(const Stage& stage) {
   }
 }
 
+std::string work_of(const Stage& stage) {
+  const Pass* const pass = stage.pass();
+  if (pass == nullptr) return stage.kind().name(*stage.source);
+  if (pass->siblings != nullptr) return "a kernel of " + to_string(pass->outputs) + " siblings";
+  return is_copy(*pass) ? "a copy" : "a kernel";
+}
+
 std::string stage_text(const Program& program, const Stage& stage) {
-  std::string text = "  stage " + number_of(stage) + ": " + stage.kind().name(*stage.source);
+  std::string text = "  stage " + number_of(stage) + ": " + work_of(stage);
   if (stage.outputs() == 1) text += std::string(", in ") + name_of(stage.source->lane);
   std::string reads;
   for (const Input& input : stage.inputs) {

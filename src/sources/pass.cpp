@@ -145,18 +145,12 @@ bool run_rows(const Piece& piece, const Pass& pass) {
   return true;
 }
 
-std::string name(const Source& source) {
-  const auto& pass = static_cast<const Pass&>(source);
-  if (pass.siblings != nullptr) return "a kernel of " + std::to_string(pass.outputs) + " siblings";
-  return is_copy(pass) ? "a copy" : "a kernel";
-}
-
 }  // namespace
 
 void runtime::compute_pass(const Piece& piece) {
   if (!run_rows(piece, static_cast<const Pass&>(piece.source))) EvenParts(piece).by_phases(piece.box, piece.outputs, 1);
 }
 
-constinit const SourceKind pass_kind = {.shape = shape, .type = type, .name = name};
+constinit const SourceKind pass_kind = {.shape = shape, .type = type};
 
 }  // namespace weft::detail
