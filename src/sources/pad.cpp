@@ -150,11 +150,12 @@ bool fill_margins(const Piece& piece, Index inside_begin, Index inside_end) {
   if (is_constant) store_number(out.lane, constant, fill_of(source));
   with_mover(static_cast<std::size_t>(out.bytes), [&](auto move) {
     for (Index i = inside_begin > 0 ? 0 : inside_end; i < span.length; i = i + 1 == inside_begin ? inside_end : i + 1) {
-      std::byte* const to = out.data + i * out.stride[0];
-      const std::byte* const from =
+      std::byte* to = out.data + i * out.stride[0];
+      const std::byte* from =
           is_constant ? constant : moved_by(in.data, run_at(source, span.at(i), 0).first, in.stride[0]);
-      for (Index row = 0; row < rows; ++row)
-        move(to + row * out.stride[1], from + (is_constant ? 0 : row * in.stride[1]));
+      const Index down = out.stride[1];
+      const Index source_down = is_constant ? 0 : in.stride[1];
+      for (Index left = rows; move(to, from), --left > 0; from += source_down) to += down;
     }
   });
   return true;
