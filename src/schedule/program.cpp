@@ -85,9 +85,8 @@ Stage* framed_stage(const Stage& border, const Program& program) {
              : nullptr;
 }
 
-void plan_memory(Program& program, Sweep* sweeps, Index taken) {
+void plan_memory(Program& program, Sweep* sweeps, Index stack) {
   const Request& request = *program.request;
-  const Index stack = std::max(stack_bytes - taken, least_stack_room);
   Limits limits = {request.may_allocate ? heap_room_bytes : std::min(stack, most_stack_room), request.may_allocate,
                    false};
   if (request.executor != nullptr) {
@@ -144,10 +143,10 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   Source** const sources = WEFT_STACK_ARRAY(Source*, 2 * count);
   StageList list;
   // Most of what is wanted goes unused, and with this much more it serves the stages that follow.
-  const Index spare = 1024 + 640 * Index{count};
+  const Index spare = std::min<Index>(1024 + 640 * Index{count}, 12 << 10);
   // A macro, since the memory must belong to this frame.
 #define WEFT_MAKE_ROOM(bytes)                                    \
-  if (const Index wanted = (bytes); !list.has_room(wanted)) {    \
+  if (const Index wanted = (bytes); !list.find_room(wanted)) {   \
     list.lend(WEFT_STACK_BYTES(wanted + spare), wanted + spare); \
   }
   for (Source* const source : std::span(sources, list_sources(pass, sources))) {
@@ -186,7 +185,9 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   }
 #undef WEFT_MAKE_ROOM
   program.first = list.first;
-  plan_memory(program, WEFT_STACK_ARRAY(Sweep, needed), list.lent() + count * stack_bytes_of_source);
+  const Index left = std::max(stack_bytes - list.lent() - count * stack_bytes_of_source, least_stack_room);
+  // What has no source beneath it is promised a smaller stack.
+  plan_memory(program, WEFT_STACK_ARRAY(Sweep, needed), count == 1 ? least_stack_room : left);
   return use.call(use.function, program);
 }
 

@@ -18,8 +18,13 @@ class StageList {
   static Index bytes_to_add(const Source& source);
   static Index bytes_to_connect(const Stage& stage);
 
-  [[nodiscard]] bool has_room(Index bytes) const { return bytes <= end_ - top_; }
+  // Whether this piece, or else what is left of the one before, has so much.
+  bool find_room(Index bytes) {
+    if (bytes > end_ - top_ && bytes <= other_end_ - other_top_) swap_pieces();
+    return bytes <= end_ - top_;
+  }
   void lend(std::byte* memory, Index bytes) {
+    if (end_ - top_ > other_end_ - other_top_) swap_pieces();
     top_ = memory;
     end_ = memory + bytes;
     lent_ += bytes;
@@ -50,9 +55,15 @@ class StageList {
   Stage& link(Source& source, Stage* before);
   Result add_group(Pass& group);
   Result type(Stage& stage);
+  void swap_pieces() {
+    std::swap(top_, other_top_);
+    std::swap(end_, other_end_);
+  }
 
   std::byte* top_ = nullptr;
   std::byte* end_ = nullptr;
+  std::byte* other_top_ = nullptr;
+  std::byte* other_end_ = nullptr;
   Index lent_ = 0;
 };
 

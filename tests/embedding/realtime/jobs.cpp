@@ -59,7 +59,11 @@ auto nested(const auto& x) {
   }
 }
 
-Result deep_nest() { return try_assign(plane<float>(), nested<16>(plane<float, 1>())); }
+// Its description leaves the stack too little for the rows of its rings.
+Result deep_nest() {
+  static constinit std::byte room[1 << 18] = {};
+  return try_assign(plane<float>(), nested<16>(plane<float, 1>()), Scratch{room});
+}
 
 Result four_reductions() {
   const auto x = plane<float, 1>();
