@@ -10,7 +10,7 @@ namespace weft::detail::runtime {
 namespace {
 
 // The stack that a job's description, stages, buffers and whole stages share. The rest is for tiles and frames.
-constexpr Index stack_bytes = 64 << 10;
+constexpr Index stack_bytes = 60 << 10;
 constexpr Index most_stack_room = 48 << 10;
 constexpr Index least_stack_room = 10 << 10;
 constexpr Index most_whole_bytes_on_stack = 32 << 10;
