@@ -28,7 +28,8 @@ void finish_rows(const GuessingKernel& kernel, const Cursor* cursors, const Para
     }
     done += part(row > 0 ? moved : cursors, params, done - row * length, end, count);
   };
-  for (Index span = max_step; done < length * rows;) {
+  Index span = max_step;
+  while (done < length * rows) {
     const Index column = done % length;
     if (column == 0 && span >= length) {
       run(kernel.exact, length, std::min(rows - done / length, span / length));

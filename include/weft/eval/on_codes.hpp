@@ -8,7 +8,7 @@
 namespace weft::detail::inline WEFT_ISA {
 
 // What a node's codes say of its values: nothing, what they would be stored as, or all.
-enum class Coding : u8 { None, Rounded, Faithful };
+enum class Coding : u8 { Absent, Rounded, Faithful };
 
 consteval Coding weakest(auto... each) {
   Coding found = Coding::Faithful;
@@ -18,14 +18,14 @@ consteval Coding weakest(auto... each) {
 
 // Within a let, whose variables become codes, nothing may keep its floats.
 template <class Node, class Code, bool InLet>
-inline constexpr Coding coding = std::same_as<Node, Given<float>> ? Coding::Rounded : Coding::None;
+inline constexpr Coding coding = std::same_as<Node, Given<float>> ? Coding::Rounded : Coding::Absent;
 
 template <class Raw, class ZeroPoint, class Code>
 using PerTensorNode = Apply<Dequantize, float, Raw, ZeroPoint, With<Given<float>, QuantizationCheck<Code>>>;
 
 template <class Raw, class ZeroPoint, class Code, bool InLet>
 inline constexpr Coding coding<PerTensorNode<Raw, ZeroPoint, Code>, Code, InLet> =
-    InLet && !requires { typename Raw::Stored; } ? Coding::None : Coding::Faithful;
+    InLet && !requires { typename Raw::Stored; } ? Coding::Absent : Coding::Faithful;
 template <OneOf<Min, Max> Op, class A, class B, class Code, bool InLet>
 inline constexpr Coding coding<Apply<Op, float, A, B>, Code, InLet> =
     weakest(coding<A, Code, InLet>, coding<B, Code, InLet>);
@@ -37,7 +37,7 @@ template <class Tag, int Rank, class Code>
 inline constexpr Coding coding<Variable<Tag, float, Rank>, Code, true> = Coding::Faithful;
 template <class Tag, class X, class Body, class Code, bool InLet>
 inline constexpr Coding coding<Let<Tag, X, Body>, Code, InLet> =
-    coding<X, Code, InLet> == Coding::Faithful ? coding<Body, Code, true> : Coding::None;
+    coding<X, Code, InLet> == Coding::Faithful ? coding<Body, Code, true> : Coding::Absent;
 
 // The positions of a take are the one operand that is no float.
 template <class... Each, class Code, bool InLet>
@@ -45,12 +45,12 @@ inline constexpr Coding coding<Apply<Several, Several, Each...>, Code, InLet> =
     weakest((AllExact<Each> && !InLet ? Coding::Faithful : coding<Each, Code, InLet>)...);
 
 template <class Settings>
-inline constexpr Coding coding_through = rearranges<Settings> ? Coding::Faithful : Coding::None;
+inline constexpr Coding coding_through = rearranges<Settings> ? Coding::Faithful : Coding::Absent;
 template <int Axis>
 inline constexpr Coding coding_through<Padding<Given<float>, Axis>> = Coding::Rounded;
 template <Reduction R, ReducedAxes Axes>
 inline constexpr Coding coding_through<Reducing<R, Axes>> =
-    R == Reduction::Min || R == Reduction::Max ? Coding::Faithful : Coding::None;
+    R == Reduction::Min || R == Reduction::Max ? Coding::Faithful : Coding::Absent;
 
 template <class Settings, class Operand, class Code, bool InLet>
 inline constexpr Coding coding<Sourced<Settings, float, Operand>, Code, InLet> =
@@ -67,7 +67,8 @@ inline constexpr bool compares_codes<Apply<Op, bool, Args...>, Code, InLet> =
 
 template <class Mask, class A, class B, class Code, bool InLet>
 inline constexpr Coding coding<Apply<Select, float, Mask, A, B>, Code, InLet> =
-    InLet && !compares_codes<Mask, Code, true> ? Coding::None : weakest(coding<A, Code, InLet>, coding<B, Code, InLet>);
+    InLet && !compares_codes<Mask, Code, true> ? Coding::Absent
+                                               : weakest(coding<A, Code, InLet>, coding<B, Code, InLet>);
 
 // The quantization that some operands must share, once one of them or the destination has given it.
 struct SharedQuantization {
@@ -178,7 +179,7 @@ struct OnCodes {
 
 template <class Source, class D>
 concept MayKeepCodes = Quantized<typename D::value_type> && !Tuple<Source> && (NodeOf<Source>::needs.ports > 0) &&
-                       coding<NodeOf<Source>, RawOf<typename D::value_type>, false> != Coding::None;
+                       coding<NodeOf<Source>, RawOf<typename D::value_type>, false> != Coding::Absent;
 
 // Calls use(root) with the root of an assignment.
 template <class Source, class... D>
