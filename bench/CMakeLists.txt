@@ -94,6 +94,8 @@ if(SOXR_INCLUDE_DIR AND SOXR_LIBRARY AND SAMPLERATE_INCLUDE_DIR AND SAMPLERATE_L
   target_link_libraries(weft_bench_resamplers PRIVATE weft::weft Eigen3::Eigen ${SOXR_LIBRARY} ${SAMPLERATE_LIBRARY})
 endif()
 
+add_subdirectory(census)
+
 add_custom_target(weft_compile_time USES_TERMINAL VERBATIM COMMAND_EXPAND_LISTS
   COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/compile_time.py" "${CMAKE_CXX_COMPILER}"
           "$<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>" "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
