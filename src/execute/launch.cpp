@@ -115,12 +115,11 @@ class Tiler {
   }
   [[nodiscard]] Index row_bytes(std::size_t i) const {
     const Index columns = std::max<Index>(tile_.columns * layout_.inner, pass_.step);
-    if (use(i).reach == nullptr) return columns * item_bytes(i);
-    // The kernel reads on, even where only its first result is wanted.
-    Reach reach = *use(i).reach;
-    reach.up = pass_.reads.first[static_cast<int>(i) - pass_.outputs - pass_.operand_count].on[0].step;
-    // One more, for a repeat at any phase.
-    return (reach.last_for(use(i).phase + columns - 1) + 2) * item_bytes(i);
+    const int read = static_cast<int>(i) - pass_.outputs - pass_.operand_count;
+    if (read < 0) return columns * item_bytes(i);
+    // The kernel reads this far even where fewer results are wanted. One more serves a repeat at any phase.
+    const AxisMap& map = pass_.reads.first[read].on[0];
+    return (divide_up(columns * map.step, map.repeat) + map.halo + 1) * item_bytes(i);
   }
   [[nodiscard]] Index plane_bytes(std::size_t i) const { return row_bytes(i) * (rows_differ(i) ? tile_.rows : 1); }
   [[nodiscard]] Index tile_bytes(std::size_t i) const {
