@@ -267,8 +267,8 @@ bool copy_by_shuffles(const Cursor& to, const Cursor& from, Index length, Index 
     reverse_short<T>(to, from, length, rows, simd::Upto<square<T>>());
   } else if ((from.step == 2 * size || from.step == 3 * size || from.step == 4 * size) && length > lanes<T>) {
     (from.step == 2 * size ? pick<T, 2> : from.step == 3 * size ? pick<T, 3> : pick<T, 4>)(to, from, length, rows);
-  } else if constexpr (register_bytes == 64) {
-    // Transposes gain nothing from more than 32 bytes.
+  } else if constexpr (simd::on_x86 && register_bytes == 64) {
+    // Transposes gain nothing from more than 32 bytes, and that copy has no more under any flags.
     if (!crossed || rows <= (size <= 2 ? 4 : square<T> - 1) || length < square<T>) return false;
     table_of<CopyRoutines, 32>().copy(to, from, length, rows, size);
   } else if (crossed && rows >= square<T> && length >= square<T>) {
