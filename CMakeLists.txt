@@ -10,6 +10,7 @@ option(WEFT_PORTABLE "Use the portable back end, with no instruction-set overrid
 option(WEFT_RUNTIME_DISPATCH "On x86-64, compile dispatched sources for AVX2 and AVX-512 too" ON)
 option(WEFT_PRECOMPILE_HEADERS "Build the library faster, with a precompiled header" ON)
 option(WEFT_WERROR "Make the library's warnings errors" OFF)
+set(WEFT_DISPATCHED_EXAMPLES "" CACHE STRING "The only examples to compile for each instruction set, or empty for all")
 
 # weft has no modules. From 3.28 CMake would scan each C++20 file for them, with a tool that Clang may come without.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

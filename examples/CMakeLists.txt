@@ -1,5 +1,3 @@
-set(WEFT_DISPATCHED_EXAMPLES "" CACHE STRING "The only examples to compile for each instruction set, or empty for all")
-
 add_subdirectory(dense_layer)
 
 find_path(WEFT_CLI11_INCLUDE_DIR CLI/CLI.hpp)
