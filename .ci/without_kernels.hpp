@@ -16,9 +16,9 @@ bool run_unscheduled(const Root& /*root*/) {
   return false;
 }
 
-template <class Purpose, class Node>
+template <class Purpose, class Node, int Guesses>
   requires true
-bool choose_kernel(Pass& /*pass*/) {
+bool try_variants(Pass& /*pass*/) {
   return false;
 }
 
