@@ -11,28 +11,28 @@ namespace weft::detail::inline WEFT_ISA {
 template <class L, class X>
 struct Narrowed : Plain {
   using Value = Whole;
-  static constexpr Interval range = clamped(X::range, values_of<L>);
+  WEFT_LOCAL static constexpr Interval range = clamped(X::range, values_of<L>);
 };
 
 // The count of a shift, guessed to lie from 0 to 15.
 template <class X>
 struct ShortCount : Plain {
   using Value = Whole;
-  static constexpr Interval range = {0, 15};
+  WEFT_LOCAL static constexpr Interval range = {0, 15};
 };
 
 // An Input that is found to have no magnitude above the limit before the loop begins.
 template <class X, i32 Limit>
 struct Measured : Plain {
   using Value = Whole;
-  static constexpr Interval range = clamped(X::range, Interval{-Limit, Limit});
+  WEFT_LOCAL static constexpr Interval range = clamped(X::range, Interval{-Limit, Limit});
 };
 
 // The value of X in the lane of the term that it stands for, where a let's uses expect it.
 template <class X, class Original>
 struct InLaneOf : Plain {
   using Value = Whole;
-  static constexpr Interval range = Original::range;
+  WEFT_LOCAL static constexpr Interval range = Original::range;
 };
 
 // Plans
