@@ -6,9 +6,11 @@
 #include <weft/eval/dense_loops.hpp>
 #include <weft/eval/plain.hpp>
 #include <weft/eval/plain_products.hpp>
+#include <weft/eval/plain_shape.hpp>
 #include <weft/eval/pooling.hpp>
 #include <weft/eval/ready_sources.hpp>
 #include <weft/eval/siblings.hpp>
+#include <weft/eval/stack_room.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -57,57 +59,6 @@ template <class V, class Operand>
 inline constexpr int small_sources<Sourced<OwnStage, V, Operand>> =
     is_small_stage<Operand>() ? Operand::needs.sources + 1 : 0;
 
-// Whether a node's only sources are reductions of memory, whose shape ShapeGuesser finds.
-template <class Node>
-inline constexpr bool has_plain_shape = Node::needs.sources + Node::needs.maps + Node::needs.positions == 0;
-template <class Op, class V, class... Args>
-  requires(!Maps<Op>)
-inline constexpr bool has_plain_shape<Apply<Op, V, Args...>> = (has_plain_shape<Args> && ...);
-template <Reduction R, ReducedAxes Axes, class V, class X>
-inline constexpr bool has_plain_shape<Sourced<Reducing<R, Axes>, V, X>> =
-    X::needs.sources == 0 && has_plain_shape<X> && loops_over_memory<Sourced<Reducing<R, Axes>, V, X>>;
-
-// The shape that such a node has if it has one. The dense path finds out if it has not.
-template <int Rank>
-struct ShapeGuesser : Walker {
-  Shape<Rank>& shape;
-
-  template <int Axes>
-  WEFT_FUSED void meet(const Shape<Axes>& other) {
-    WEFT_UNROLL
-    for (int k = 0; k < Axes; ++k) shape[Rank - Axes + k] = other[k] != 1 ? other[k] : shape[Rank - Axes + k];
-  }
-  WEFT_FUSED void leaf(const auto& node) { meet(node.shape); }
-  WEFT_FUSED void table(const auto& /*entries*/) {}
-  template <Reduction R, ReducedAxes Axes, class V, class X>
-  WEFT_FUSED void reduction(const Sourced<Reducing<R, Axes>, V, X>& node) {
-    const Shape<Axes.rank> operand = ShapeGuesser<Axes.rank>::of(node.operand);
-    Shape<Reducing<R, Axes>::rank> reduced;
-    WEFT_UNROLL
-    for (int k = 0, kept = 0; k < Axes.rank; ++k) {
-      const bool is_reduced = Axes.has_slot(Axes.rank - 1 - k);
-      if (!is_reduced || !Axes.drops) reduced[kept++] = is_reduced ? 1 : operand[k];
-    }
-    meet(reduced);
-  }
-
-  template <class Node>
-  WEFT_FUSED static Shape<Rank> of(const Node& node) {
-    Shape<Rank> shape;
-    WEFT_UNROLL
-    for (int k = 0; k < Rank; ++k) shape[k] = 1;
-    Param unused[Node::needs.params + 1];
-    ShapeGuesser guesser{{unused}, shape};
-    walk(node, guesser);
-    return shape;
-  }
-};
-
-template <Reduction R, ReducedAxes Axes, Spelling S, class V, class X, int Rank>
-WEFT_FUSED void walk(const Sourced<Reducing<R, Axes, S>, V, X>& node, ShapeGuesser<Rank>& guesser) {
-  guesser.reduction(node);
-}
-
 // The least or greatest float of each window along the rows.
 template <class Node>
 inline constexpr bool slides = false;
@@ -129,38 +80,10 @@ WEFT_FUSED bool run_on_memory(const Root& root) {
   return run_dense<ToDestinations<1>>(root) || run_dense_loops<1>(root);
 }
 
-// Keeps what a stage reads apart from the destination. An overlap is left to the schedule, which refuses it.
-struct OverlapFinder : Walker {
-  const void* written;
-  u64 written_bytes;
-  bool apart = true;
-
-  template <class T, int Rank, int Count, int K>
-  WEFT_FUSED static u64 span_of(const Leaf<T, Rank, Count, K>& node) {
-    u64 last = 0;
-    WEFT_UNROLL
-    for (int k = 0; k < Rank; ++k) last += static_cast<u64>(node.shape[k] - 1) * static_cast<u64>(node.strides[k]);
-    return (last + 1) * sizeof(T);
-  }
-  WEFT_FUSED void leaf(const auto& node) {
-    apart = apart && are_apart(bytes_after(node.data, written), span_of(node), written_bytes);
-  }
-  WEFT_FUSED void table(const auto& entries) { leaf(entries); }
-  // The operands of a reduction that may loop are walked after it.
-  WEFT_FUSED void source(const auto& /*reduction*/) {}
-};
-
 // A rule for rebuilt(). The result has the node's values only if `fits` stays true.
-class SmallStages {
+class SmallStages : public StackRoom<16 << 10> {
  public:
-  static constexpr Index bytes = 16 << 10;
-
-  WEFT_FUSED SmallStages(const auto& destination, std::byte*& next, bool& fits)
-      : written_(destination.data),
-        written_bytes_(OverlapFinder::span_of(destination)),
-        next_(next),
-        end_(next + bytes),
-        fits_(fits) {}
+  WEFT_FUSED SmallStages(const auto& destination, std::byte*& next, bool& fits) : StackRoom(destination, next, fits) {}
 
   template <class Node>
   WEFT_FUSED auto operator()(const Node& node) const {
@@ -264,19 +187,6 @@ class SmallStages {
     return reinterpret_cast<T*>(
         std::exchange(next_, next_ + (fits_ ? whole_registers<T>(rows * pitch) * Index{sizeof(T)} : 0)));
   }
-  template <class Node>
-  [[nodiscard]] WEFT_FUSED bool is_apart(const Node& node) const {
-    Param unused[Node::needs.params + 1];
-    OverlapFinder finder = {{unused}, written_, written_bytes_};
-    walk(node, finder);
-    return finder.apart;
-  }
-
-  const void* written_;
-  u64 written_bytes_;
-  std::byte*& next_;
-  std::byte* end_;
-  bool& fits_;
 };
 
 // Never inlined, so that its buffer is not on the stack beneath a schedule's.

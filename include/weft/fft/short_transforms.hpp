@@ -34,17 +34,11 @@ WEFT_FUSED bool find_rows(const Leaf<T, Rank>& leaf, Index length, DenseRows<T>&
 }
 
 // A rule for rebuilt(). The result has the node's values only if `fits` stays true.
-class ShortTransforms {
+// It has less room than a schedule, so it never serves a job that needs a Scratch.
+class ShortTransforms : public StackRoom<40 << 10> {
  public:
-  // Less than a schedule has, so this way never serves a job that needs a Scratch.
-  static constexpr Index bytes = 40 << 10;
-
   WEFT_FUSED ShortTransforms(const auto& destination, std::byte*& next, bool& fits)
-      : written_(destination.data),
-        written_bytes_(OverlapFinder::span_of(destination)),
-        next_(next),
-        end_(next + bytes),
-        fits_(fits) {}
+      : StackRoom(destination, next, fits) {}
 
   template <class Node>
   WEFT_FUSED auto operator()(const Node& node) const {
@@ -116,21 +110,6 @@ class ShortTransforms {
     next_ += (count * length * Index{sizeof(T)} + 63) & -64;
     return true;
   }
-
-  // An overlap is left to the schedule.
-  template <class Node>
-  [[nodiscard]] WEFT_FUSED bool is_apart(const Node& node) const {
-    Param unused[Node::needs.params + 1];
-    OverlapFinder finder = {{unused}, written_, written_bytes_};
-    walk(node, finder);
-    return finder.apart;
-  }
-
-  const void* written_;
-  u64 written_bytes_;
-  std::byte*& next_;
-  std::byte* end_;
-  bool& fits_;
 };
 
 template <class Node>
