@@ -52,8 +52,10 @@ bool lies_in_rows(const Pass& pass, const Port& port) {
     return false;
   const Index step = base.stage() == nullptr ? factor * beneath.strides[beneath.rank - 1 - slot] : factor;
   if (step == 0) return pass.takes_broadcasts;
-  return step == 1 && (base.stage() == nullptr ||
-                       (base.stage()->traits.order[0] == slot && length_on(port, 0) <= longest_computed_row));
+  if (step != 1 || base.stage() == nullptr) return step == 1;
+  // One row that serves many is kept whole anyway.
+  const bool is_shared = size_of(beneath) == length_on(port, 0) && size_of(pass) > 2 * size_of(beneath);
+  return base.stage()->traits.order[0] == slot && (is_shared || length_on(port, 0) <= longest_computed_row);
 }
 
 }  // namespace
