@@ -202,7 +202,8 @@ WEFT_FUSED Index blend_pixels(const Blend& blend, const Cursor& to, const Cursor
   }
   if (to.step != blend.items * size_of<W> || from.step != blend.items * size_of<T>) return 0;
   Index count = blend.count - 1;
-  while (count > 0 && blend.last[count - 1] == blend.positions - 1) --count;
+  // A cubic output that lies on a position reads only that, though its neighbours read two further.
+  while (count > 0 && blend.last[count - 1] >= blend.positions - (How.cubic ? 3 : 1)) --count;
   _Pragma("GCC unroll 2") for (Index i = 0; i < count; ++i) blend_four(i, 0);
   return count;
 }
