@@ -14,8 +14,9 @@ constexpr Index stack_bytes = 60 << 10;
 constexpr Index most_stack_room = 48 << 10;
 constexpr Index least_stack_room = 10 << 10;
 constexpr Index most_whole_bytes_on_stack = 32 << 10;
-// For each source: about what its description and the places of its inputs take.
-constexpr Index stack_bytes_of_source = 800;
+// About what the description of a source takes, and that of an operand with its place in a call.
+constexpr Index stack_bytes_of_source = 500;
+constexpr Index stack_bytes_of_operand = 400;
 
 void hand_over(const Piece& piece) { settings_of<Consumer*>(piece.source)->take(piece); }
 constinit const SourceKind consumer_kind = {.compute = hand_over};
@@ -85,7 +86,10 @@ Stage* framed_stage(const Stage& border, const Program& program) {
              : nullptr;
 }
 
-void plan_memory(Program& program, Sweep* sweeps, Index stack) {
+void plan_memory(Program& program, Sweep* sweeps, Index left) {
+  const Index stack = std::max(left, least_stack_room);
+  // Only the description of a dozen sources, or of dozens of operands, leaves less.
+  const Index most_whole = std::clamp<Index>(left + (4 << 10), 2 << 10, most_whole_bytes_on_stack);
   const Request& request = *program.request;
   Limits limits = {request.may_allocate ? heap_room_bytes : std::min(stack, most_stack_room), request.may_allocate,
                    false};
@@ -100,14 +104,14 @@ void plan_memory(Program& program, Sweep* sweeps, Index stack) {
     // With more room than the stack has, buffers are lent.
     const bool shares_stack = !request.may_allocate && limits.room <= stack;
     program.whole_bytes = plan_sweeps(*program.root, sweeps, limits);
-    if (shares_stack && program.whole_bytes > stack - limits.room && program.whole_bytes <= most_whole_bytes_on_stack) {
+    if (shares_stack && program.whole_bytes > stack - limits.room && program.whole_bytes <= most_whole) {
       Limits beside = limits;
-      beside.room = std::max(stack - most_whole_bytes_on_stack, least_stack_room);
+      beside.room = std::max(stack - most_whole, least_stack_room);
       program.whole_bytes = plan_sweeps(*program.root, sweeps, beside);
     }
-    program.whole_memory = request.may_allocate                               ? Memory::Heap
-                           : program.whole_bytes <= most_whole_bytes_on_stack ? Memory::Stack
-                                                                              : Memory::Scratch;
+    program.whole_memory = request.may_allocate                ? Memory::Heap
+                           : program.whole_bytes <= most_whole ? Memory::Stack
+                                                               : Memory::Scratch;
     program.buffer_bytes = 0;
     for (const Stage* stage = program.first; stage != nullptr; stage = stage->later) {
       if (stage->root == stage) program.buffer_bytes = std::max(program.buffer_bytes, stage->sweep->bytes);
@@ -125,7 +129,7 @@ void plan_memory(Program& program, Sweep* sweeps, Index stack) {
   };
   plan();
   // Long lines get room of their own, or else the stages around them would all be whole.
-  if (line_bytes > 0 && (program.buffer_bytes > limits.room || program.whole_bytes > most_whole_bytes_on_stack)) {
+  if (line_bytes > 0 && (program.buffer_bytes > limits.room || program.whole_bytes > most_whole)) {
     limits.room += line_bytes;
     plan_afresh();
     limits.room -= line_bytes;
@@ -135,6 +139,17 @@ void plan_memory(Program& program, Sweep* sweeps, Index stack) {
     limits.bears_halos = true;
     plan_afresh();
   }
+}
+
+// What a job's description and its calls take of the stack.
+Index stack_taken(std::span<Source* const> sources, const Stage* first) {
+  Index bytes = 0;
+  for (const Source* const source : sources)
+    bytes += stack_bytes_of_source + source->operand_count * stack_bytes_of_operand;
+  Index frame = 0;
+  for (const Stage* stage = first; stage != nullptr; stage = stage->later)
+    frame = std::max(frame, stage->traits.frame_bytes);
+  return bytes + frame;
 }
 
 Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
@@ -149,7 +164,8 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   if (const Index wanted = (bytes); !list.find_room(wanted)) {   \
     list.lend(WEFT_STACK_BYTES(wanted + spare), wanted + spare); \
   }
-  for (Source* const source : std::span(sources, list_sources(pass, sources))) {
+  const std::span listed(sources, list_sources(pass, sources));
+  for (Source* const source : listed) {
     WEFT_MAKE_ROOM(StageList::bytes_to_add(*source))
     if (const Result result = list.add(*source); !result.ok()) return result;
   }
@@ -185,7 +201,7 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   }
 #undef WEFT_MAKE_ROOM
   program.first = list.first;
-  const Index left = std::max(stack_bytes - list.lent() - count * stack_bytes_of_source, least_stack_room);
+  const Index left = stack_bytes - list.lent() - stack_taken(listed, list.first);
   // What has no source beneath it is promised a smaller stack.
   plan_memory(program, WEFT_STACK_ARRAY(Sweep, needed), count == 1 ? least_stack_room : left);
   return use.call(use.function, program);

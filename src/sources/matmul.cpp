@@ -46,6 +46,7 @@ Result type(Source& source, Traits& traits) {
   }
   traits.order = Order();
   traits.steps = true;
+  traits.frame_bytes = 16 << 10;
   const Index item_bytes = std::max(bytes_of(source.operands[0].lane), bytes_of(source.operands[1].lane));
   traits.cost = static_cast<float>(depth) * static_cast<float>(item_bytes) / 32;
   return {};

@@ -52,6 +52,7 @@ Result type(Source& source, Traits& traits) {
                    count);
   }
   traits.steps = true;
+  traits.frame_bytes = 10 << 10;
   traits.cost =
       static_cast<float>(count) * (count <= most_in_network ? static_cast<float>(bytes_of(source.lane)) / 4 : 20);
   return {};

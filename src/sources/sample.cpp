@@ -69,6 +69,7 @@ Result type(Source& source, Traits& traits) {
   if (source.lane != LaneType::F64) source.lane = LaneType::F32;
   traits.order = {};
   traits.writes_anywhere = traits.steps = true;
+  traits.frame_bytes = 10 << 10;
   traits.cost =
       static_cast<float>(1 << (settings.interpolation == Interpolation::Cubic ? 2 : 1) * settings.coordinates);
   return {};

@@ -27,6 +27,7 @@ struct Traits {
   bool repeats_rows = false;      // a border, all of whose positions are its operand's
   Index margin = 0;               // of a border: its positions before its operand's
   Index line_bytes = 0;           // if not 0, it makes all of its axis at once, and a line takes about so much room
+  Index frame_bytes = 0;          // of stack that a piece takes, beyond what a kernel's tiles do
   bool leads = false;             // it takes its operands in any layout, and goes through all of them in step
   const Stage* leader = nullptr;  // such a stage, that alone reads this pass or has had this copy made
   bool is_row_major = false;      // a root that takes its values in that order
