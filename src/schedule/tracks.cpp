@@ -167,6 +167,8 @@ class Layouter {
   [[nodiscard]] bool fits_margins(const Stage& stage, const Stage& border) const {
     if (border.kind().run_at == nullptr || &border == &root_ || host_of(border).keeping >= Keeping::Pointers)
       return false;
+    // It starts from its head in each segment, before the rows that the border has room for.
+    if (stage.traits.is_sequential && sweep_.segments > 1) return false;
     const int slot = border.own_slot();
     const Span inside = {stage.box[slot].begin + border.traits.margin, stage.box[slot].length, stage.box[slot].step};
     if (stage.source != border.operands[0].source || stage.readers > 1 || stage.outputs() > 1 || stage.traits.folds ||

@@ -176,6 +176,26 @@ TEST_CASE("a decimated repeat moves unevenly from step to step") {
   expect_rows(decimate(repeat(x, 11, axis<0>), 9, axis<0>), [&](Index i, Index j) { return x(i * 9 / 11, j); });
 }
 
+TEST_CASE("a running sum inside a border, in segments for threads") {
+  Tensor<double, 2> x(4, 1024);
+  x = 1;
+  const Tensor<i16> taps = {1, 1, 1, 1, 1};
+  Tensor<double, 2> out(4, 1024);
+  const auto in_turn = [](int count, const auto& task) {
+    for (int part = 0; part < count; ++part) task(part);
+  };
+  assign(out, correlate(pad(cumsum(cumsum(x, axis<0>), axis<0>), 2, 2, periodic), taps), in_turn);
+  CHECK(all_of(out == 5 * (index<0>() + 1) * (index<0>() + 2) / 2));
+}
+
+TEST_CASE("a cubic resize of small pixels reads nothing past the last") {
+  const harness::GuardedMemory memory(9 * sizeof(float), harness::Guard::After);
+  auto pixels = view(reinterpret_cast<float*>(memory.data()), Shape{3, 3});
+  pixels = 2;
+  const Tensor<float, 2> some = resize(pixels, Shape{11}, Interpolation::Cubic, axes<0>).slice(range(3, 6));
+  CHECK(all_of(some == 2));
+}
+
 TEST_CASE("a border around the channels of many small pixels") {
   constexpr Index count = 1001;
   const GuardedMemory memory(3 * count, Guard::After);
