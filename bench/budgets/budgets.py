@@ -15,6 +15,7 @@ GROUPS = ("core", "everyday")
 JOBS = ("jobs/", "margins/", "axes/")
 # A job's count depends a little on where its buffers lie, and on all of the scheduler.
 JOB_TOLERANCE = 0.03
+LEAST_SCHEDULE = 2000  # instructions of set-up, past which a single expression counts as a job
 CONTENDERS = ("weft", "weft_plain", "loop", "hand")
 
 
@@ -30,7 +31,7 @@ def record(probe: Path, compiler: str, names: list[str]) -> None:
 
 
 def keeps_to(name: str, budget: tuple[int, int] | None, count: tuple[int, int] | None) -> bool:
-    if budget is None or count is None or not name.startswith(JOBS):
+    if budget is None or count is None or not (name.startswith(JOBS) or abs(budget[1]) > LEAST_SCHEDULE):
         return budget == count
     return all(abs(now - then) <= JOB_TOLERANCE * sum(budget) for now, then in zip(count, budget, strict=True))
 
