@@ -140,7 +140,9 @@ class SweepRunner {
       const double moved = track.advance * static_cast<double>(first_step);
       const Index skipped = falls ? last - round_down(moved + track.first_high) : round_up(moved + track.first_low);
       const Index done = first_step == 0 ? 0 : std::clamp<Index>(skipped, 0, last + 1);
-      call.rows = {done, done, stage.capacity[stage.walk], last, falls, stage.keeping == Keeping::Ring};
+      // An idle ring does not turn, so its readers must not wait for it to.
+      const bool wraps = stage.keeping == Keeping::Ring && !call.is_idle;
+      call.rows = {done, done, stage.capacity[stage.walk], last, falls, wraps};
       const double ahead = falls ? static_cast<double>(last) - track.low : track.high;
       start = round_down((static_cast<double>(done) - ahead) / std::abs(track.advance));
     }

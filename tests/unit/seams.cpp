@@ -196,6 +196,14 @@ TEST_CASE("a cubic resize of small pixels reads nothing past the last") {
   CHECK(all_of(some == 2));
 }
 
+TEST_CASE("a strip that lies in a constant border leaves its rings idle") {
+  Tensor<i32, 2> x(8, 14118);
+  x = 2;
+  const auto rows = pad(decimate(repeat(x, 10, axis<0>), 8, axis<0>), 4, 1, replicate, axis<0>);
+  const Tensor<i64, 2> out = pad(rows, 411, 3055, 0, axis<1>) + 1;
+  CHECK(all_of(out == select(index<1>() >= 411 && index<1>() < 411 + 14118, 3, 1)));
+}
+
 TEST_CASE("a border around the channels of many small pixels") {
   constexpr Index count = 1001;
   const GuardedMemory memory(3 * count, Guard::After);
