@@ -256,10 +256,13 @@ Result filter_q15() {
 
 Result sweep_filter() {
   const auto states = plane<float, 1>();
-  return try_scan(plane<float>(), tuple(states.slice(all, 0), states.slice(all, 1)),
-                  tuple(plane<float>(), plane<int16_t>() * 1e-5F), [](auto low, auto band, auto x, auto g) {
-                    return tuple(low + g * band, band + g * (x - low - band), low);
-                  });
+  auto lows = states.slice(all, 0);
+  auto bands = states.slice(all, 1);
+  const auto samples = plane<float>();
+  const auto gains = plane<int16_t>() * 1e-5F;
+  return try_scan(samples, tie(lows, bands), tie(samples, gains), [](auto low, auto band, auto x, auto g) {
+    return tuple(low + g * band, band + g * (x - low - band), low);
+  });
 }
 
 template <class T>

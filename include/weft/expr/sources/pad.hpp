@@ -6,10 +6,10 @@
 
 namespace weft {
 
-inline constexpr std::integral_constant<detail::Border, detail::Border::Replicate> replicate;
-inline constexpr std::integral_constant<detail::Border, detail::Border::Reflect> reflect;
-inline constexpr std::integral_constant<detail::Border, detail::Border::Symmetric> symmetric;
-inline constexpr std::integral_constant<detail::Border, detail::Border::Periodic> periodic;
+WEFT_LOCAL inline constexpr std::integral_constant<detail::Border, detail::Border::Replicate> replicate;
+WEFT_LOCAL inline constexpr std::integral_constant<detail::Border, detail::Border::Reflect> reflect;
+WEFT_LOCAL inline constexpr std::integral_constant<detail::Border, detail::Border::Symmetric> symmetric;
+WEFT_LOCAL inline constexpr std::integral_constant<detail::Border, detail::Border::Periodic> periodic;
 
 namespace detail::inline WEFT_ISA {
 
