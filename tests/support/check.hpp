@@ -141,11 +141,8 @@ template <class Out, class How, class Formula, std::size_t... K, class... Parame
 struct Compiled<Out, How, Formula, std::index_sequence<K...>, Parameters...> {
   static constexpr int rank = How::template rank<decltype(Formula()(Parameters::for_weft(Memory())...))>;
 
-  // clang-tidy has seen the formula above, and would take minutes to go through the kernels of them all.
-  static void assign([[maybe_unused]] const Memory& destination, [[maybe_unused]] const Memory* inputs) {
-#ifndef __clang_analyzer__
+  static void assign(const Memory& destination, const Memory* inputs) {
     How::write(view_of<Out, rank>(destination), Formula()(Parameters::for_weft(inputs[K])...));
-#endif
   }
   static exact::Array reference(const exact::Array* inputs) {
     return as_array(Formula()(Parameters::for_reference(inputs[K])...));
@@ -153,11 +150,14 @@ struct Compiled<Out, How, Formula, std::index_sequence<K...>, Parameters...> {
 };
 
 template <class Out, class How = AtOnce, class... Parameters, class Formula>
-void check(const Given<Parameters...>& given, Formula /*formula*/,
-           std::source_location where = std::source_location::current()) {
+void check([[maybe_unused]] const Given<Parameters...>& given, Formula /*formula*/,
+           [[maybe_unused]] std::source_location where = std::source_location::current()) {
+  // clang-tidy reads each formula as it is written, and would take minutes to go through what they all instantiate.
+#ifndef __clang_analyzer__
   using Both = Compiled<Out, How, Formula, std::index_sequence_for<Parameters...>, Parameters...>;
   verify(given.scenario, {exact::type_of<Out>, Both::rank, Both::assign, Both::reference, where.file_name(),
                           static_cast<int>(where.line())});
+#endif
 }
 
 // For a formula whose point is its arithmetic: the kernels are the same whichever way leads to them.
