@@ -27,7 +27,10 @@ auto smoothed(const auto& x) {
   weft::Tensor<float, 2> out(200, 1001);
   in = 3;
   weft::assign(out, smoothed<8>(weft::exp2(in)) + in, how...);
-  return std::ranges::count(out, 11.F) == out.size();
+  weft::Fir<float, float, 2> through({1.F, 0.F, 0.F}, out.shape());
+  weft::Iir<float, 2> onward(weft::Tensor<double, 2>{{1, 0, 0, 1, 0, 0}}, out.shape());
+  in = onward.push(through.push(out));
+  return std::ranges::count(in, 11.F) == in.size();
 }
 
 [[gnu::noinline]] bool is_right_deeper_by(std::size_t bytes) {

@@ -3,6 +3,7 @@
 
 #include "signals.hpp"
 #include "support/guarded_memory.hpp"
+#include "support/scenario.hpp"
 
 namespace spectra {
 namespace {
@@ -49,7 +50,10 @@ Tensor<T, 2> run_lines(const detail::Buffer& memory, Transform kind, const Tenso
 
 TEST_CASE_TEMPLATE("each transform keeps within its bound of the definition", T, float, double) {
   const double bound = sizeof(T) == 4 ? 3e-7 : 1e-15;
-  for (const Index n : lengths()) {
+  // Where long double is emulated, a sample will do: the next case holds every length to the same bits.
+  const std::vector<Index> all = lengths();
+  for (Index at = 0; at < std::ssize(all); at += harness::count_in_environment("WEFT_LENGTH_STEP", 1)) {
+    const Index n = all[at];
     INFO(n);
     const Fft<T> plan(n);
     const PlainTransform plain(n);
