@@ -28,7 +28,8 @@ auto smoothed(const auto& x) {
   in = 3;
   weft::assign(out, smoothed<8>(weft::exp2(in)) + in, how...);
   weft::Fir<float, float, 2> through({1.F, 0.F, 0.F}, out.shape());
-  weft::Iir<float, 2> onward(weft::Tensor<double, 2>{{1, 0, 0, 1, 0, 0}}, out.shape());
+  const weft::Tensor<double> section = {1, 0, 0, 1, 0, 0};
+  weft::Iir<float, 2> onward(section.reshape(weft::Shape{1, 6}), out.shape());
   in = onward.push(through.push(out));
   return std::ranges::count(in, 11.F) == in.size();
 }
