@@ -301,11 +301,10 @@ consteval auto lower_floating(Hoisted<X> /*loop*/) {
 }
 
 // A kernel that only stores a loop's results has the lane of a copy, which it becomes if the library computes them.
-template <int Outputs>
 template <class T, Reduction R, LoopSite Site, class Staged, class Body>
   requires(std::same_as<Staged, Input<1, T>> || (std::integral<T> && std::same_as<typename Staged::Value, Whole>))
-struct ToDestinations<Outputs>::For<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<0, T>>,
-                                         Term<Together, Together, no_limit, Loop<R, Site, Staged, Body>>>> {
+struct Storing<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<0, T>>,
+                    Term<Together, Together, no_limit, Loop<R, Site, Staged, Body>>>> {
   using Sink = typename SinkFor<Term<Together, Together, no_limit, Loop<R, Site, Staged, Body>>, Input<0, T>>::type;
   using Lane = T;
 };

@@ -157,6 +157,28 @@ inline constexpr bool is_plain_input<Input<At, T>> = true;
 template <int At, class T, class Bounds>
 inline constexpr bool is_plain_input<Tile<At, T, Bounds>> = true;
 
+// The sink of an assignment. Clang misses a member template's specialisations in other files, so this is no member.
+template <class T>
+struct Storing;
+template <class... Out, class Values>
+struct Storing<Term<Store, void, no_limit, Term<Together, Together, no_limit, Out...>, Values>> {
+  using Sink = typename SinkFor<Values, Out...>::type;
+  using Lane = void;
+};
+template <class T>
+struct Storing<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<0, T>>,
+                    Term<Together, Together, no_limit, Input<1, T>>>> {
+  using Sink = void;
+  using Lane = T;
+};
+// A source whose values fit the destination writes them there itself.
+template <std::integral T, class L, class Bounds>
+struct Storing<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<0, T>>,
+                    Term<Together, Together, no_limit, Tile<1, L, Bounds>>>> {
+  using Sink = void;
+  using Lane = T;
+};
+
 // A purpose says how many cursors are outputs, which of those come before the term's ports, and which sink a term
 // gets: void if the library can do without a kernel.
 template <int Outputs>
@@ -165,25 +187,7 @@ struct ToDestinations {
   static constexpr int unlisted_outputs = 0;
 
   template <class T>
-  struct For;
-  template <class... Out, class Values>
-  struct For<Term<Store, void, no_limit, Term<Together, Together, no_limit, Out...>, Values>> {
-    using Sink = typename SinkFor<Values, Out...>::type;
-    using Lane = void;
-  };
-  template <class T>
-  struct For<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<0, T>>,
-                  Term<Together, Together, no_limit, Input<1, T>>>> {
-    using Sink = void;
-    using Lane = T;
-  };
-  // A source whose values fit the destination writes them there itself.
-  template <std::integral T, class L, class Bounds>
-  struct For<Term<Store, void, no_limit, Term<Together, Together, no_limit, Input<0, T>>,
-                  Term<Together, Together, no_limit, Tile<1, L, Bounds>>>> {
-    using Sink = void;
-    using Lane = T;
-  };
+  using For = Storing<T>;
 };
 
 // The operand of a source or reduction, in the lane that suits it.
