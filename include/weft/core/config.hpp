@@ -115,6 +115,13 @@
 #define WEFT_FLAT [[gnu::flatten]]
 #endif
 
+// For such a level that is trivial without optimisation.
+#ifdef __OPTIMIZE__
+#define WEFT_PLAN_LEVEL WEFT_LEVEL
+#else
+#define WEFT_PLAN_LEVEL WEFT_INLINE
+#endif
+
 // For data in a header that may get a symbol. GCC would make it a unique one, which keeps a plug-in from unloading.
 #ifdef __clang__
 #define WEFT_LOCAL

@@ -37,7 +37,7 @@ struct PartsOf {
 };
 
 template <class T, class... Choices>
-concept OneOf = (std::same_as<T, Choices> || ...);
+concept OneOf = (__is_same(T, Choices) || ...);
 
 template <class...>
 inline constexpr bool never = false;

@@ -47,30 +47,78 @@ consteval bool go_straight_along(int slot) {
 template <class Mapped>
 inline constexpr bool joins_last_axes = go_straight_along<Mapped, true>(0) && go_straight_along<Mapped, false>(1);
 
+struct WaysToRead {
+  bool is_plain;
+  bool is_mapped;
+};
+
+// What a DenseWalker asks about a tree's ports. Most trees have such plain ones, and so share their walker's code.
+template <int Rank, int Outputs>
+struct PlainPorts {
+  using Viewed = NoReads;
+  static constexpr int rank = Rank;
+  static constexpr int outputs = Outputs;
+  static constexpr int guesses = no_guesses;
+  static constexpr int mapped = 1;
+};
+
+template <class Node, class Purpose>
+struct PortsOf {
+  static constexpr int rank = Node::needs.rank;
+  static constexpr int count = Node::needs.ports;
+  static constexpr int first = Purpose::unlisted_outputs;
+  static constexpr int outputs = Purpose::outputs - first;
+  static constexpr int guesses = guesses_for<Node, Purpose>();
+  using Viewed = ViewsOf<Node, outputs>;
+  using Equal = EqualParts<Node, Purpose>;
+  static constexpr int mapped = Viewed::count > 0 ? count : 1;
+
+  WEFT_LOCAL static constexpr PortNumbers<count> leaders = [] {
+    using Groups = typename GroupingFor<Node, Purpose, guesses & shared_pixels>::type;
+    PortNumbers<count> table = {};
+    for (int port = 0; port < count; ++port) table.at[port] = Groups::leader(first + port) - first;
+    return table;
+  }();
+
+  struct WaysOfPorts {
+    WaysToRead at[Node::needs.ports];
+  };
+  WEFT_LOCAL static constexpr WaysOfPorts reading = [] {
+    WaysOfPorts table = {};
+    for (WaysToRead& ways : table.at) ways = {true, false};
+    if constexpr (Viewed::count > 0) {
+      const auto uses = uses_in<LikelyTerm<Node>, count>();
+      for (const Read& view : Viewed::list.at)
+        table.at[outputs + view.operand] = {uses[outputs + view.operand].access != Access::Shared, true};
+    }
+    return table;
+  }();
+};
+
 // Rank 2 may have padded rows and broadcast operands. Any other rank must be dense, and is one long row; but with
 // Reads, rank 3 is rows of whole pixels.
-template <class Node, class Purpose>
-class DenseWalker : public Walker {
-  static constexpr int rank = Node::needs.rank;
-  static constexpr int outputs = Purpose::outputs - Purpose::unlisted_outputs;
-  static constexpr int first = Purpose::unlisted_outputs;
-  using Viewed = ViewsOf<Node, outputs>;
+template <class Ports>
+class DenseWalkerOf : public Walker {
+  static constexpr int rank = Ports::rank;
+  static constexpr int outputs = Ports::outputs;
+  using Viewed = typename Ports::Viewed;
   static constexpr bool has_pixel_rows = rank == 3 && Viewed::count > 0;
 
  public:
-  static constexpr int guesses = guesses_for<Node, Purpose>();
+  static constexpr int guesses = Ports::guesses;
 
-  WEFT_INLINE DenseWalker(Param* params, Cursor* cursors) : Walker{params}, cursors_(cursors) {}
+  WEFT_INLINE DenseWalkerOf(Param* params, Cursor* cursors) : Walker{params}, cursors_(cursors) {}
 
   template <class T, int Rank, int Count, int K>
   WEFT_FUSED void leaf(const Leaf<T, Rank, Count, K>& node) {
-    const int leader = leaders.at[port_];
+    int leader = -1;
+    if constexpr (Count > 1 && (guesses & shared_pixels) != 0) leader = Ports::leaders.at[port_];
     const int channels = leader < 0 ? 1 : Count;
     const Index bytes = channels * Index{sizeof(T)};
     Cursor cursor = {reinterpret_cast<std::byte*>(const_cast<T*>(node.data)) - (leader < 0 ? 0 : K * sizeof(T)), bytes,
                      0};
     if constexpr (Viewed::count > 0) {
-      const Ways ways = reading.at[port_];
+      const WaysToRead ways = Ports::reading.at[port_];
       if (ways.is_mapped) take_mapped(node, cursor.data, leader, channels);
       if (!ways.is_plain) {
         ++port_;
@@ -78,7 +126,7 @@ class DenseWalker : public Walker {
       }
     }
     if constexpr (Rank == rank) {
-      if (port_ == 0 && (Viewed::count == 0 || !reading.at[0].is_mapped)) begin(node.shape);
+      if (port_ == 0 && !begins_mapped()) begin(node.shape);
     }
     if constexpr (rank == 2) {
       fit_rows(node, channels, cursor);
@@ -88,7 +136,7 @@ class DenseWalker : public Walker {
     }
     if constexpr (Count > 1) require(node.adjacent);
     if (leader >= 0 && leader != port_) {
-      if constexpr (Viewed::count > 0) require(reading.at[leader].is_plain);
+      if constexpr (Viewed::count > 0) require(Ports::reading.at[leader].is_plain);
       require(cursors_[leader].data == cursor.data && (rank != 2 || cursors_[leader].row_bytes == cursor.row_bytes));
     } else {
       place(cursor, bytes, channels);
@@ -115,15 +163,16 @@ class DenseWalker : public Walker {
     const auto is_equal = [&](int port, int other) WEFT_FUSED_LAMBDA {
       if (port == other) return true;
       if constexpr (Viewed::count > 0) {
-        if (reading.at[port].is_mapped != reading.at[other].is_mapped || mapped_[port] != mapped_[other]) return false;
+        if (Ports::reading.at[port].is_mapped != Ports::reading.at[other].is_mapped || mapped_[port] != mapped_[other])
+          return false;
       }
       const Cursor& a = cursors_[port];
       const Cursor& b = cursors_[other];
       return a.data == b.data && (rank == 1 || (a.step == b.step && a.row_bytes == b.row_bytes));
     };
     return [&]<int... I>(std::integer_sequence<int, I...>) WEFT_FUSED_LAMBDA {
-      return (is_equal(I, EqualParts<Node, Purpose>::numbers.port[first + I] - first) && ...);
-    }(simd::Upto<Node::needs.ports>());
+      return (is_equal(I, Ports::Equal::numbers.port[Ports::first + I] - Ports::first) && ...);
+    }(simd::Upto<Ports::count>());
   }
 
   // Sets a cursor for each Read. False if one would reach past its operand's rows.
@@ -135,7 +184,7 @@ class DenseWalker : public Walker {
       const AxisMap along = read.on[0];
       cursor = {memory.data + across.offset * memory.row_bytes, 0, across.step * memory.row_bytes};
       if constexpr (has_pixel_rows) cursor.data += read.on[1].offset * shape_[2] * memory.pixel_bytes;
-      return (read.takes_pixels || leaders.at[outputs + read.operand] < 0) &&
+      return (read.takes_pixels || Ports::leaders.at[outputs + read.operand] < 0) &&
              (along.step == 1 ||
               (length_ - 1) * along.step + larger<Index>(along.halo, along.step - 1) < memory.length);
     };
@@ -164,34 +213,6 @@ class DenseWalker : public Walker {
   [[nodiscard]] WEFT_INLINE u64 bytes_written() const { return output_spans_[0]; }
 
  private:
-  struct Leaders {
-    int at[Node::needs.ports];
-  };
-  WEFT_LOCAL static constexpr Leaders leaders = [] {
-    using Groups = typename GroupingFor<Node, Purpose, guesses & shared_pixels>::type;
-    Leaders table = {};
-    for (int port = 0; port < Node::needs.ports; ++port) table.at[port] = Groups::leader(first + port) - first;
-    return table;
-  }();
-
-  struct Ways {
-    bool is_plain;
-    bool is_mapped;
-  };
-  struct WaysOfPorts {
-    Ways at[Node::needs.ports];
-  };
-  WEFT_LOCAL static constexpr WaysOfPorts reading = [] {
-    WaysOfPorts table = {};
-    for (Ways& ways : table.at) ways = {true, false};
-    if constexpr (Viewed::count > 0) {
-      const auto uses = uses_in<LikelyTerm<Node>, Node::needs.ports>();
-      for (const Read& view : Viewed::list.at)
-        table.at[outputs + view.operand] = {uses[outputs + view.operand].access != Access::Shared, true};
-    }
-    return table;
-  }();
-
   template <class T, int Rank, int Count, int K>
   WEFT_FUSED void take_mapped(const Leaf<T, Rank, Count, K>& node, std::byte* data, int leader, int channels) {
     const Index rows = Rank > 1 ? node.shape[0] : 1;
@@ -200,7 +221,7 @@ class DenseWalker : public Walker {
     mapped_[port_] = memory;
     require(Rank == rank && node.strides[Rank - 1] == channels && memory.row_bytes >= 0 &&
             (Count == 1 || node.adjacent));
-    require(leader < 0 || (reading.at[leader].is_mapped && mapped_[leader] == memory));
+    require(leader < 0 || (Ports::reading.at[leader].is_mapped && mapped_[leader] == memory));
     if constexpr (outputs == 0 && Rank == rank) {
       // With no destination, the first operand gives the shape.
       if (port_ == 0) {
@@ -222,6 +243,10 @@ class DenseWalker : public Walker {
         merges_ && (rank == 1 || (rank == 2 && joins_last_axes<Viewed> && static_cast<u64>(memory.row_bytes) == row));
     const u64 span = static_cast<u64>(rows - 1) * static_cast<u64>(memory.row_bytes) + row;
     keep_apart({data, 0, 0}, span, 0);
+  }
+  static consteval bool begins_mapped() {
+    if constexpr (Viewed::count > 0) return Ports::reading.at[0].is_mapped;
+    return false;
   }
   static consteval Read first_view() {
     for (const Read& view : Viewed::list.at) {
@@ -331,8 +356,14 @@ class DenseWalker : public Walker {
   Index output_bytes_[outputs + 1] = {};
   u64 output_spans_[outputs + 1] = {};
   int output_channels_ = 1;
-  MappedMemory mapped_[Viewed::count > 0 ? Node::needs.ports : 1] = {};
+  MappedMemory mapped_[Ports::mapped] = {};
 };
+
+template <class Node, class Purpose>
+using DenseWalker =
+    DenseWalkerOf<std::conditional_t<Node::needs.maps == 0 && guesses_for<Node, Purpose>() == no_guesses,
+                                     PlainPorts<Node::needs.rank, Purpose::outputs - Purpose::unlisted_outputs>,
+                                     PortsOf<Node, Purpose>>>;
 
 // A plain copy. False, with nothing done, if it broadcasts along its rows or has many short ones.
 template <int Rank>
@@ -381,7 +412,7 @@ WEFT_FUSED bool launch_dense(const DenseWalker<Node, Purpose>& visitor, Cursor* 
   const Extents shape = visitor.shape();
   const int tier = Kernels::choose({params, nullptr, Node::needs.positions > 0 ? &shape : nullptr});
   if (__builtin_expect(tier == Kernels::count, false)) return false;
-  const Variant& variant = Kernels::at(tier);
+  const Variant& variant = Kernels::table[tier];
   if (variant.kernel == nullptr) {
     if constexpr (first > 0 || Node::needs.ports != 2) return false;
     return copy_rows<Node::needs.rank>(cursors, visitor.length() * variant.uses[0].bytes, visitor.rows());
@@ -424,10 +455,19 @@ consteval bool may_be_dense() {
   return needs.sources == 0 && (needs.maps == 0 || needs.rank <= 2);
 }
 
+struct OutputAt {
+  void* total;
+
+  WEFT_FUSED bool operator()(const auto& /*visitor*/, Cursor& output) const {
+    output = {static_cast<std::byte*>(total), 0, 0};
+    return true;
+  }
+};
+
 // False, with nothing done, if the job is not of that kind or has an error. For a purpose that has no destination,
 // find_output(visitor, cursor) says where the output goes, or false. `count` gets the number of elements.
-template <class Purpose, class Node>
-WEFT_FUSED bool run_dense_into(const Node& root, Index* count, const auto& find_output) {
+template <class Purpose, class Node, class FindOutput = OutputAt>
+WEFT_FUSED bool run_dense_into(const Node& root, Index* count = nullptr, const FindOutput& find_output = {}) {
   if constexpr (!may_be_dense<Node>()) {
     return false;
   } else {
@@ -438,7 +478,7 @@ WEFT_FUSED bool run_dense_into(const Node& root, Index* count, const auto& find_
     if constexpr (Node::needs.params == 0) params[0] = 0;
     if constexpr (Node::needs.maps > 0) __builtin_memset(cursors, 0, sizeof(Cursor) * (first + Node::needs.ports));
     Visitor visitor(params, cursors + first);
-    walk(root, visitor);
+    RouteOf<Node>::follow(&root, visitor);
     if (__builtin_expect(!visitor.fits(), false)) return false;
     if constexpr (Node::needs.maps > 0) {
       if (!visitor.views_fit()) return false;
@@ -453,15 +493,6 @@ WEFT_FUSED bool run_dense_into(const Node& root, Index* count, const auto& find_
     return launch_dense<Purpose, Node, Visitor::guesses>(visitor, cursors, params, count);
   }
 }
-
-struct OutputAt {
-  void* total;
-
-  WEFT_FUSED bool operator()(const auto& /*visitor*/, Cursor& output) const {
-    output = {static_cast<std::byte*>(total), 0, 0};
-    return true;
-  }
-};
 
 template <class Purpose, class Node>
 WEFT_FUSED bool run_dense(const Node& root, void* total = nullptr, Index* count = nullptr) {

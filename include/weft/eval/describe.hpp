@@ -6,79 +6,32 @@
 #include <weft/eval/walk.hpp>
 #include <weft/expr/sourced.hpp>
 #include <weft/kernel/rearranging.hpp>
-#include <weft/runtime/request.hpp>
+#include <weft/runtime/record.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
-// Whether two ports are channels of the very same pixels.
-inline bool same_pixels(const Port& a, const Port& b) {
-  bool same = a.channels > 1 && a.channels == b.channels && a.rank == b.rank &&
-              a.data - a.channel * a.bytes == b.data - b.channel * b.bytes;
-  for (int k = 0; same && k < a.rank; ++k) same = a.shape[k] == b.shape[k] && a.strides[k] == b.strides[k];
-  return same;
-}
-
-// For ports of one type. Equal sources have been merged by now.
-inline bool same_operand(const Port& a, const Port& b) {
-  if (a.source != nullptr) return a.source == b.source;
-  bool same = a.data == b.data && a.is_scattered == b.is_scattered;
-  for (int k = 0; same && k < a.rank; ++k) same = a.shape[k] == b.shape[k] && a.strides[k] == b.strides[k];
-  return same;
-}
-
-// `uses` lines up with the pass's ports.
-[[gnu::noinline]] inline void adopt(Pass& pass, const Variant& variant) {
-  pass.kernel = variant.kernel;
-  pass.rearranging = nullptr;
-  pass.bytecode.code = nullptr;
-  pass.reads = variant.reads;
-  pass.takes_broadcasts = variant.takes_broadcasts;
-  pass.step = variant.shortest_row;
-  pass.cost = variant.cost;
-  pass.lane = variant.lane;
-  for (int i = pass.has_destinations ? 0 : pass.outputs; i < pass.outputs + pass.operand_count; ++i) {
-    Port& port = pass.ports[i];
-    port.access = variant.uses[i].access;
-    if (port.source == nullptr) continue;
-    port.lane = variant.uses[i].lane;
-    port.bytes = variant.uses[i].bytes;
-  }
-}
+template <class Purpose, class Node, int Guesses>
+consteval VariantSet variant_set_for();
 
 template <class Purpose, class Node, int Guesses>
-WEFT_FUSED bool try_variants(Pass& pass) {
-  using Kernels = Variants<Node, Purpose, Guesses>;
-  using Groups = typename GroupingFor<Node, Purpose, Guesses>::type;
-  constexpr int end = Purpose::unlisted_outputs + Node::needs.ports;
-  if constexpr (Guesses != no_guesses) {
-    for (int i = Purpose::unlisted_outputs; i < end; ++i) {
-      const int leader = Groups::leader(i);
-      if (leader >= 0 && !same_pixels(pass.ports[i], pass.ports[leader])) return false;
-      if (Groups::port(i) != i && !same_operand(pass.ports[i], pass.ports[Groups::port(i)])) return false;
-    }
-  }
-  if constexpr ((Guesses & equal_parts) != 0) {
-    if (!EqualParts<Node, Purpose>::have_equal_params(pass.params)) return false;
-  }
-  pass.interleaved = (Guesses & shared_pixels) != 0;
-  pass.tier = Kernels::choose({pass.params, pass.ports, &pass.shape});
-  if (pass.tier == Kernels::count) return false;
-  adopt(pass, Kernels::at(pass.tier));
-  if constexpr (Guesses == no_guesses) offer_rearranging<Purpose, Node>(pass);
-  if constexpr ((Guesses & equal_parts) != 0) {
-    for (int i = Purpose::outputs; i < end; ++i) {
-      pass.ports[i].lane = pass.ports[Groups::port(i)].lane;
-      pass.ports[i].bytes = pass.ports[Groups::port(i)].bytes;
-    }
-  }
-  return true;
-}
+WEFT_LOCAL inline constexpr VariantSet variant_set = variant_set_for<Purpose, Node, Guesses>();
 
-template <class Purpose, class Node, int Guesses = guesses_for<Node, Purpose>()>
-WEFT_FUSED bool try_each_guess(Pass& pass) {
-  if (try_variants<Purpose, Node, Guesses>(pass)) return true;
-  if constexpr (Guesses != no_guesses) return try_each_guess<Purpose, Node, fewer_guesses(Guesses)>(pass);
-  return false;
+template <class Purpose, class Node, int Guesses>
+consteval VariantSet variant_set_for() {
+  using Kernels = Variants<Node, Purpose, Guesses>;
+  VariantSet set = {Kernels::table, Kernels::count, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr};
+  if constexpr (Kernels::is_checked) set.choose = Kernels::choose_from;
+  if constexpr ((Guesses & shared_pixels) != 0) set.leaders = pixel_leaders<Node, Purpose>.at;
+  if constexpr ((Guesses & equal_parts) != 0) {
+    set.equal_ports = EqualParts<Node, Purpose>::numbers.port;
+    set.equal_params = EqualParts<Node, Purpose>::numbers.param;
+  }
+  if constexpr (Guesses != no_guesses) {
+    set.next = &variant_set<Purpose, Node, fewer_guesses(Guesses)>;
+  } else if constexpr (std::is_same_v<Purpose, ToDestinations<1>>) {
+    if constexpr (!std::is_void_v<RearrangingOf<Node>>) set.rearranging = RearrangingOf<Node>::kernel;
+  }
+  return set;
 }
 
 template <class Node>
@@ -98,7 +51,7 @@ template <class Purpose, class Node>
 bool choose_kernel(Pass& pass) {
   if constexpr (std::same_as<Purpose, ToTile>) measure_range<Node>(pass);
   if constexpr (Purpose::unlisted_outputs > 1) Purpose::describe_outputs(pass.ports);
-  if (try_each_guess<Purpose, Node>(pass)) return true;
+  if (adopt_variant(pass, variant_set<Purpose, Node, guesses_for<Node, Purpose>()>)) return true;
   if constexpr (leaves_tiers_to_library<Node>()) return adopt_bytecode(pass, BytecodeOf<Node>::code.instructions);
   return false;
 }
@@ -147,6 +100,8 @@ inline void describe_source_port(Port& port, Source& source) {
 // Only shapes are wanted without kernels, so none is compiled.
 template <bool WithKernels>
 struct Describer : Walker {
+  static constexpr bool describes_ports = true;
+
   Port* port;
   Vacancies& next;
   Pass* siblings = nullptr;
@@ -157,29 +112,8 @@ struct Describer : Walker {
     describe_port(*port, entries);
     port++->access = Access::Table;
   }
-  WEFT_FUSED void scatter_last_leaf(const void* addresses) {
-    port[-1].data = static_cast<std::byte*>(const_cast<void*>(addresses));
-    port[-1].is_scattered = true;
-    port[-1].strides[0] = port[-1].shape[1];
-  }
-  WEFT_FUSED void position(int axis) {
-    *port++ = {.data = reinterpret_cast<std::byte*>(position_zero),
-               .source = nullptr,
-               .rank = 0,
-               .bytes = 1,
-               .lane = LaneType::S32,
-               .is_mask = false,
-               .access = Access::Position,
-               .channels = 1,
-               .channel = 0,
-               .axis = static_cast<i8>(axis),
-               .is_scattered = false,
-               .loop = {},
-               .rigid_axes = 0,
-               .counted_axes = in_linspace ? AxisBits{0} : highest<AxisBits>,
-               .shape = {},
-               .strides = {}};
-  }
+  WEFT_FUSED void scatter_last_leaf(const void* addresses) { scatter_rows(port[-1], addresses); }
+  WEFT_FUSED void position(int axis) { describe_position(*port++, axis, !in_linspace); }
   template <class Settings, class V, class Operand>
   WEFT_FUSED void source(const Sourced<Settings, V, Operand>& node) {
     if constexpr (std::same_as<Settings, OwnStage>) {
@@ -281,15 +215,18 @@ Pass* describe_siblings(const Node& reader, Vacancies& next, std::index_sequence
   Pass& group = describe_pass<ToTiles<LaneOfStage<Members>...>, true>(
       apply_node<Together, Together>(*item<I>(finder.found)...), next);
   group.siblings = members;
-  const auto describe_member = [&]<class Member>(std::size_t place, Needs before, const Member* /*node*/) {
+  const auto describe_member = [&]<class Member>(std::size_t place, int ports_before, int params_before,
+                                                 const Member* /*node*/) {
     Pass& member = members[place];
-    describe_type<Member, 0>(member, group.operands + before.ports, group.params + before.params);
+    describe_type<Member, 0>(member, group.operands + ports_before, group.params + params_before);
     member.ports = group.ports + place;
     member.outputs = 1;
     member.group = &group;
     member.choose = choose_as_sibling<Member>;
   };
-  (describe_member(I, needs_before<Members...>(I), item<I>(finder.found)), ...);
+  (describe_member(I, sum_before(I, Members::needs.ports...), sum_before(I, Members::needs.params...),
+                   item<I>(finder.found)),
+   ...);
   return members;
 }
 
@@ -316,7 +253,7 @@ template <class Purpose, bool WithKernels, class Node>
     describer.siblings = describe_siblings(node, next, std::make_index_sequence<count>(), Members{});
     describer.unread_siblings = (1U << count) - 1;
   }
-  walk(node, describer);
+  RouteOf<Node>::follow(&node, describer);
   if (next.fault == nullptr) next.fault = describer.fault;
   return pass;
 }

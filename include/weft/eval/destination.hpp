@@ -134,7 +134,7 @@ WEFT_FUSED auto root_of(Source&& source, D&... destinations) {
   static_assert(((rank_v<D&> == rank_v<typename FirstTwo<D...>::First&>) && ...),
                 "weft: several destinations need one rank");
   return apply_node<Store, void>(apply_node<Together, Together>(output_of(destinations)...),
-                                 all_stored(node_of(static_cast<Source&&>(source)), destinations...));
+                                 all_stored(node_in(static_cast<Source&&>(source)), destinations...));
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

@@ -4,6 +4,7 @@
 #include <weft/eval/before_turns.hpp>
 #include <weft/eval/describe.hpp>
 #include <weft/eval/on_codes.hpp>
+#include <weft/eval/record.hpp>
 #include <weft/eval/shared_parts.hpp>
 #include <weft/eval/small_stages.hpp>
 #include <weft/eval/target.hpp>
@@ -18,43 +19,38 @@ WEFT_FUSED Result with_description(const Node& node, const auto& use) {
                                       WEFT_FUSED_LAMBDA { return Description<Purpose, Staged>(staged).then(use); });
 }
 
-template <class T>
-struct PlanarLeaf;
-
-// Whether the rows of any operand or destination may lie anywhere.
-template <class Node>
-inline constexpr bool may_scatter = false;
-template <template <class...> class Node, class... Parts>
-inline constexpr bool may_scatter<Node<Parts...>> = (may_scatter<Parts> || ...);
-template <class T>
-inline constexpr bool may_scatter<PlanarLeaf<T>> = true;
-
+// Runs a tree with sources.
 template <int Outputs, class Root>
-[[gnu::noinline]] Result evaluate(const Root& root, const Request& request) {
-  return with_description<ToDestinations<Outputs>>(root, [&](Pass& pass) WEFT_FUSED_LAMBDA {
-    if constexpr (Root::needs.sources == 0 && Root::needs.maps == 0 && !may_scatter<Root>) {
-      return run_alone(pass, request);
-    } else {
-      return run(pass, request);
-    }
-  });
-}
-
-template <int Outputs, class Root>
-Result evaluate_erased(const void* root, const Request& request) {
-  return evaluate<Outputs>(*static_cast<const Root*>(root), request);
+Result run_tree(const void* root, const Request& request) {
+  return with_description<ToDestinations<Outputs>>(*static_cast<const Root*>(root),
+                                                   [&](Pass& pass) WEFT_FUSED_LAMBDA { return run(pass, request); });
 }
 
 // Only a request that may allocate resizes a Tensor.
-template <class Root, class... D>
-WEFT_FUSED Result evaluate_to(const Root& root, Request request, D&... destinations) {
-  // A copy, so that the original need not exist in memory on the short way.
-  Root copy(root);
+template <class... D>
+WEFT_FUSED Result evaluate_job(Evaluator evaluate, const void* job, Request& request, D&... destinations) {
   if constexpr ((is_tensor<D> || ...)) {
     if (request.may_allocate && request.window == nullptr)
-      return evaluate_resizing(evaluate_erased<sizeof...(D), Root>, &copy, request, destinations...);
+      return evaluate_resizing(evaluate, job, request, destinations...);
   }
-  return evaluate<sizeof...(D)>(copy, request);
+  return evaluate(job, request);
+}
+
+// The job is a copy, so that the original need not exist in memory on the short way.
+template <class Root, class... D>
+WEFT_FUSED Result evaluate_to(const Root& root, Request request, D&... destinations) {
+  if constexpr (Root::needs.sources == 0) {
+    const RecordOf<Root> record(&root, pass_type<sizeof...(D), Root>);
+    return evaluate_job(run_record, static_cast<const Record*>(&record), request, destinations...);
+  } else {
+    Root copy(root);
+    return evaluate_job(run_tree<sizeof...(D), Root>, &copy, request, destinations...);
+  }
+}
+
+[[gnu::noinline]] inline void run_record_or_raise(const Record& record, auto&... tensors) {
+  Request request = {.may_allocate = true};
+  raise_unless_ok(evaluate_job(run_record, &record, request, tensors...));
 }
 
 template <class Destination, class Source>
@@ -96,9 +92,32 @@ struct OnThisThread {
   }
 };
 
+// One destination, whose quantization, if it has any, is its own; and one tree, with no sources.
+template <class Destination, class Source>
+concept IsElementWise = !Tuple<Destination> && !Tuple<Source> && NodeOf<Source>::needs.sources == 0 &&
+                        !(is_tensor<Destination> && Quantized<typename Destination::value_type>) &&
+                        !is_per_channel<std::remove_const_t<Destination>> && !MayKeepCodes<Source, Destination>;
+
 template <class Destination, class Source>
 WEFT_FUSED void assign_or_raise(Destination& destination, Source&& source) {
-  assign_by(destination, static_cast<Source&&>(source), OnThisThread());
+  if constexpr (IsElementWise<Destination, Source>) {
+    // As the other branch, but with fewer levels of calls: GCC optimises the whole short way again at each.
+    Target<Destination> target(destination, nullptr);
+    auto root = root_of(static_cast<Source&&>(source), target.written);
+    using Root = decltype(root);
+    if (run_dense_into<ToDestinations<1>>(root)) return;
+    if constexpr (may_be_plain<Root>) {
+      if (run_plain<1>(root)) return;
+    }
+    const RecordOf<Root> record(&root, pass_type<1, Root>);
+    if constexpr (is_tensor<Destination>) {
+      run_record_or_raise(record, destination);
+    } else {
+      run_record_or_raise(record);
+    }
+  } else {
+    assign_by(destination, static_cast<Source&&>(source), OnThisThread());
+  }
 }
 
 }  // namespace weft::detail::inline WEFT_ISA

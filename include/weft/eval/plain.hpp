@@ -52,17 +52,20 @@ class PlainWalker : public Walker {
   unsigned spanned_ = 0;  // the slots on which an operand has the destination's length
 };
 
+template <class Root>
+inline constexpr bool may_be_plain = !std::is_void_v<RearrangingOf<Root>> || PlainCopy<Root>;
+
 // False, with nothing written, if the job needs a schedule or has an error.
 template <int Outputs, class Root>
 WEFT_FUSED bool run_plain(const Root& root) {
   if constexpr (Outputs == 1) {
     constexpr bool rearranges = !std::is_void_v<RearrangingOf<Root>>;
-    if constexpr (rearranges || PlainCopy<Root>) {
+    if constexpr (may_be_plain<Root>) {
       PlainAssignment assignment;
       Param params[Root::needs.params + 1];
       params[Root::needs.params] = 0;
       PlainWalker<Root::needs.rank> walker(params, assignment);
-      walk(root, walker);
+      RouteOf<Root>::follow(&root, walker);
       if (!walker.fits() || !FirstTier<Root>::verify({params, nullptr})) return false;
       if constexpr (PlainCopy<Root>) {
         using Element = typename ToDestinations<1>::For<FirstTier<Root>>::Lane;

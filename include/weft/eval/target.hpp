@@ -117,10 +117,11 @@ struct NewElements<Tensor<T, Rank>> {
   Tensor<T, Rank> elements;
 };
 
+using Evaluator = Result (*)(const void* root, const Request& request);
+
 // evaluate(root, request), with leave to resize. It is compiled for each kind of destination, and not for each root.
 template <class... D>
-[[gnu::noinline]] Result evaluate_resizing(Result (*evaluate)(const void*, const Request&), const void* root,
-                                           Request& request, D&... destinations) {
+[[gnu::noinline]] Result evaluate_resizing(Evaluator evaluate, const void* root, Request& request, D&... destinations) {
   return [&](NewElements<D>&&... each) WEFT_FUSED_LAMBDA {
     const Unsized outputs[] = {each.wanted_by(destinations)...};
     request.unsized = outputs;

@@ -75,26 +75,103 @@ WEFT_FUSED void walk(const Sourced<Settings, V, Operand>& node, auto& visitor) {
   visitor.source(node);
 }
 
-template <class Node, class Extra>
-WEFT_FUSED void walk(const With<Node, Extra>& node, auto& visitor) {
-  if constexpr (requires { node.extra.fault(); }) visitor.note(node.extra.fault());
-  walk(node.node, visitor);
+// What a With keeps beside its node.
+template <class Extra>
+  requires requires(const Extra& extra) { extra.fault(); }
+WEFT_FUSED void walk(const Extra& extra, auto& visitor) {
+  visitor.note(extra.fault());
 }
 
-template <class Tag, class X, class Body>
-WEFT_FUSED void walk(const Let<Tag, X, Body>& node, auto& visitor) {
-  walk(node.shared, visitor);
-  walk(node.body, visitor);
-}
-
+// Only the operation's own check of its operands.
 template <class Op, std::size_t... I, class... Args>
 WEFT_FUSED void walk(const ArgsOf<Op, std::index_sequence<I...>, Args...>& node, auto& visitor) {
-  if constexpr (requires { Op::fault(node.args.Slot<I, Args>::item...); })
-    visitor.note(Op::fault(node.args.Slot<I, Args>::item...));
-  (walk(node.args.Slot<I, Args>::item, visitor), ...);
+  visitor.note(Op::fault(node.args.Slot<I, Args>::item...));
+}
+
+// The parts of a tree at which a walk has work to do, and their offsets in it. The steps between them take no function,
+// since GCC would optimise all that lies beneath each of those again.
+template <class Parts, std::size_t... Offsets>
+struct Route;
+template <class... Parts, std::size_t... Offsets>
+struct Route<void(Parts*...), Offsets...> {
+  WEFT_FUSED static void follow([[maybe_unused]] const void* tree, [[maybe_unused]] auto& visitor) {
+    (walk(*static_cast<const Parts*>(static_cast<const void*>(static_cast<const char*>(tree) + Offsets)), visitor),
+     ...);
+  }
+};
+using NoRoute = Route<void()>;
+
+// The route through a struct of these members, after `Before`. `End` is where the earlier members end.
+template <class Before, std::size_t End, class... Members>
+struct RouteThrough {
+  using type = Before;
+  static constexpr std::size_t end = End;
+};
+
+template <class Node>
+struct RouteIn {
+  using type = Route<void(Node*), 0>;
+};
+template <class Node>
+using RouteOf = typename RouteIn<Node>::type;
+
+template <class First, class Second, std::size_t Shift>
+struct Joined;
+template <class... A, std::size_t... AtA, class... B, std::size_t... AtB, std::size_t Shift>
+struct Joined<Route<void(A*...), AtA...>, Route<void(B*...), AtB...>, Shift> {
+  using type = Route<void(A*..., B*...), AtA..., (Shift + AtB)...>;
+};
+
+template <class Member, std::size_t End>
+inline constexpr std::size_t offset_after = (End + alignof(Member) - 1) / alignof(Member) * alignof(Member);
+
+template <class Before, std::size_t End, class Next, class... Later>
+struct RouteThrough<Before, End, Next, Later...>
+    : RouteThrough<typename Joined<Before, RouteOf<Next>, offset_after<Next, End>>::type,
+                   offset_after<Next, End> + sizeof(Next), Later...> {};
+
+template <auto V>
+struct RouteIn<Fixed<V>> {
+  using type = NoRoute;
+};
+template <class Tag, class V, int Rank>
+struct RouteIn<Variable<Tag, V, Rank>> {
+  using type = NoRoute;
+};
+template <class Tag, class X, class Body>
+struct RouteIn<Let<Tag, X, Body>> : RouteThrough<NoRoute, 0, X, Body> {};
+template <class Node, class Extra>
+struct RouteIn<With<Node, Extra>> : RouteIn<Node> {};
+template <class Node, class Extra>
+  requires requires(const Extra& extra) { extra.fault(); }
+struct RouteIn<With<Node, Extra>> : Joined<Route<void(Extra*), offset_after<Extra, sizeof(Node)>>, RouteOf<Node>, 0> {};
+
+template <class Op, class V, class... Args>
+    struct RouteIn<Apply<Op, V, Args...>> : RouteThrough < std::conditional_t < requires(const Args&... args) {
+  Op::fault(args...);
+}, Route<void(ArgsOf<Op, std::index_sequence_for<Args...>, Args...>*), 0>, NoRoute >, 0, Args...> {
+  static_assert(sizeof(Apply<Op, V, Args...>) == offset_after<Apply<Op, V, Args...>, RouteIn::end>);
+};
+
+template <class Op, class V, class... Args>
+WEFT_FUSED void walk(const Apply<Op, V, Args...>& node, auto& visitor) {
+  RouteOf<Apply<Op, V, Args...>>::follow(&node, visitor);
+}
+template <class Node, class Extra>
+WEFT_FUSED void walk(const With<Node, Extra>& node, auto& visitor) {
+  RouteOf<With<Node, Extra>>::follow(&node, visitor);
+}
+template <class Tag, class X, class Body>
+WEFT_FUSED void walk(const Let<Tag, X, Body>& node, auto& visitor) {
+  RouteOf<Let<Tag, X, Body>>::follow(&node, visitor);
 }
 
 struct ShapedLike;
+
+template <class V, class Values, class Unread>
+struct RouteIn<Apply<ShapedLike, V, Values, Unread>> {
+  using type = Route<void(Apply<ShapedLike, V, Values, Unread>*), 0>;
+};
 
 template <class V, class Values, class Unread>
 WEFT_FUSED void walk(const Apply<ShapedLike, V, Values, Unread>& node, auto& visitor) {

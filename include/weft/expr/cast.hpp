@@ -166,7 +166,7 @@ inline namespace WEFT_ISA {
 template <class T, Expression X, Overflow O = std::remove_const_t<decltype(saturate)>,
           Rounding R = std::remove_const_t<decltype(to_zero)>>
 WEFT_FUSED auto cast(X&& x, O overflow = {}, R rounding = {}) {
-  return detail::expression(detail::cast_node<T>(detail::node_of(static_cast<X&&>(x)), overflow, rounding));
+  return detail::expression(detail::cast_node<T>(detail::node_in(static_cast<X&&>(x)), overflow, rounding));
 }
 
 template <class T, Expression X, Rounding R>

@@ -167,6 +167,8 @@ WEFT_FUSED auto real_or_complex(const Nodes&... nodes) {
   using V = Common<Nodes...>;
   if constexpr (ComplexValue<V>) {
     return expression(apply_node<ComplexOp, V>(complex_operand<PartValue<V>>(nodes)...));
+  } else if constexpr (Exact<V>) {
+    return Expr<Apply<Op, V, Nodes...>>{{Op{}, nodes...}};
   } else {
     return in_common<Op>(nodes...);
   }

@@ -85,6 +85,16 @@ WEFT_INLINE auto node_of(X&& x) {
   }
 }
 
+// The same without a copy, where an expression holds the node already.
+template <Operand X>
+WEFT_INLINE decltype(auto) node_in(X&& x) {
+  if constexpr (!Stored<std::remove_cvref_t<X>> && Expression<X>) {
+    return static_cast<const decltype(x.node)&>(x.node);
+  } else {
+    return node_of(static_cast<X&&>(x));
+  }
+}
+
 template <class X>
 using NodeOf = decltype(node_of(std::declval<X>()));
 template <class X>
@@ -160,7 +170,7 @@ WEFT_FUSED auto refused_as_inexact() {
 template <class Op, class V = Whole, class... Nodes>
 WEFT_FUSED auto on_integers(const Nodes&... nodes) {
   if constexpr (AllExact<Nodes...>) {
-    return expression(apply_node<Op, V>(nodes...));
+    return Expr<Apply<Op, V, Nodes...>>{{Op{}, nodes...}};
   } else {
     return refused_as_inexact<Nodes...>();
   }
@@ -171,7 +181,11 @@ template <class Op, class I = Whole, class... Nodes>
 WEFT_FUSED auto in_common(const Nodes&... nodes) {
   if constexpr (AllReal<Nodes...>) {
     using V = CommonOr<I, Nodes...>;
-    return expression(apply_node<Op, V>(promoted<V>(nodes)...));
+    if constexpr (Exact<V> || (OneOf<typename Nodes::Value, V> && ...)) {
+      return Expr<Apply<Op, V, Nodes...>>{{Op{}, nodes...}};
+    } else {
+      return Expr<Apply<Op, V, decltype(promoted<V>(nodes))...>>{{Op{}, promoted<V>(nodes)...}};
+    }
   } else {
     return refused_as_complex<Nodes...>();
   }
@@ -197,8 +211,8 @@ inline constexpr int rank_v = detail::NodeOf<X>::needs.rank;
     requires detail::Operands<X, Y> && constraint                          \
   WEFT_FUSED auto name(X&& left left_mark, Y&& right right_mark) {         \
     using namespace detail;                                                \
-    auto x = node_of(static_cast<X&&>(left));                              \
-    auto y = node_of(static_cast<Y&&>(right));                             \
+    auto&& x = node_in(static_cast<X&&>(left));                            \
+    auto&& y = node_in(static_cast<Y&&>(right));                           \
     return __VA_ARGS__;                                                    \
   }
 #define WEFT_UNARY_OVERLOAD(name, Kind, mark, ...) \

@@ -24,6 +24,10 @@ WEFT_FUSED auto node_of(Values&& values) {
     return apply_node<Together, Together>(node_of(std::get<I>(static_cast<Values&&>(values)))...);
   }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<Values>>>());
 }
+template <Tuple Values>
+WEFT_FUSED auto node_in(Values&& values) {
+  return node_of(static_cast<Values&&>(values));
+}
 
 template <class Function, class Definition>
 struct LetTag {};

@@ -34,7 +34,7 @@ struct StridedTable {
 template <class T, int Rank>
 WEFT_FUSED void walk(const StridedTable<T, Rank>& node, auto& visitor) {
   const Leaf<T, Rank>& entries = node.entries;
-  if constexpr (requires { visitor.port->strides; }) {
+  if constexpr (requires { visitor.describes_ports; }) {
     visitor.table(entries);
   } else {
     // A visitor that has no ports only keeps its destination clear of the entries.

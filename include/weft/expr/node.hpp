@@ -278,10 +278,4 @@ struct Let {
   Body body;
 };
 
-// An error that an expression's scalars show, whatever its tensors hold.
-struct Fault {
-  ErrorCode code;
-  const char* text;
-};
-
 }  // namespace weft::detail::inline WEFT_ISA

@@ -47,6 +47,19 @@ class SharedChannels : public SeparateChannels, UsesAlone<Node, Purpose> {
   }
 };
 
+template <int Ports>
+struct PortNumbers {
+  int at[static_cast<std::size_t>(Ports)];
+};
+
+template <class Node, class Purpose, int Ports = Purpose::unlisted_outputs + Node::needs.ports>
+WEFT_LOCAL inline constexpr PortNumbers<Ports> pixel_leaders = [] {
+  PortNumbers<Ports> leaders = {};
+  for (int port = 0; port < Ports; ++port)
+    leaders.at[port] = port < Purpose::unlisted_outputs ? -1 : SharedChannels<Node, Purpose>::leader(port);
+  return leaders;
+}();
+
 // A stencil's operand or a costly operation, and its first port and param.
 template <class Node, int AtPort, int AtParam>
 struct Repeatable {};
@@ -80,7 +93,8 @@ struct Repeatables<Apply<Op, V, Args...>, AtPort, AtParam> {
   template <std::size_t... I>
   static consteval auto all(std::index_sequence<I...> /*args*/) {
     return (RepeatableIf<(repeatables(needs_of_op<Op>) > 0), Own, AtPort, AtParam>{} + ... +
-            RepeatablesIn<Args, AtPort + needs_before<Args...>(I).ports, AtParam + needs_before<Args...>(I).params>{});
+            RepeatablesIn<Args, AtPort + sum_before(I, Args::needs.ports...),
+                          AtParam + sum_before(I, Args::needs.params...)>{});
   }
   using type = decltype(all(std::index_sequence_for<Args...>()));
 };
@@ -104,8 +118,8 @@ struct LoopedSquares<Apply<Op, V, Args...>, AtPort, AtParam, InBody> {
                   X::needs.loop_depth == 0) {
       return List<Repeatable<X, AtPort, AtParam>, Repeatable<X, AtPort + X::needs.ports, AtParam + X::needs.params>>{};
     } else {
-      return (typename LoopedSquares<Args, AtPort + needs_before<Args...>(I).ports,
-                                     AtParam + needs_before<Args...>(I).params, InBody>::type{} +
+      return (typename LoopedSquares<Args, AtPort + sum_before(I, Args::needs.ports...),
+                                     AtParam + sum_before(I, Args::needs.params...), InBody>::type{} +
               ...);
     }
   }
@@ -128,8 +142,8 @@ struct PlainSteps<Apply<Op, V, Args...>, AtPort, AtParam> {
     if constexpr (Own::needs.ports == 1 && Own::needs.maps == 0) {
       return RepeatableIf<(chain_of<Own>.cost > 2), Own, AtPort, AtParam>{};
     } else {
-      return (typename PlainSteps<Args, AtPort + needs_before<Args...>(I).ports,
-                                  AtParam + needs_before<Args...>(I).params>::type{} +
+      return (typename PlainSteps<Args, AtPort + sum_before(I, Args::needs.ports...),
+                                  AtParam + sum_before(I, Args::needs.params...)>::type{} +
               ...);
     }
   }

@@ -42,21 +42,43 @@ WEFT_FUSED void next_row(Row<Layout>& row, const Cursor& cursor) {
   }
 }
 
-template <class Sink, class Layout, Pace P, std::size_t... At>
-WEFT_LEVEL void run_rows(Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops,
-                         std::index_sequence<At...> /*cursors*/) {
-  Row<Layout> row = {
-      {(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...}, {moves_of<Layout, At>(cursors[At])...}, loops};
-  [[maybe_unused]] Slots<Copies<Layout, At, larger(P.turn, P.step)>...> copies;
-  const bool broadcasts = ((may_broadcast<Layout>(At) ? row.moves[At] : -1) & ...) == 0;
-  for (Index y = 0;;) {
-    if (broadcasts) (item<At>(copies).fill(row, cursors[At], y), ...);
-    sink.template take_row<P>(row, length);
-    if constexpr (requires { sink.has_stopped; }) {
-      if (sink.has_stopped) return;
+// What the loop nest does between rows. It depends on no sink, so that many kernels share its code.
+template <class Layout, int Elements, class Cursors = std::make_index_sequence<Layout::cursors>>
+struct RowSteps;
+template <class Layout, int Elements, std::size_t... At>
+struct RowSteps<Layout, Elements, std::index_sequence<At...>> {
+  using AllCopies = Slots<Copies<Layout, At, Elements>...>;
+
+  WEFT_FUSED static Row<Layout> first(const Cursor* cursors, const LoopSteps* loops) {
+    return {{(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...}, {moves_of<Layout, At>(cursors[At])...}, loops};
+  }
+  WEFT_FUSED static bool broadcast(const Row<Layout>& row) {
+    return ((may_broadcast<Layout>(At) ? row.moves[At] : -1) & ...) == 0;
+  }
+  WEFT_FUSED static void fill(AllCopies& copies, Row<Layout>& row, const Cursor* cursors, Index y) {
+    (item<At>(copies).fill(row, cursors[At], y), ...);
+  }
+  WEFT_FUSED static void next(Row<Layout>& row, const Cursor* cursors) { (next_row<At>(row, cursors[At]), ...); }
+};
+
+template <class Sink, class Layout, Pace P>
+WEFT_LEVEL void run_rows(Sink& sink, const Cursor* cursors, Index length, Index rows, const LoopSteps* loops) {
+  using Each = RowSteps<Layout, Layout::takes_broadcasts ? larger(P.turn, P.step) : 0>;
+  Row<Layout> row = Each::first(cursors, loops);
+  if constexpr (Layout::has_rows) {
+    [[maybe_unused]] typename Each::AllCopies copies;
+    const bool broadcasts = Each::broadcast(row);
+    for (Index y = 0;;) {
+      if (broadcasts) Each::fill(copies, row, cursors, y);
+      sink.template take_row<P>(row, length);
+      if constexpr (requires { sink.has_stopped; }) {
+        if (sink.has_stopped) return;
+      }
+      if (++y == rows) return;
+      Each::next(row, cursors);
     }
-    if (!Layout::has_rows || ++y == rows) return;
-    (next_row<At>(row, cursors[At]), ...);
+  } else {
+    sink.template take_row<P>(row, length);
   }
 }
 
@@ -81,7 +103,7 @@ template <class Sink, class Layout, Pace P>
     kernel<Else, Layout, pace_of_side<Else>(P)>(cursors, params, length, rows, loops);
   } else {
     Sink sink(params);
-    run_rows<Sink, Layout, P>(sink, cursors, length, rows, loops, std::make_index_sequence<Layout::cursors>());
+    run_rows<Sink, Layout, P>(sink, cursors, length, rows, loops);
   }
 }
 

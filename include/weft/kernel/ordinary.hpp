@@ -110,7 +110,7 @@ template <class Sink, class Layout, Pace P>
 [[gnu::noinline, gnu::flatten]] Index partial_kernel(const Cursor* cursors, const Param* params, Index begin,
                                                      Index length, Index rows) {
   Sink sink(params, begin);
-  run_rows<Sink, Layout, P>(sink, cursors, length, rows, nullptr, std::make_index_sequence<Layout::cursors>());
+  run_rows<Sink, Layout, P>(sink, cursors, length, rows, nullptr);
   return sink.stored;
 }
 

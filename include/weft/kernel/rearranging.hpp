@@ -204,14 +204,4 @@ consteval auto rearranging_of() {
 template <class Root>
 using RearrangingOf = typename decltype(rearranging_of<Root>())::type;
 
-// Follows the choice of a kernel that makes no guesses.
-template <class Purpose, class Node>
-WEFT_FUSED void offer_rearranging(Pass& pass) {
-  if constexpr (std::same_as<Purpose, ToDestinations<1>>) {
-    if constexpr (!std::is_void_v<RearrangingOf<Node>>) {
-      if (pass.tier == 0) pass.rearranging = RearrangingOf<Node>::kernel;
-    }
-  }
-}
-
 }  // namespace weft::detail::inline WEFT_ISA

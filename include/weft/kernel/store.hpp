@@ -24,7 +24,7 @@ class StoreSink {
  public:
   static constexpr Weight weight = Values::weight + Weight{.cost = sizeof...(Outputs)};
 
-  WEFT_INLINE explicit StoreSink(const Param* params) : values_(params) {}
+  WEFT_PLAN_LEVEL explicit StoreSink(const Param* params) : values_(params) {}
 
   template <Pace P, class Layout>
   WEFT_LEVEL void take_row(const Row<Layout>& row, Index length, Index begin = 0) const {

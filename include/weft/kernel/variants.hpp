@@ -75,21 +75,6 @@ consteval int usual_tiers() {
   return 2;
 }
 
-struct Refuted {
-  WEFT_INLINE static bool verify(const Facts& /*facts*/) { return false; }
-};
-
-struct Variant {
-  Kernel kernel;
-  int step;
-  int shortest_row;  // that the kernel should be given, if rows can be packed together
-  int cost;
-  LaneType lane;
-  const PortUse* uses;
-  Reads reads;
-  bool takes_broadcasts;
-};
-
 // Whether a kernel heeds a step of 0 in those of its ports that read plain elements.
 template <int Ports>
 consteval bool heeds_broadcasts(const PortUses<Ports>& uses, int outputs, bool has_rows) {
@@ -130,10 +115,22 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
     static_cast<void>(((tier == Tiers && (visit(ReadsOf<Node, Purpose, T>{}), true)) || ...));
   }
 
+  static constexpr bool is_checked = (T::checked || ...);
+
   // The first tier whose guesses hold, or `count`. For literal scalars the compiler works the first two out.
-  WEFT_INLINE static int choose(const Facts& facts) {
-    const int tier = first_between<0, 2>(facts);
-    if constexpr (count > 2) return tier < count ? tier : choose_later(facts);
+  WEFT_INLINE static int choose([[maybe_unused]] const Facts& facts) {
+    if constexpr (is_checked) {
+      if (ChecksOf<typename FirstTwo<T...>::First>::verify(facts)) return 0;
+      if constexpr (count > 1) {
+        if (ChecksOf<typename FirstTwo<T...>::Second>::verify(facts)) return 1;
+      }
+      if constexpr (count > 2) return choose_from(Facts(facts), 2);
+    }
+    return is_checked ? count : 0;
+  }
+  [[gnu::noinline]] static int choose_from(const Facts& facts, int first) {
+    int tier = count;
+    static_cast<void>(((Tiers >= first && ChecksOf<T>::verify(facts) && (tier = Tiers, true)) || ...));
     return tier;
   }
 
@@ -205,24 +202,12 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
       }
     };
     ((tier == Tiers ? note(Fulfilled<Node, Purpose, T>{}, guess_about_data<T, Tiers>()) : void()), ...);
-    return at(tier).step;
+    return table[tier].step;
   }
 
-  WEFT_LOCAL WEFT_INLINE static const Variant& at(int tier) {
-    static constexpr Variant table[] = {variant<T, Tiers>()...};
-    return table[tier];
-  }
+  WEFT_LOCAL static constexpr Variant table[sizeof...(T)] = {variant<T, Tiers>()...};
 
- private:
-  template <int Begin, int End>
-  WEFT_INLINE static int first_between(const Facts& facts) {
-    int tier = count;
-    static_cast<void>(
-        ((std::conditional_t<(Tiers >= Begin && Tiers < End), T, Refuted>::verify(facts) && (tier = Tiers, true)) ||
-         ...));
-    return tier;
-  }
-  [[gnu::noinline]] static int choose_later(Facts facts) { return first_between<2, count>(facts); }
+  WEFT_INLINE static const Variant& at(int tier) { return table[tier]; }
 };
 
 // How many tiers are compiled at most. Variants that guess exist for the usual ones only. A product with a scalar gets

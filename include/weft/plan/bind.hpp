@@ -196,11 +196,8 @@ struct Guessed<Multiply, Rung, I, Others, Term<Op, Whole, Limit, Args...>> {
 
 template <class... Args>
 struct NotScalars {
-  static constexpr Interval range = [] {
-    Interval all = {0, 0};
-    ((all = Args::uniform && !Args::known ? all : hull(all, Args::range)), ...);
-    return all;
-  }();
+  static constexpr Interval range =
+      hull_of(Interval{0, 0}, (Args::uniform && !Args::known ? Interval{0, 0} : Args::range)...);
 };
 
 template <class Op, class V, class C, class Indices, class... Args>
@@ -209,11 +206,10 @@ template <class Op, class V, class C, std::size_t... I, class... Args>
 struct CombineGuessed<Op, V, C, std::index_sequence<I...>, Args...>
     : Combine<Op, V, C, typename Guessed<Op, C::tier, I, NotScalars<Args...>, Args>::type...> {};
 
-template <class... Args>
-consteval Needs needs_before(std::size_t position) {
-  const Needs each[] = {Args::needs...};
-  Needs total;
-  for (std::size_t i = 0; i < position; ++i) total = total + each[i];
+consteval int sum_before(std::size_t position, auto... each) {
+  int total = 0;
+  std::size_t place = 0;
+  ((total += place++ < position ? each : 0), ...);
   return total;
 }
 
@@ -226,9 +222,10 @@ template <class Op, class V, class C, int AtPort, int AtParam, class Indices, cl
 struct BindApply;
 template <class Op, class V, class C, int AtPort, int AtParam, std::size_t... I, class... Args>
 struct BindApply<Op, V, C, AtPort, AtParam, std::index_sequence<I...>, Args...>
-    : CombineGuessed<Op, V, C, std::index_sequence<I...>,
-                     Bound<Args, typename C::template Lifting<lifts_operand<Op>(C::lifted, I)>,
-                           AtPort + needs_before<Args...>(I).ports, AtParam + needs_before<Args...>(I).params>...> {};
+    : CombineGuessed<
+          Op, V, C, std::index_sequence<I...>,
+          Bound<Args, typename C::template Lifting<lifts_operand<Op>(C::lifted, I)>,
+                AtPort + sum_before(I, Args::needs.ports...), AtParam + sum_before(I, Args::needs.params...)>...> {};
 
 template <class Op, class V, class... Args, class C, int AtPort, int AtParam>
 struct Bind<Apply<Op, V, Args...>, C, AtPort, AtParam>

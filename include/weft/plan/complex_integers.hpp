@@ -119,8 +119,8 @@ template <class Op, int AtPort, int AtParam, class Indices, class... Args>
 struct PartsOfApply;
 template <class Op, int AtPort, int AtParam, std::size_t... I, class... Args>
 struct PartsOfApply<Op, AtPort, AtParam, std::index_sequence<I...>, Args...>
-    : PartsRule<Op,
-                Parts<Args, AtPort + needs_before<Args...>(I).ports, AtParam + needs_before<Args...>(I).params>...> {};
+    : PartsRule<Op, Parts<Args, AtPort + sum_before(I, Args::needs.ports...),
+                          AtParam + sum_before(I, Args::needs.params...)>...> {};
 
 template <class Op, class... Args, int AtPort, int AtParam>
   requires(!std::is_void_v<typename FirstTwo<Args...>::First::Value> && !std::same_as<Op, EachPart>)

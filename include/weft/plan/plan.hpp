@@ -45,6 +45,21 @@ void note_lane(Notes& notes) {
 template <class Stored>
 using LoadedAs = std::conditional_t<std::same_as<Stored, int24>, i32, Stored>;
 
+template <class L, class Stored, int N, int Count, int K>
+WEFT_FUSED simd::Pack<L, N> load_elements(auto from) {
+  if constexpr (requires { from.template load<L, N>(); }) {
+    return from.template load<L, N>();
+  } else if constexpr (ComplexElement<L>) {
+    return simd::load_complex<typename L::value_type, N>(from);
+  } else if constexpr (std::same_as<Stored, int24>) {
+    return simd::load_int24<N, Count, K>(from);
+  } else if constexpr (Count > 1) {
+    return simd::load_channel_as<L, N, Count, K>(from);
+  } else {
+    return simd::load_as<L, N>(from);
+  }
+}
+
 // The elements of an Input, as lanes of L.
 template <class L, class Source, class Stored = typename Source::Stored>
 struct Load {
@@ -59,7 +74,8 @@ struct Load {
     if constexpr (Source::is_mapped) {
       return eval_mapped<N>(at.in_row());
     } else {
-      return load<N, Source::channels, Source::channel>(at.template address<Stored, Source::port, Source::channels>());
+      return load_elements<L, Stored, N, Source::channels, Source::channel>(
+          at.template address<Stored, Source::port, Source::channels>());
     }
   }
 
@@ -75,32 +91,18 @@ struct Load {
   }
 
  private:
-  template <int N, int Count, int K>
-  WEFT_FUSED static simd::Pack<L, N> load(auto from) {
-    if constexpr (requires { from.template load<L, N>(); }) {
-      return from.template load<L, N>();
-    } else if constexpr (ComplexElement<L>) {
-      return simd::load_complex<typename L::value_type, N>(from);
-    } else if constexpr (std::same_as<Stored, int24>) {
-      return simd::load_int24<N, Count, K>(from);
-    } else if constexpr (Count > 1) {
-      return simd::load_channel_as<L, N, Count, K>(from);
-    } else {
-      return simd::load_as<L, N>(from);
-    }
-  }
-
   template <int N>
   WEFT_FUSED static simd::Pack<L, N> eval_mapped(const auto& at) {
     constexpr AxisMap map = along_row(Source::place);
     constexpr int count = Source::channels;
     const auto pixels = [&](int offset) WEFT_FUSED_LAMBDA { return at.template mapped<Stored, Source>(offset); };
     if constexpr (N == 1 && count == 1) {
-      return load<N, 1, 0>(pixels(map.offset));
+      return load_elements<L, Stored, N, 1, 0>(pixels(map.offset));
     } else if constexpr (map.repeat == 1) {
       // The elements of one step are the channels of a longer pixel, which starts where it stays within reach.
       constexpr int start = smaller(map.offset / map.step * map.step, larger(map.halo - map.step + 1, 0));
-      return load<N, count * map.step, (map.offset - start) * count + Source::channel>(pixels(start));
+      return load_elements<L, Stored, N, count * map.step, (map.offset - start) * count + Source::channel>(
+          pixels(start));
     } else if constexpr (N < map.repeat && count > 1) {
       return simd::convert<L>(simd::generate<N>([&](int /*register*/) WEFT_FUSED_LAMBDA {
         simd::Reg<Stored> values = {};
@@ -159,7 +161,7 @@ struct CallOf<L, Primitive, std::index_sequence<I...>, Args...> : Slot<I, Args>.
   using Lane = L;
   static constexpr Weight weight = (weight_of<L>(cost_of<Primitive>) + ... + Args::weight);
 
-  WEFT_INLINE explicit CallOf(const Param* params)
+  WEFT_PLAN_LEVEL explicit CallOf(const Param* params)
       : Slot<I, Args>{Args(params)}..., primitive(primitive_from<Primitive>(params)) {}
 
   template <int N>
@@ -195,7 +197,7 @@ struct Branch {
   static constexpr Weight weight =
       Then::weight + Weight{Else::weight.narrowest, Else::weight.widest, 0, Else::weight.loop_registers};
 
-  WEFT_FUSED explicit Branch(const Param* params) : taken(Condition::holds(params)), then(params), otherwise(params) {}
+  WEFT_LEVEL explicit Branch(const Param* params) : taken(Condition::holds(params)), then(params), otherwise(params) {}
 
   template <int N>
   WEFT_LEVEL auto eval(const auto& at) const {
@@ -246,7 +248,7 @@ struct Share {
   using Lane = typename Body::Lane;
   static constexpr Weight weight = Definition::weight + Body::weight;
 
-  WEFT_FUSED explicit Share(const Param* params) : definition(params), body(params) {}
+  WEFT_LEVEL explicit Share(const Param* params) : definition(params), body(params) {}
 
   template <int N, class Place>
   WEFT_LEVEL auto eval(const Place& at) const {

@@ -4,25 +4,9 @@
 #pragma once
 
 #include <weft/expr/mapping.hpp>
+#include <weft/runtime/variants.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
-
-// What is known at assignment, indexed as terms number it.
-struct Facts {
-  const Param* params;
-  const Port* ports;
-  const Extents* shape = nullptr;    // for positions
-  const LoopSteps* loops = nullptr;  // on the dense path, which has no ports
-};
-
-// How a kernel reaches one port.
-struct PortUse {
-  Access access = Access::Shared;
-  LaneType lane = LaneType::Other;
-  u8 bytes = 0;
-  u8 channels = 1;
-  u8 channel = 0;
-};
 
 // What note() writes to: a use for each port, and the distinct Reads if it has room for them. Their operands are ports.
 struct Uses {
@@ -89,20 +73,31 @@ struct Plain {
   WEFT_FUSED static bool verify(const Facts& /*facts*/) { return true; }
 };
 
-// Sets `actual` to the term's true range. False if that, or one beneath it, breaks an assumption.
+template <class T>
+struct Unvarying {
+  template <class B>
+  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
+    actual = bounds_as<B>(T::range);
+    if constexpr (T::checked) return T::verify(facts);
+    return true;
+  }
+};
+
+// Its measure() sets `actual` to the term's true range. False if that, or one beneath it, breaks an assumption.
+template <class T>
+using Measurer = std::conditional_t<T::varies, T, Unvarying<T>>;
+
 template <class T, class B>
 WEFT_FUSED bool measure_term(const Facts& facts, Between<B>& actual) {
-  if constexpr (T::varies) {
-    return T::measure(facts, actual);
-  } else {
-    actual = bounds_as<B>(T::range);
-    return T::verify(facts);
-  }
+  return Measurer<T>::measure(facts, actual);
 }
 
 template <class T>
+using BoundsFor = Between<std::conditional_t<T::small, i64, std::conditional_t<T::moderate, i128, Big>>>;
+
+template <class T>
 WEFT_FUSED bool verify_by_measuring(const Facts& facts) {
-  Between<std::conditional_t<T::small, i64, std::conditional_t<T::moderate, i128, Big>>> actual;
+  BoundsFor<T> actual;
   return T::measure(facts, actual);
 }
 
@@ -265,11 +260,16 @@ inline constexpr bool is_square = false;
 template <class X>
 inline constexpr bool is_square<Multiply, X, X> = lane_bits(X::range) <= 32;
 
-template <class Op, class V, class... Args, class... B>
-constexpr auto result_range(Between<B>... operands) {
-  auto result = range_rule<Op, V, std::common_type_t<B...>>(operands...);
-  if (is_square<Op, Args...> && result.low < 0) result.low = 0;
+// It does not name the operands' terms, so that all steps of one operation share it.
+template <class Op, class V, bool IsSquare, class B>
+constexpr Between<B> result_range(Between<B> first, auto... more) {
+  Between<B> result = range_rule<Op, V, B>(first, more...);
+  if (IsSquare && result.low < 0) result.low = 0;
   return result;
+}
+template <class Op, class V, bool IsSquare, class B, std::size_t... I>
+WEFT_FUSED Between<B> result_range(const Between<B>* operands, std::index_sequence<I...> /*places*/) {
+  return result_range<Op, V, IsSquare>(operands[I]...);
 }
 
 template <Mode M>
@@ -285,71 +285,95 @@ struct FirstTwo {
   using Second = B;
 };
 
+template <class T>
+concept VaryingProduct = OneOf<typename T::Op, Multiply> && T::varies;
+
+template <class Op, class V, class... Args>
+inline constexpr Interval likely_range = result_range<Op, V, is_square<Op, Args...>>(Args::likely...);
+// A shift by a scalar is likely to undo a product with one, and no more.
+template <OneOf<ShiftRight, ShiftRightRounded> Op, class V, VaryingProduct X, class Count, class... Rest>
+  requires(Count::varies)
+inline constexpr Interval likely_range<Op, V, X, Count, Rest...> = clamped(
+    ShiftRight::range(X::likely, Interval{1, 1}), result_range<Op, V, false>(X::range, Count::range, Rest::range...));
+// A ratio of wide data may well be above 1, and a guess about that data narrows it better.
+template <Mode M, class V, VaryingProduct X, class... Rest>
+  requires(!fits_bits(X::likely, 32))
+inline constexpr Interval likely_range<Divide<M>, V, X, Rest...> =
+    clamped(X::likely, result_range<Divide<M>, V, false>(X::range, Rest::range...));
+
+// The terms that have assumptions of their own to verify. The steps above them take no function.
+template <class... T>
+struct Checks {
+  WEFT_FUSED static bool verify([[maybe_unused]] const Facts& facts) { return (T::verify(facts) && ...); }
+};
+template <class... A, class... B>
+Checks<A..., B...> operator+(Checks<A...> first, Checks<B...> second);
+
+template <class T, bool = T::checked>
+struct ChecksIn {
+  using type = Checks<>;
+};
+template <class T>
+struct ChecksIn<T, true> {
+  using type = Checks<T>;
+};
+template <class T>
+using ChecksOf = typename ChecksIn<T>::type;
+
+template <class O, class V, int Limit, class... Args>
+struct Term;
+template <class Op, class V, class... Args>
+struct ChecksIn<Term<Op, V, no_limit, Args...>, true> {
+  using type = decltype((ChecksOf<Args>{} + ...));
+};
+
 template <class O, class V, int Limit, class... Args>
 struct Term : Plain, FirstTwo<Args...> {
   using Op = O;
   using Value = V;
 
-  static constexpr Interval unlimited = result_range<Op, V, Args...>(Args::range...);
+  static constexpr Interval unlimited = result_range<Op, V, is_square<Op, Args...>>(Args::range...);
   static constexpr Interval range = Limit == no_limit       ? unlimited
                                     : Limit == not_negative ? clamped(unlimited, interval_of(128, false))
                                     : Limit == 128          ? clamped(unlimited, any_128_bits)
                                                             : clamped(unlimited, interval_of(Limit, unlimited.low < 0));
-  static constexpr Interval likely = [] {
-    // A shift by a scalar is likely to undo a product with one, and no more.
-    if constexpr (OneOf<Op, ShiftRight, ShiftRightRounded>) {
-      using X = typename FirstTwo<Args...>::First;
-      if (std::same_as<typename X::Op, Multiply> && X::varies && FirstTwo<Args...>::Second::varies)
-        return clamped(ShiftRight::range(X::likely, Interval{1, 1}), unlimited);
-    }
-    // A ratio of wide data may well be above 1, and a guess about that data narrows it better.
-    if constexpr (is_quotient<Op>) {
-      using X = typename FirstTwo<Args...>::First;
-      if (std::same_as<typename X::Op, Multiply> && X::varies && !fits_bits(X::likely, 32))
-        return clamped(X::likely, unlimited);
-    }
-    return result_range<Op, V, Args...>(Args::likely...);
-  }();
-  static constexpr bool varies = std::same_as<V, Whole> && !requires { Op::fixed_range; } && (Args::varies || ...);
+  static constexpr Interval likely = likely_range<Op, V, Args...>;
+  static constexpr bool varies = OneOf<V, Whole> && !requires { Op::fixed_range; } && (Args::varies || ...);
   static constexpr bool guesses = (Limit != no_limit && Limit != 128) || (Args::guesses || ...);
   static constexpr bool checked = Limit != no_limit || (Args::checked || ...);
   static constexpr bool small =
       is_small(unlimited) && ((is_small(Args::range) && (Args::small || !Args::varies)) && ...);
   static constexpr bool moderate =
       is_moderate(unlimited) && ((is_moderate(Args::range) && (Args::small || Args::moderate || !Args::varies)) && ...);
-  static constexpr bool wide = (Args::wide || ...) || (std::same_as<V, Whole> && !within(range, values_of<i32>) &&
-                                                       !within(range, values_of<u32>));
-  static constexpr bool rescales =
-      (Args::rescales || ...) || (std::same_as<Op, ShiftRightRounded> && ((Args::scaling != Scaling::Absent) || ...)) ||
-      (std::same_as<Op, Multiply> && varies && (Args::uniform || ...) &&
-       ((Args::varies && OneOf<typename Args::Op, Multiply, ShiftLeft>) || ...));
-  static constexpr Scaling scaling = scaling_in<Args...>(!varies || !std::same_as<Op, Multiply> ? Scaling::Absent
-                                                         : lane_bits(likely) > 16               ? Scaling::OfWords
-                                                                                                : Scaling::OfBytes);
+  static constexpr bool wide =
+      (Args::wide || ...) || (OneOf<V, Whole> && !within(range, values_of<i32>) && !within(range, values_of<u32>));
+  static constexpr bool rescales = (Args::rescales || ...) ||
+                                   (OneOf<Op, ShiftRightRounded> && ((Args::scaling != Scaling::Absent) || ...)) ||
+                                   (OneOf<Op, Multiply> && varies && (Args::uniform || ...) &&
+                                    ((Args::varies && OneOf<typename Args::Op, Multiply, ShiftLeft>) || ...));
+  static constexpr Scaling scaling = scaling_in<Args...>(!varies || !OneOf<Op, Multiply> ? Scaling::Absent
+                                                         : lane_bits(likely) > 16        ? Scaling::OfWords
+                                                                                         : Scaling::OfBytes);
 
   static constexpr void note(Uses& uses) { (Args::note(uses), ...); }
 
   WEFT_FUSED static bool verify(const Facts& facts) {
-    if constexpr (!checked) {
-      return true;
-    } else if constexpr (Limit == no_limit) {
-      return (Args::verify(facts) && ...);
+    if constexpr (Limit == no_limit) {
+      return ChecksOf<Term>::verify(facts);
+    } else if constexpr (varies) {
+      BoundsFor<Term> actual;
+      return measure(facts, actual);
     } else {
-      return varies && verify_by_measuring<Term>(facts);
+      return false;
     }
   }
 
   template <class B>
   WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual) {
-    return measure(facts, actual, std::index_sequence_for<Args...>());
-  }
-
- private:
-  template <class B, std::size_t... I>
-  WEFT_FUSED static bool measure(const Facts& facts, Between<B>& actual, std::index_sequence<I...> /*args*/) {
     Between<B> operands[sizeof...(Args)];
-    if (!(measure_term<Args>(facts, operands[I]) && ...)) return false;
-    actual = result_range<Op, V, Args...>(operands[I]...);
+    Between<B>* next = operands;
+    if (!(Measurer<Args>::measure(facts, *next++) && ...)) return false;
+    actual = result_range<Op, V, is_square<Op, Args...>>(operands, std::index_sequence_for<Args...>());
     if constexpr (Limit == 128) {
       return fits_bits(actual, 128);
     } else {

@@ -106,14 +106,15 @@ consteval bool takes_sign(Interval range, int bits) {
   return range.low < 0 || (bits > 8 && within(range, interval_of(bits, true)));
 }
 
+consteval Interval hull_of(Interval all, auto... more) {
+  ((all = hull(all, more)), ...);
+  return all;
+}
+
 // For the ranges of all the terms, in at least so many bits.
 template <int AtLeast, class... T>
 struct LaneHolding {
-  static constexpr Interval range = [] {
-    Interval all = FirstTwo<T...>::First::range;
-    ((all = hull(all, T::range)), ...);
-    return all;
-  }();
+  static constexpr Interval range = hull_of(T::range...);
   static constexpr int bits = larger(AtLeast, lane_bits(range));
   using type = typename LaneWith<bits, takes_sign(range, bits)>::type;
 };

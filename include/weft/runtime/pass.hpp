@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <weft/core/interval.hpp>
+#include <weft/core/result.hpp>
 #include <weft/core/shape.hpp>
 #include <weft/runtime/reads.hpp>
 
@@ -10,6 +11,12 @@ namespace weft::detail {
 
 // The bytes of one scalar of an expression.
 using Param = u64;
+
+// An error that an expression's scalars show, whatever its tensors hold.
+struct Fault {
+  ErrorCode code;
+  const char* text;
+};
 
 // Rows of items, as a kernel or a routine takes them. Distances are in bytes.
 struct Cursor {
