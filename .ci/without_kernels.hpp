@@ -2,14 +2,15 @@
 // file's expressions are checked without a kernel being planned for each, which would take most of the time.
 #include <weft/core/config.hpp>
 // After the check of the platform, which must come first.
+#include <string>
 #include <tuple>
-#include <weft/core/result.hpp>
+#include <weft/runtime/request.hpp>
 
-namespace weft::detail {
+namespace weft::detail::inline WEFT_ISA {
 
-struct Pass;
-
-inline namespace WEFT_ISA {
+template <class Destination, class Source>
+  requires true
+void assign_or_raise(Destination& /*destination*/, Source&& /*source*/) {}
 
 template <int Outputs, class Root>
   requires true
@@ -17,10 +18,28 @@ bool run_unscheduled(const Root& /*root*/) {
   return false;
 }
 
-template <class Purpose, class Node, int Guesses>
+template <class Purpose, class Node>
   requires true
-bool try_variants(Pass& /*pass*/) {
+bool run_dense(const Node& /*root*/, void* /*total*/ = nullptr, std::ptrdiff_t* /*count*/ = nullptr) {
   return false;
+}
+
+template <class Root, class... D>
+  requires true
+Result evaluate_to(const Root& /*root*/, Request /*request*/, D&... /*destinations*/) {
+  return {};
+}
+
+template <class Purpose, class Node>
+  requires true
+Result with_description(const Node& /*node*/, const auto& /*use*/) {
+  return {};
+}
+
+template <int Outputs, class Root>
+  requires true
+std::string explanation(const Root& /*root*/, const Unsized* /*outputs*/) {
+  return {};
 }
 
 template <bool Allocates, bool Emits, class... Outs, class... States, class... X>
@@ -30,7 +49,6 @@ Result scan_to(std::tuple<Outs&...> /*outs*/, std::tuple<States&...> /*states*/,
   return {};
 }
 
-}  // namespace WEFT_ISA
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_ISA
 
 #include <weft/weft.hpp>

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp check/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp describe/*.cpp check/*.cpp schedule/*.cpp execute/*.cpp interpreter/*.cpp sources/*.cpp stream/*.cpp
   npy/*.cpp design/*.cpp spectra/*.cpp)
 file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp spectra/routines.cpp)
 list(REMOVE_ITEM sources ${routines})
@@ -27,6 +27,9 @@ target_compile_options(weft PRIVATE ${no_unique} INTERFACE $<$<STREQUAL:$<TARGET
 
 # So that a linker can leave out what a program does not use.
 target_compile_options(weft PRIVATE -ffunction-sections -fdata-sections)
+
+# Or else GCC would inline no function that has external linkage, in position-independent code.
+target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 # An enclosing project's flags must not reorder the library's sums or delete its tests for NaN.
 target_compile_options(weft PRIVATE -fno-fast-math -ffp-contract=off)

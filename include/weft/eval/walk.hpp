@@ -139,17 +139,23 @@ struct RouteIn<Variable<Tag, V, Rank>> {
   using type = NoRoute;
 };
 template <class Tag, class X, class Body>
-struct RouteIn<Let<Tag, X, Body>> : RouteThrough<NoRoute, 0, X, Body> {};
+struct RouteIn<Let<Tag, X, Body>> : RouteThrough<NoRoute, 0, X, Body> {
+  static_assert(sizeof(Let<Tag, X, Body>) == offset_after<Let<Tag, X, Body>, RouteIn::end>);
+};
 template <class Node, class Extra>
 struct RouteIn<With<Node, Extra>> : RouteIn<Node> {};
 template <class Node, class Extra>
   requires requires(const Extra& extra) { extra.fault(); }
 struct RouteIn<With<Node, Extra>> : Joined<Route<void(Extra*), offset_after<Extra, sizeof(Node)>>, RouteOf<Node>, 0> {};
 
+template <class Op, class... Args>
+concept ChecksOperands = requires(const Args&... args) { Op::fault(args...); };
+template <class Op, class... Args>
+using OwnRoute = std::conditional_t<ChecksOperands<Op, Args...>,
+                                    Route<void(ArgsOf<Op, std::index_sequence_for<Args...>, Args...>*), 0>, NoRoute>;
+
 template <class Op, class V, class... Args>
-    struct RouteIn<Apply<Op, V, Args...>> : RouteThrough < std::conditional_t < requires(const Args&... args) {
-  Op::fault(args...);
-}, Route<void(ArgsOf<Op, std::index_sequence_for<Args...>, Args...>*), 0>, NoRoute >, 0, Args...> {
+struct RouteIn<Apply<Op, V, Args...>> : RouteThrough<OwnRoute<Op, Args...>, 0, Args...> {
   static_assert(sizeof(Apply<Op, V, Args...>) == offset_after<Apply<Op, V, Args...>, RouteIn::end>);
 };
 
