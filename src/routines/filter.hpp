@@ -110,6 +110,27 @@ class FilterSums {
   const std::byte* from_;
 };
 
+// x86 multiplies floats on other ports than it adds them, so a tap of 1 saves nothing, and needs no test.
+template <Real T>
+void filter_floats(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
+  const auto sum_of = [own = filter]<int N>(Count<N> /*results*/, std::byte* out,
+                                            const std::byte* in) WEFT_FUSED_LAMBDA {
+    const auto products = [&](Index k) WEFT_FUSED_LAMBDA {
+      const auto tap = simd::repeated<N>(simd::splat(get<T>(static_cast<const T*>(own.taps) + k)));
+      return simd::map(WEFT_CALL(simd::multiply), simd::load<T, N>(simd::known_late(in + own.offsets[k])), tap);
+    };
+    auto sums = products(0);
+    if (own.continues) sums = simd::map(WEFT_CALL(simd::add), simd::load<T, N>(out), sums);
+    for (Index k = 1; k < own.count; ++k) sums = simd::map(WEFT_CALL(simd::add), sums, products(k));
+    simd::store(out, sums);
+  };
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    cover_totals<8, lanes<T>, size_of<T>>(out, length, filter.continues, [&](auto n, Index i) WEFT_FUSED_LAMBDA {
+      sum_of(Count<n * simd::width<T>>{}, out + i * size_of<T>, in + i * size_of<T>);
+    });
+  });
+}
+
 template <class T, class Sample>
 void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from, Index length, Index rows) {
   using Tap = std::conditional_t<sizeof(Sample) == 1, i16, T>;
@@ -118,7 +139,9 @@ void filter_by_terms(const Filter& filter, const Cursor& to, const Cursor& from,
   if constexpr (has_short_filters<T> && std::same_as<T, Sample>) {
     if (filter_short<T>(filter, to, from, length, rows)) return;
   }
-  if constexpr (vectors) {
+  if constexpr (simd::on_x86 && Real<T>) {
+    if (length >= lanes<T>) return filter_floats<T>(filter, to, from, length, rows);
+  } else if constexpr (vectors) {
     if (length >= lanes<Sample>) {
       Summand<T> terms[most_taps];
       const Summand<T>* const end = list_terms<T, Sample, Tap>(filter, terms);

@@ -8,8 +8,9 @@ namespace weft::detail::inline WEFT_ISA {
 // A row is taken in turns, then what is left in steps.
 struct Pace {
   int step;
-  int turn;     // 0 for a kernel that only steps
-  bool masked;  // whether the last step may be a part of one
+  int turn;               // 0 for a kernel that only steps
+  bool masked;            // whether the last step may be a part of one
+  bool is_usual = false;  // and so worth more code
 };
 
 // A step fills a register of the narrowest lane, as long as the widest then takes at most four. A turn is as many
@@ -23,7 +24,7 @@ consteval Pace pace_for(Weight weight, bool unrolled, bool fallback) {
   const int step = smaller(simd::register_bytes / weight.narrowest, (fallback ? 2 : 4) * per_register);
   const int registers = weight.cost > (simd::on_neon ? 36 : 24) ? 1 : simd::on_neon && weight.cost <= 8 ? 8 : 4;
   const int turn = larger(step, smaller(registers * per_register, 4 * step));
-  return {step, unrolled && weight.cost <= 60 ? turn : 0, simd::has_masked_moves};
+  return {step, unrolled && weight.cost <= 60 ? turn : 0, simd::has_masked_moves, unrolled};
 }
 
 // Keeps the compiler from giving each port a counter of its own, which a loop of a few steps would not repay.
@@ -51,6 +52,10 @@ struct RowSteps<Layout, Elements, std::index_sequence<At...>> {
 
   WEFT_FUSED static Row<Layout> first(const Cursor* cursors, const LoopSteps* loops) {
     return {{(has_cursor<Layout>(At) ? cursors[At].data : nullptr)...}, {moves_of<Layout, At>(cursors[At])...}, loops};
+  }
+  // Word by word, or GCC would keep both in memory.
+  WEFT_FUSED static Row<Layout> copy_of(const Row<Layout>& row) {
+    return {{row.start[At]...}, {row.moves[At]...}, row.loops};
   }
   WEFT_FUSED static bool broadcast(const Row<Layout>& row) {
     return ((may_broadcast<Layout>(At) ? row.moves[At] : -1) & ...) == 0;
@@ -92,6 +97,25 @@ consteval Pace pace_of_side(Pace both) {
   return {both.step, both.turn == 0 ? 0 : larger(both.turn, pace_for(Side::weight, true, false).turn), both.masked};
 }
 
+// The sink that slides a stencil's columns into place.
+template <class Sink>
+struct Sliding : std::type_identity<Sink> {};
+
+// With more rows than there are registers for their addresses, it would not repay its code.
+template <class Sink, class Layout>
+consteval bool has_slides() {
+  if constexpr (Layout::Mapped::count > 0 && Layout::Mapped::count <= 12 && Sink::weight.cost <= 160)
+    return !std::same_as<typename Sliding<Sink>::type, Sink>;
+  return false;
+}
+
+// A column is computed for one register more than a turn has.
+consteval Pace pace_of_sliding(Pace pace, Weight weight) {
+  return {pace.step,
+          larger(larger(pace.turn, pace.step), (simd::on_neon ? 4 : 2) * simd::register_bytes / weight.widest),
+          pace.masked};
+}
+
 template <class Sink, class Layout, Pace P>
 [[gnu::noinline, gnu::flatten]] void kernel(const Cursor* cursors, const Param* params, Index length, Index rows,
                                             const LoopSteps* loops) {
@@ -101,6 +125,9 @@ template <class Sink, class Layout, Pace P>
     if (Sides<Sink>::Condition::holds(params))
       return kernel<Then, Layout, pace_of_side<Then>(P)>(cursors, params, length, rows, loops);
     kernel<Else, Layout, pace_of_side<Else>(P)>(cursors, params, length, rows, loops);
+  } else if constexpr (P.is_usual && has_slides<Sink, Layout>()) {
+    typename Sliding<Sink>::type sink(params);
+    run_rows<decltype(sink), Layout, pace_of_sliding(P, Sink::weight)>(sink, cursors, length, rows, loops);
   } else {
     Sink sink(params);
     run_rows<Sink, Layout, P>(sink, cursors, length, rows, loops);

@@ -66,12 +66,15 @@ WEFT_INLINE Index moves_of(const Cursor& cursor) {
 // If Masked, only `count` elements of the row are left.
 template <class Layout, bool Masked = false>
 struct Place {
+  static constexpr bool is_masked = Masked;
+
   const Row<Layout>& row;
   Index position;
   Index count = 0;
 
   // The place beneath all that lets and loops add to it.
   [[nodiscard]] WEFT_FUSED const Place& in_row() const { return *this; }
+  [[nodiscard]] WEFT_FUSED Place moved(Index by) const { return {row, position + by}; }
 
   template <std::same_as<Positions> T, int At, int Count>
   [[nodiscard]] WEFT_FUSED auto address() const {

@@ -4,6 +4,7 @@
 #include <weft/expr/let.hpp>
 #include <weft/kernel/kernel.hpp>
 #include <weft/plan/complex_integers.hpp>
+#include <weft/plan/slides.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -93,6 +94,9 @@ struct Sides<StoreSink<Call<void, Bundle, Branch<If, A, B>>, Output>> {
   using Then = StoreSink<Call<void, Bundle, A>, Output>;
   using Else = StoreSink<Call<void, Bundle, B>, Output>;
 };
+
+template <class Values, class... Outputs>
+struct Sliding<StoreSink<Values, Outputs...>> : std::type_identity<StoreSink<WithSlides<Values>, Outputs...>> {};
 
 template <class L, class T>
 using LoweredTo = typename std::conditional_t<Exact<typename T::Value>, LowerWrapped<L, T>, LowerFloating<T>>::type;

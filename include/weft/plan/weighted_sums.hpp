@@ -3,8 +3,7 @@
 #pragma once
 
 #include <weft/expr/stencil.hpp>
-#include <weft/plan/arithmetic.hpp>
-#include <weft/plan/bind.hpp>
+#include <weft/plan/product_sums.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
