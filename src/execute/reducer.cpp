@@ -64,12 +64,11 @@ bool Reducer::is_decided() const {
 }
 
 void Reducer::add_extreme(const std::byte* values, Index count) {
-  const bool least = reduction_ == Reduction::Min || reduction_ == Reduction::All;
   alignas(Big) std::byte extreme[sizeof(Big)];
-  (least ? along_.min : along_.max)(values, count, extreme);
+  (seeks_least_ ? along_.min : along_.max)(values, count, extreme);
   const Number found = load_number(lane_, extreme);
-  const Number& low = least ? found : value_;
-  const Number& high = least ? value_ : found;
+  const Number& low = seeks_least_ ? found : value_;
+  const Number& high = seeks_least_ ? value_ : found;
   if (count_ == 0 || is_nan(found) || low.integer < high.integer || low.real < high.real) {
     value_ = found;
     if (reduction_ == Reduction::ArgMax) position_ = count_ + along_.find(values, count, extreme);

@@ -22,11 +22,13 @@ const char* refusal_of_nothing(Reduction reduction);
 
 class Reducer {
  public:
-  Reducer(const Routines& routines, Reduction reduction, LaneType lane)
+  // If reversed, an ArgMax finds the first minimum.
+  Reducer(const Routines& routines, Reduction reduction, LaneType lane, bool is_reversed = false)
       : routines_(routines.reductions()),
         along_(routines_.along[index_of(real_lane(lane))]),
         reduction_(reduction),
-        lane_(lane) {}
+        lane_(lane),
+        seeks_least_(is_reversed || reduction == Reduction::Min || reduction == Reduction::All) {}
 
   void add(const std::byte* values, Index count);
 
@@ -48,6 +50,7 @@ class Reducer {
   const ReduceRoutines::Along& along_;
   const Reduction reduction_;
   const LaneType lane_;
+  const bool seeks_least_;
   Index count_ = 0;  // of values; a complex one counts twice
   Number value_;     // an integer total or the extreme so far
   Index position_ = 0;

@@ -12,7 +12,7 @@ template <class Root>
 const Variant& only_variant() {
   using Kernels = Variants<Root, ToDestinations<1>, false>;
   static_assert(Kernels::count == 1 && !leaves_tiers_to_library<Root>());
-  return Kernels::at(0);
+  return Kernels::table[0];
 }
 
 inline RowLoop row_loop_of(const Variant& variant, std::span<const Param> params) {

@@ -1,7 +1,11 @@
 // Routines that reduce rows to one row, each column in the order of its rows.
 #pragma once
 
+#include <weft/simd/fold.hpp>
+#include <weft/simd/ranking.hpp>
+
 #include "extremes.hpp"
+#include "reduce_table.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
@@ -75,9 +79,40 @@ struct Extreme {
   }
 };
 
-// Going over a column twice changes nothing, so the last register may overlap.
+// For floats that are not NaN.
+template <bool Max>
+struct ExtremeNumber {
+  static constexpr bool from_zero = false;
+
+  template <class T>
+  WEFT_FUSED T operator()(T a, T b) const {
+    if constexpr (Single<T>) {
+      return extreme_of<Max>(a, b);
+    } else {
+      return Max ? simd::at_least(b, a) : simd::at_most(b, a);
+    }
+  }
+};
+
+// A sum is the quickest test. It is also NaN if there are both infinities.
 template <class T>
-void argmax_columns(const Columns& given) {
+bool may_hold_nan(const std::byte* values, Index count) {
+  constexpr int unit = 8 * simd::width<T>;
+  if (count < unit) return true;
+  auto sums = simd::repeated<unit>(Reg<T>{});
+  cover(count, unit, [&](Index i) WEFT_FUSED_LAMBDA {
+    sums = simd::map(WEFT_CALL(simd::add), sums, simd::load<T, unit>(values + i * size_of<T>));
+  });
+  return is_nan(simd::fold_lanes(simd::fold_registers(sums, WEFT_CALL(simd::add)), WEFT_CALL(simd::add)));
+}
+
+template <class T>
+inline constexpr RowRoutines::OfNumbers number_routines = {may_hold_nan<T>, fold_columns<T, T, ExtremeNumber<false>>,
+                                                           fold_columns<T, T, ExtremeNumber<true>>};
+
+// Going over a column twice changes nothing, so the last register may overlap.
+template <bool Max, class T>
+void rank_columns(const Columns& given) {
   using Position = UnsignedOf<T>;
   const Columns columns = given;
   const auto value_at = [&](Index row, Index i)
@@ -92,11 +127,7 @@ void argmax_columns(const Columns& given) {
       auto position = get<Reg<Position>>(columns.positions + i * size_of<T>);
       auto current = simd::splat(static_cast<Position>(columns.first_row));
       for (Index row = 0; row < columns.rows; ++row, current += 1) {
-        const auto values = get<Reg<T>>(value_at(row, i));
-        auto wins = simd::less(best, values);
-        if constexpr (Real<T>) wins = simd::equal(best, best) & ~simd::less_or_equal(values, best);
-        best = simd::select(wins, values, best);
-        position = simd::select(wins, current, position);
+        simd::rank<Max>(best, position, get<Reg<T>>(value_at(row, i)), current);
       }
       put(columns.totals + i * size_of<T>, best);
       put(columns.positions + i * size_of<T>, position);
@@ -105,12 +136,23 @@ void argmax_columns(const Columns& given) {
   for (Index i = 0; i < columns.length; ++i) {
     auto best = get<T>(columns.totals + i * size_of<T>);
     for (Index row = 0; row < columns.rows && !is_nan(best); ++row) {
-      if (get<T>(value_at(row, i)) <= best) continue;
+      if (Max ? get<T>(value_at(row, i)) <= best : get<T>(value_at(row, i)) >= best) continue;
       best = get<T>(value_at(row, i));
       put(columns.totals + i * size_of<T>, best);
       put(columns.positions + i * size_of<T>, static_cast<Position>(columns.first_row + row));
     }
   }
+}
+
+inline void means_of_totals(std::byte* to, const std::byte* totals, Index count, Index divisor) {
+  constexpr int unit = simd::width<i32>;
+  const auto by = static_cast<double>(divisor);
+  Index i = 0;
+  for (; i + unit <= count; i += unit) {
+    const auto values = simd::convert<double>(simd::load<i32, unit>(totals + i * size_of<i32>));
+    simd::store(to + i * size_of<double>, simd::map([by](Reg<double> x) WEFT_FUSED_LAMBDA { return x / by; }, values));
+  }
+  for (; i < count; ++i) put(to + i * size_of<double>, get<i32>(totals + i * size_of<i32>) / by);
 }
 
 inline void finish_totals(std::byte* totals, Index count, Index divisor, bool to_float) {
@@ -142,7 +184,10 @@ consteval ReduceRoutines::Across across_routines() {
   if constexpr (!std::same_as<T, Big>) {
     across.min = fold_columns<T, T, Extreme<false>>;
     across.max = fold_columns<T, T, Extreme<true>>;
-    if constexpr (sizeof(T) >= 4) across.argmax = argmax_columns<T>;
+    if constexpr (sizeof(T) >= 4) {
+      across.argmin = rank_columns<false, T>;
+      across.argmax = rank_columns<true, T>;
+    }
   }
   return across;
 }

@@ -7,10 +7,7 @@
 #include "copy.hpp"
 #include "filter_widening.hpp"
 #include "operations.hpp"
-#include "reduce_across.hpp"
-#include "reduce_along.hpp"
 #include "rounding.hpp"
-#include "running_sum.hpp"
 
 #ifndef WEFT_ROUTINES
 #define WEFT_ROUTINES 16
@@ -29,10 +26,6 @@ struct TablesFor {
   static constexpr FilterRoutines filters = {{filter_routine<T>()...},  {filter_bytes<u8>, filter_bytes<i8>},
                                              filter_by_terms<u32, u16>, filter_widening,
                                              filter_widening_twice,     filter_complex};
-  static constexpr ReduceRoutines reductions = {
-      {along_routines<T>()...}, {across_routines<T>()...}, fold_partials, finish_totals};
-  static constexpr RunningSumRoutines running_sums = {
-      {{running_sum<u32, T>()...}, {running_sum<u64, T>()...}, {running_sum<Big, T>()...}}};
   static constexpr BlendRoutines blends = {{{blend_routine<float, T>()...}, {blend_routine<double, T>()...}},
                                            {round_in_place<float>, round_in_place<double>},
                                            {round_narrowing<u8>, round_narrowing<u16>},
@@ -54,8 +47,6 @@ using Tables = TablesFor<u8, i8, u16, i16, u32, i32, u64, i64, Big, float, doubl
 WEFT_TABLE(CopyRoutines, copies)
 WEFT_TABLE(ConvertRoutines, conversions)
 WEFT_TABLE(FilterRoutines, filters)
-WEFT_TABLE(ReduceRoutines, reductions)
-WEFT_TABLE(RunningSumRoutines, running_sums)
 WEFT_TABLE(BlendRoutines, blends)
 WEFT_TABLE(InterpreterRoutines, operations)
 

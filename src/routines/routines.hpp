@@ -95,7 +95,7 @@ struct ReduceRoutines {
     Fold sum;                      // floats in double, and integers in their own lane
     Fold widening[integer_sizes];  // integers into 2 or 4 times their size, by that size; else null
     Fold min, max;
-    Fold argmax;  // from 32 bits up
+    Fold argmin, argmax;  // from 32 bits up
   };
   Along along[lane_types];
   Across across[lane_types];
@@ -103,6 +103,8 @@ struct ReduceRoutines {
   void (*fold_partials)(const double* partials, double* pair);
   // Divides doubles in place, and packs them as floats if asked.
   void (*finish_totals)(std::byte* totals, Index count, Index divisor, bool to_float);
+  // to[i] = totals[i] / divisor, from int32 to doubles.
+  void (*means)(std::byte* to, const std::byte* totals, Index count, Index divisor);
 };
 
 // Adds `length` values of each line to its total, and writes the total after each. The cursors' rows are the lines, and
@@ -129,6 +131,9 @@ struct Blend {
   const void* middle_weights = nullptr;
   // Of an enlargement: for each output, the next that reads other positions.
   const i32* run_ends = nullptr;
+  // If not 0, the one output that is listed stands for so many, which are more than a register of adjacent ones. Each
+  // reads `advance` further than the one before, which is 2 to 4.
+  Index alike = 0;
 };
 
 struct BlendRoutines {

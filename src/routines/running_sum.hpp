@@ -1,6 +1,7 @@
 // Routines for running sums.
 #pragma once
 
+#include "reduce_table.hpp"
 #include "rows.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
@@ -20,9 +21,10 @@ WEFT_FUSED V sums_so_far(V a) {
   }
 }
 
-// Integers only, since it changes the order of the additions. Returns how many it has done.
+// Integers only, since it changes the order of the additions. Calls write(offset, sums) for each pack of them, and
+// returns how many it has done.
 template <class Total, class T>
-WEFT_FUSED Index sum_along(std::byte* to, const std::byte* from, Index length, Total& total) {
+WEFT_FUSED Index sum_along(const std::byte* from, Index length, Total& total, const auto& write) {
   constexpr int unit = 4 * simd::width<Total>;
   // A register of bytes cannot overflow 16 bits, which take half the shuffles.
   using Partial = std::conditional_t<std::same_as<T, u8>, u16, Total>;
@@ -34,8 +36,8 @@ WEFT_FUSED Index sum_along(std::byte* to, const std::byte* from, Index length, T
     WEFT_UNROLL
     for (int k = 0; k < values.count; ++k) {
       const auto sums = simd::convert<Total>(simd::Pack<Partial, together>{{sums_so_far(values.reg[k])}});
-      simd::store(to + (i + k * together) * size_of<Total>,
-                  simd::map([&](Reg<Total> a) WEFT_FUSED_LAMBDA { return a + carried; }, sums));
+      write((i + k * together) * size_of<Total>,
+            simd::map([&](Reg<Total> a) WEFT_FUSED_LAMBDA { return a + carried; }, sums));
       const Reg<Total> last = sums.reg[sums.count - 1];
       carried += simd::shuffle(last, last, [](int /*lane*/) { return simd::width<Total> - 1; });
     }
@@ -80,7 +82,8 @@ void sum_lines(const Cursor& out, const Cursor& in, const Cursor& totals, Index 
     auto total = get<Total>(totals.data + line * totals.step);
     Index i = 0;
     if constexpr (Integer<Total>) {
-      if (to.step == size_of<Out> && from.step == size_of<T>) i = sum_along<Total, T>(sums, values, length, total);
+      const auto write = [sums](Index offset, const auto& pack) WEFT_FUSED_LAMBDA { simd::store(sums + offset, pack); };
+      if (to.step == size_of<Out> && from.step == size_of<T>) i = sum_along<Total, T>(values, length, total, write);
     }
     for (; i < length; ++i) {
       total = total + static_cast<Total>(get<T>(values + i * from.step));
@@ -101,6 +104,29 @@ consteval RunningSum running_sum() {
   } else {
     return nullptr;
   }
+}
+
+template <class T>
+void add_row_to_areas(std::byte* to, const std::byte* values, std::byte* totals, Index length) {
+  u32 before = 0;
+  Index i = sum_along<u32, T>(
+      values, length, before, [=]<int N>(Index offset, const simd::Pack<u32, N>& sums) WEFT_FUSED_LAMBDA {
+        const auto areas = simd::map(WEFT_CALL(simd::add), sums, simd::load<u32, N>(totals + offset));
+        simd::store(totals + offset, areas);
+        simd::store(to + offset, areas);
+      });
+  for (; i < length; ++i) {
+    before += static_cast<u32>(get<T>(values + i * size_of<T>));
+    const u32 area = before + get<u32>(totals + i * size_of<u32>);
+    put(totals + i * size_of<u32>, area);
+    put(to + i * size_of<u32>, area);
+  }
+}
+
+template <class T>
+consteval AreaRoutines::AddRow area_routine() {
+  if constexpr (OneOf<T, u8, i8, u16, i16>) return add_row_to_areas<T>;
+  return nullptr;
 }
 
 }  // namespace weft::detail::inline WEFT_ISA::vector_routines

@@ -1,6 +1,6 @@
 #include "loops.hpp"
 
-#include "stage_list.hpp"
+#include "../sources/reduce.hpp"
 
 namespace weft::detail::runtime {
 namespace {
@@ -61,11 +61,27 @@ class LoopChooser {
   }
 
  private:
+  // Whether the kernel's rows will lie along a slot, and are so few that it runs a loop once for all of them.
+  [[nodiscard]] bool takes_together(int slot) const {
+    if (!pass_.has_destinations || pass_.outputs > 1 || length_on(pass_.ports[0], slot) > most_rows_together)
+      return false;
+    const Port& out = pass_.ports[0];
+    const Order order = memory_order(out);
+    const Index row = elements_inside(whole(out), order, slot);
+    const auto lies_in_rows = [&](const Port& port) {
+      if (port.access == Access::Shared || port.access == Access::Table || port.loop.axes > 0) return true;
+      return port.source == nullptr && !port.is_scattered && port.access != Access::Position &&
+             run_length(memory_of(port, whole(out)), whole(out), order) >= row;
+    };
+    return row >= max_step && lies_in_rows(out) && std::ranges::all_of(operands_of(pass_), lies_in_rows);
+  }
+
   // A loop runs again for each position that its result is broadcast to, and for each port that names it.
   [[nodiscard]] double times_computed(const Port& port, const Surroundings& around) const {
     double times = port.source->record->named;
     for (int slot = 0; slot < pass_.shape.rank; ++slot) {
-      if (around.lens.factor[slot] == 0) times *= static_cast<double>(pass_.shape.length[pass_.shape.rank - 1 - slot]);
+      if (around.lens.factor[slot] == 0 && !(around.depth == 0 && takes_together(slot)))
+        times *= static_cast<double>(pass_.shape.length[pass_.shape.rank - 1 - slot]);
     }
     for (int depth = 0; depth < around.depth && !port.loop.is_hoisted; ++depth) {
       if (around.lens.factor[max_rank + depth] == 0) times *= around.counts[depth];
@@ -150,6 +166,10 @@ class LoopChooser {
     const bool is_wider = Routines(pass_.register_bytes).register_bytes() > pass_.register_bytes;
     const bool is_shortened = last_step.record->operands.data() != last_step.operands;
     const Index row = elements_inside(whole(body), order_of(body), slot_of(last_step));
+    // A loop would have such rows transposed for it. Only few values of a computed body repay that.
+    if (goes_by_rows(last_step, last_step.operands[0]) && depth == 0 && !slides && untiled_row(inputs) < pass_.step &&
+        (!loop.body_is_pass || last_step.operands[0].shape[last_step.axis] > 4))
+      return false;
     // Runs take the rows of a ring or a border as pointers, which a loop cannot.
     const bool slides_down_a_stage = reads_a_stage && slides_down;
     if (!loop.body_is_pass && is_shortened && slides && (count > 9 || is_wider || slides_down_a_stage)) return false;

@@ -21,7 +21,7 @@ Reduction reduction_of(const Source& source) { return settings_of<ReduceSettings
 Index count_of(const Source& source) { return source.operands[0].shape[source.axis]; }
 bool adds(const Source& source) { return reduction_of(source) <= Reduction::Mean; }
 bool adds_floats(const Source& source) { return adds(source) && !is_integer(source.operands[0].lane); }
-bool seeks_least(Reduction reduction) { return reduction == Reduction::Min || reduction == Reduction::All; }
+bool is_argmin(const Source& source) { return settings_of<ReduceSettings>(source).order_is_reversed != 0; }
 
 // The first of the steps that reduce several axes, and how many elements all of them take for one result.
 const Source& first_step(const Source& source, Index& elements) {
@@ -59,8 +59,8 @@ LaneType lane_of_totals(const Source& source, LaneType values) {
 }
 
 // It does so if its order starts with its axis.
-bool may_go_along(const Port& values, int slot) {
-  return values.lane == LaneType::Wide || length_on(values, slot) > short_axis;
+bool may_go_along(const Source& source, const Port& values, int slot) {
+  return values.lane == LaneType::Wide || length_on(values, slot) > short_axis || goes_by_rows(source, values);
 }
 
 void choose_method(const Source& source, const Port& values, Traits& traits) {
@@ -72,7 +72,7 @@ void choose_method(const Source& source, const Port& values, Traits& traits) {
                                      results_inside <= (reduction_of(source) == Reduction::ArgMax ? 4 : 1);
   const LaneType totals = lane_of_totals(source, values.lane);
   traits.reads = values.lane;
-  if (suits_along && may_go_along(values, slot)) {
+  if (suits_along && may_go_along(source, values, slot)) {
     traits.order = traits.order.with(slot, 0);
   } else {
     // An axis with few results inside it is transposed to the outside.
@@ -83,7 +83,7 @@ void choose_method(const Source& source, const Port& values, Traits& traits) {
 }
 
 bool goes_along(const Stage& stage) {
-  return stage.traits.order[0] == stage.own_slot() && may_go_along(stage.operands[0], stage.own_slot());
+  return stage.traits.order[0] == stage.own_slot() && may_go_along(*stage.source, stage.operands[0], stage.own_slot());
 }
 
 Result type(Source& source, Traits& traits) {
@@ -110,12 +110,13 @@ Result type(Source& source, Traits& traits) {
 // What is left of the reduction is to divide and to round, or nothing.
 void shorten(Stage& stage, StageList& list) {
   const Source& source = *stage.source;
-  Port totals = summed_in_kernel(stage, list);
-  if (totals.source == nullptr) totals = reduced_by_runs(stage, lane_of_totals(source, source.operands[0].lane), list);
+  Port totals = reduced_in_kernel(stage, list);
+  const bool is_finished = totals.source != nullptr;
+  if (!is_finished) totals = reduced_by_runs(stage, lane_of_totals(source, source.operands[0].lane), list);
   if (totals.source == nullptr) return;
   stage.operands = {new (list.take<Port>()) Port(totals), 1};
   stage.traits.order = order_of(totals);
-  if (reduction_of(source) != Reduction::Mean && totals.lane == source.lane) {
+  if (is_finished || (reduction_of(source) != Reduction::Mean && totals.lane == source.lane)) {
     stage.lens = new (list.take<Lens>()) Lens(lens_onto(totals));
   } else {
     choose_method(source, totals, stage.traits);
@@ -186,6 +187,7 @@ class AxisReduction {
     };
     const auto& routines = piece_.routines.reductions().along[index_of(real_lane(lane_))];
     const bool are_adjacent = values_.stride[slot_] == values_.bytes;
+    if (whole_rows && are_adjacent && reduce_rows(piece_, nest, divisor_)) return;
     if (whole_rows && are_adjacent && !adds(source_) && reduction_ != Reduction::ArgMax &&
         out_.bytes == values_.bytes) {
       each([&, extreme = seeks_least(reduction_) ? routines.min : routines.max](
@@ -203,7 +205,8 @@ class AxisReduction {
       each([&](const std::byte* row, std::byte* result) {
         alignas(Reducer) std::byte own[sizeof(Reducer)];
         void* const place = whole_rows ? own : regions[2].data;
-        if (span_.begin == 0) new (place) Reducer(piece_.routines, adds(source_) ? Reduction::Sum : reduction_, lane_);
+        if (span_.begin == 0)
+          new (place) Reducer(piece_.routines, adds(source_) ? Reduction::Sum : reduction_, lane_, is_argmin(source_));
         Reducer& reducer = *std::launder(static_cast<Reducer*>(place));
         const Index run = are_adjacent ? span_.length : 1;
         for (Index i = 0; i < span_.length; i += run) reducer.add(row + i * values_.stride[slot_], run);
@@ -234,7 +237,8 @@ class AxisReduction {
     Region regions[] = {totals, positions, values};
     Nest nest(results_, regions);
     nest.start_with_adjacent();
-    const Fold fold = fold_routine(piece_.routines, reduction_, lane, lane_);
+    const Fold fold = is_argmin(source_) ? piece_.routines.reductions().across[index_of(lane)].argmin
+                                         : fold_routine(piece_.routines, reduction_, lane, lane_);
     const Index length = nest.length[0] * real_parts(lane);
     const Index row_bytes = values.stride[slot_];
     // Where order does not matter, few results would waste most of a vector, so several rows are taken as one.
@@ -282,6 +286,10 @@ class AxisReduction {
   void write_means(const Region& integers) const {
     Region regions[] = {out_, integers};
     const Nest nest(results_, regions);
+    if (integers.lane == LaneType::S32 && nest.cursor(0).step == sizeof(double) && nest.cursor(1).step == sizeof(i32)) {
+      const auto means = piece_.routines.reductions().means;
+      return nest.for_each_index(1, [&] { means(regions[0].data, regions[1].data, nest.length[0], divisor_); });
+    }
     visit_lane(integers.lane, [&]<class T>(T) {
       using Exact = std::conditional_t<OneOf<T, u64, i64, Big>, Big, double>;
       nest.for_each_index(1, [&] {
@@ -311,8 +319,7 @@ void compute(const Piece& piece) { AxisReduction(piece).run(); }
 
 std::string name(const Source& source) {
   constexpr const char* names[] = {"sum", "mean", "reduce_min", "reduce_max", "argmax", "any_of", "all_of"};
-  const bool reversed = settings_of<ReduceSettings>(source).order_is_reversed != 0;
-  return (reversed ? "argmin" : names[static_cast<int>(reduction_of(source))]) + along(source);
+  return (is_argmin(source) ? "argmin" : names[static_cast<int>(reduction_of(source))]) + along(source);
 }
 
 // Floats keep the order of their sum, so each result reads its whole window, however much of that its neighbour has

@@ -1,5 +1,6 @@
 // Reductions of overlapping windows. Runs of 4 are made of elements, runs of 16 of those, and so on, so the work grows
 // with the logarithm of the window. They run along what lies beneath the windows, so square ones go axis by axis.
+#include "../routines/reduce_table.hpp"
 #include "reduce.hpp"
 
 namespace weft::detail::runtime {
@@ -66,6 +67,65 @@ Index work_of_runs(Index count) { return count <= most_terms ? count : parts + w
 // The least that is at least so much.
 Index power_of_parts(Index least) { return least <= 1 ? 1 : parts * power_of_parts(divide_up(least, parts)); }
 
+// The extremes of windows along a short row, by runs that take turns between two rooms as long as it. The second may
+// be `from`.
+void slide(const Routines& routines, Reduction reduction, LaneType lane, std::byte* to, const std::byte* from,
+           std::byte* room, std::byte* other_room, Index results, Index size) {
+  Fold fold = fold_routine(routines, reduction, lane, lane);
+  if (!is_integer(lane)) {
+    const auto& numbers = routines.table<RowRoutines>().numbers[lane == LaneType::F64 ? 1 : 0];
+    if (!numbers.may_hold_nan(from, results + size - 1)) fold = seeks_least(reduction) ? numbers.min : numbers.max;
+  }
+  const Index bytes = bytes_of(lane);
+  const Index each = power_of_parts(divide_up(size, most_terms));
+  Index offsets[most_terms];
+  Index terms = 0;
+  for (Index at = 0; at < size; at += each) offsets[terms++] = std::min(at, size - each) * bytes;
+  // The widest spacing goes first, which leaves the fewest positions to the rest.
+  fold({each == 1 ? to : room, nullptr, from, results + each - 1, 0, terms, 0, offsets});
+  for (Index spacing = each / parts; spacing > 0; spacing /= parts) {
+    fold({spacing == 1 ? to : other_room, nullptr, room, results + spacing - 1, spacing * bytes, parts, 0});
+    std::swap(room, other_room);
+  }
+}
+
+// Along adjacent elements one stage makes all the runs of an extreme, in parts that stay in the first-level cache.
+constexpr Index slid_bytes = 6 << 10;
+constexpr Index widest_slid_bytes = slid_bytes / 3;
+
+Reach reach_of_slide(const Stage& stage, int /*operand*/, int slot) {
+  return slot == stage.own_slot() ? Reach::between(0, settings_of<RunSettings>(*stage.source).count - 1)
+                                  : Reach::same_position();
+}
+
+void compute_slide(const Piece& piece) {
+  const auto run = settings_of<RunSettings>(piece.source);
+  const int slot = slot_of(piece.source);
+  const Span span = piece.box[slot];
+  const Region& out = piece.outputs[0];
+  const Index step = piece.inputs[0].stride[slot];
+  const Index part = (slid_bytes / out.bytes - run.count) & -Index{max_step};
+  std::byte* const room = piece.working.data();
+  Region regions[] = {out, piece.inputs[0].at(slot, span.begin)};
+  const Nest nest(piece.box.with(slot, {0, 1, 1}), regions);
+  const Fold fold = fold_routine(piece.routines, run.reduction, piece.source.lane, piece.source.lane);
+  const bool are_adjacent = out.stride[slot] == out.bytes && step == out.bytes;
+  nest.for_each_index(0, [&] {
+    for (Index i = 0; i < span.length; i += are_adjacent ? part : 1) {
+      std::byte* const to = regions[0].data + i * out.stride[slot];
+      const std::byte* const from = regions[1].data + i * step;
+      are_adjacent ? slide(piece.routines, run.reduction, piece.source.lane, to, from, room, room + slid_bytes,
+                           std::min(part, span.length - i), run.count)
+                   : fold({to, nullptr, from, 1, step, run.count, 0});
+    }
+  });
+}
+
+Index bytes_to_slide(const Stage& /*stage*/, const Lengths& /*most*/) { return 2 * slid_bytes; }
+
+constinit const SourceKind slide_kind = {
+    .reach = reach_of_slide, .compute = compute_slide, .name = name, .working_bytes = bytes_to_slide};
+
 struct RunMaker {
   Stage& reader;
   StageList& list;
@@ -74,9 +134,23 @@ struct RunMaker {
   Index step;
   Reduction reduction;
   LaneType lane;
+  bool wants_every_position;
+
+  [[nodiscard]] Port slid(Index count) const {
+    Stage& stage = list.insert(slide_kind, {base}, &reader);
+    Source& source = *stage.source;
+    set_kind(source, slide_kind, base.rank - 1 - slot, RunSettings{count, 1, 1, 0, 0, 0, reduction, 0});
+    source.shape.length[source.axis] = length_on(base, slot) - (count - 1);
+    stage.traits.reads = source.lane = lane;
+    stage.traits.cost = static_cast<float>(work_of_runs(count) * bytes_of(lane)) / 32;
+    return port_of(stage);
+  }
 
   [[nodiscard]] Port runs_of(Index count) const {
     const bool adds = reduction == Reduction::Sum;
+    if (!adds && wants_every_position && order_of(base)[0] == slot && count > most_terms &&
+        count * bytes_of(lane) <= widest_slid_bytes && length_on(base, slot) - count >= 4 * max_step)
+      return slid(count);
     // Sums cannot overlap, so single elements are left over. Extremes end with one more run, which leaves them free to
     // take runs of a power of two, and so aligned loads.
     const Index each = count <= most_terms ? 1 : adds ? count / parts : power_of_parts(divide_up(count, most_terms));
@@ -151,14 +225,16 @@ Port reduced_by_runs(Stage& stage, LaneType totals, StageList& list) {
   const int slot = lens.slot[own];
   const Index step = magnitude(lens.factor[own]);
   bool pays = false;
+  bool wants_every_position = false;
   for (int other = 0; other < operand.rank && step > 0; ++other) {
     if (other == own || !lens.moves(other, slot) || magnitude(lens.factor[other]) > 2 * count * step) continue;
     pays = pays || work_of_runs(count) * magnitude(lens.factor[other]) < 2 * count * step;
+    wants_every_position = wants_every_position || (step == 1 && magnitude(lens.factor[other]) == 1);
   }
   if (!pays) return {};
 
   const Port runs = within_borders(*base.port, slot, stage, list, [&](const Port& values) {
-    const Port made = RunMaker{stage, list, values, slot, step, reduction, totals}.runs_of(count);
+    const Port made = RunMaker{stage, list, values, slot, step, reduction, totals, wants_every_position}.runs_of(count);
     made.source->range = stage.source->range;
     return made;
   });
@@ -175,22 +251,9 @@ Port reduced_by_runs(Stage& stage, LaneType totals, StageList& list) {
 
 namespace weft::detail {
 
-// The same runs, made at once of a short row.
 void slide_extreme(Reduction reduction, LaneType lane, std::byte* to, std::byte* from, std::byte* spare, Index results,
                    Index size) noexcept {
-  using namespace runtime;
-  const Fold fold = fold_routine(Routines(0), reduction, lane, lane);
-  const Index bytes = bytes_of(lane);
-  const Index each = power_of_parts(divide_up(size, most_terms));
-  Index offsets[most_terms];
-  Index terms = 0;
-  for (Index at = 0; at < size; at += each) offsets[terms++] = std::min(at, size - each) * bytes;
-  // The widest spacing goes first, which leaves the fewest positions to the rest.
-  fold({each == 1 ? to : spare, nullptr, from, results + each - 1, 0, terms, 0, offsets});
-  for (Index spacing = each / parts; spacing > 0; spacing /= parts) {
-    std::swap(from, spare);
-    fold({spacing == 1 ? to : spare, nullptr, from, results + spacing - 1, spacing * bytes, parts, 0});
-  }
+  runtime::slide(Routines(0), reduction, lane, to, from, spare, from, results, size);
 }
 
 }  // namespace weft::detail

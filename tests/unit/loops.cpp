@@ -29,6 +29,8 @@ TEST_CASE("integer sums and means over the first axis") {
   check<i32>(short_rows(any<i16>()), [](auto x) { return sum(x, axis<1>, drop); });
   check<double>(long_columns(any<u16>()), [](auto x) { return mean(x, axis<0>); });
   check<double>(long_columns(any<i32>()), [](auto x) { return mean(x, axis<0>); });
+  check_values<u8>(long_columns(any<u8>()), [](auto x) { return mean(x, axis<0>, drop); });
+  check_values<float>(long_columns(any<i8>()), [](auto x) { return mean(x, axis<0>, drop); });
 }
 
 TEST_CASE("floating sums and means keep their order") {
@@ -36,6 +38,8 @@ TEST_CASE("floating sums and means keep their order") {
   check<double>(long_columns(any<double>()), [](auto x) { return mean(x, axis<0>); });
   check<float>(short_rows(between<float>(-9, 9)), [](auto x) { return sum(x * x, axis<1>, drop); });
   check<float>(short_rows(between<float>(-9, 9)), [](auto x) { return x - mean(x, axis<1>); });
+  // Two floats are added as floats, which must not show where they overflow or are subnormal.
+  check_values<float>(given(any<float>()).also_on({{2, 5000}}), [](auto x) { return mean(x, axis<0>, drop); });
   check<float>(short_rows(any<half>()), [](auto x) { return sum(x, axis<1>, drop); });
   check<double>(given(between<double, 3>(-1, 1)).also_on(middle_axes), [](auto x) { return mean(x, axes<0, 1>); });
 }
@@ -118,6 +122,10 @@ TEST_CASE("long windows, on either side of each length of run") {
   const auto rows = given(any<i16, 1>(), sizes).briefly().also_on({{500}, {3000}});
   check_values<i16>(rows, [](auto x, auto size) { return reduce_min(windows(x, size), axis<1>, drop); });
   check_values<i32>(rows, [](auto x, auto size) { return sum(windows(x, size), axis<1>, drop); });
+  for (const auto& floats : {any<float, 1>(), between<float, 1>(-1, 1)}) {
+    check_values<float>(given(floats, sizes).briefly().also_on({{3000}}),
+                        [](auto x, auto size) { return reduce_max(windows(x, size), axis<1>, drop); });
+  }
   check_values<u8>(given(any<u8>(), sizes).briefly().also_on({{130, 70}, {520, 3}}),
                    [](auto x, auto size) { return reduce_max(windows(x, size, 1, axis<0>), axis<2>, drop); });
 }
@@ -171,7 +179,8 @@ TEST_CASE("constant windows that are spelt out, and others that are not") {
 }
 
 TEST_CASE("a loop under a window, on threads and with no allocation") {
-  const auto images = given(between<float>(-1, 1)).briefly().also_on({{5, 130}, {70, 900}});
+  const auto images =
+      given(between<float>(-1, 1)).briefly().also_on({{2, 64}, {5, 130}, {16, 70}, {17, 70}, {70, 900}});
   const auto scaled = [](auto x) { return x / sum(abs(x), axis<0>); };
   check<float, InWindows>(images, scaled);
   check<float, ByExecutor>(images, scaled);
@@ -184,6 +193,10 @@ TEST_CASE("a loop does not read what its assignment has written") {
     x = index<0>() + index<1>();
     x = x - reduce_min(x, axis<0>) + 1;
     CHECK(all_of(x == index<0>() + 1));
+    Tensor<int, 2> y(3, length);
+    y = index<1>();
+    y += reduce_max(x, axis<0>);
+    CHECK(all_of(y == index<1>() + 3));
     x.slice(0) = sum(x, axis<0>, drop);
     CHECK(all_of(x.slice(0) == 6));
 

@@ -1,5 +1,5 @@
-// The dense path for reductions and filters of memory. It takes only small jobs, whose schedule would take longer than
-// their arithmetic.
+// The dense path for reductions and filters of memory. It takes small jobs, whose schedule would take longer than their
+// arithmetic, and short loops, for which a schedule would find nothing better.
 #pragma once
 
 #include <weft/eval/dense.hpp>
@@ -12,6 +12,10 @@ namespace weft::detail::inline WEFT_ISA {
 // In elements taken. On x86 the library has the running CPU's registers, so it repays its set-up sooner the narrower
 // these are.
 inline constexpr Index most_dense_looped = simd::on_x86 ? 256 * simd::register_bytes : most_looped_elements;
+
+// Of a short loop. Longer windows are quicker by runs.
+inline constexpr Index most_turns = 32;
+inline constexpr Index most_turns_in_windows = 9;
 
 // The ways in which a kernel moves: along its row, down its rows, and with the index at each depth.
 inline constexpr int way_along = 0;
@@ -184,6 +188,9 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     loops_fit_ = loops_fit_ && survey.is_valid && turns <= most_looped_elements;
     if (reduces_rows<R, Axes, V, X>(survey, own, params)) return;
     turns_ += turns;
+    is_short_ = is_short_ && turns <= (holds_windows<X> ? most_turns_in_windows : most_turns);
+    is_broadcast_down_ = is_broadcast_down_ || (Root::needs.rank == 2 && survey.lengths[way_down] == 1);
+    least_length_ = smaller(least_length_, survey.lengths[way_along]);
     loops_fit_ = loops_fit_ && survey.can_loop;
     WEFT_UNROLL
     for (int i = 0; i < ports; ++i) must_loop_[own + i] = survey.is_reduction[i];
@@ -221,19 +228,23 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
     }
     must_loop_[own] = true;
     turns_ += count;
+    is_short_ = false;
   }
 
   [[nodiscard]] WEFT_FUSED bool fits() const { return loops_fit_ && Base::fits(); }
   [[nodiscard]] WEFT_FUSED bool runs_loops() const { return turns_ > 0; }
 
   // Whether the variant has the loops, and they are short enough for so many results.
-  [[nodiscard]] WEFT_FUSED bool suits(const Variant& variant, Index results) const {
+  [[nodiscard]] WEFT_FUSED bool suits(const Variant& variant, Index rows, Index length) const {
     bool has_loops = true;
     WEFT_UNROLL
     for (int port = 0; port + 1 < Root::needs.ports; ++port)
       has_loops = has_loops && (!must_loop_[port] || variant.uses[port + 1].access != Access::Shared);
-    return has_loops && (variant.takes_broadcasts || !Base::has_steps_of_zero()) &&
-           results * turns_ <= most_dense_looped;
+    if (!has_loops || (!variant.takes_broadcasts && Base::has_steps_of_zero())) return false;
+    if (is_short_ && runs_loops() && least_length_ >= max_step && (rows <= most_rows_together || !is_broadcast_down_))
+      return Base::bytes_written() < streaming_bytes;
+    return rows * length <= most_looped_elements &&
+           rows * larger<Index>(length, variant.step) * turns_ <= most_dense_looped;
   }
 
  private:
@@ -287,6 +298,9 @@ class DenseLoopWalker : public DenseWalker<Root, Purpose> {
   int port_ = 0;
   bool loops_fit_ = true;
   Index turns_ = 0;
+  bool is_short_ = !simd::on_x86 || simd::register_bytes > 16;
+  bool is_broadcast_down_ = false;
+  Index least_length_ = max_step;  // of the reductions' rows
   bool must_loop_[Root::needs.ports] = {};
 };
 
@@ -338,11 +352,11 @@ WEFT_FUSED bool run_loops(const Root& root) {
   const Extents shape = visitor.shape();
   const Index rows = needs.rank == 2 ? shape.length[0] : 1;
   const Index length = shape.length[needs.rank - 1];
-  if (!visitor.fits() || length < 1 || rows * length > most_looped_elements) return false;
+  if (!visitor.fits() || length < 1) return false;
   const int tier = Kernels::choose({params, nullptr, needs.positions > 0 ? &shape : nullptr, steps});
   if (tier == Kernels::count) return false;
-  const Variant& variant = Kernels::at(tier);
-  if (variant.kernel == nullptr || !visitor.suits(variant, rows * larger<Index>(length, variant.step))) return false;
+  const Variant& variant = Kernels::table[tier];
+  if (variant.kernel == nullptr || !visitor.suits(variant, rows, length)) return false;
   if (simd::has_masked_moves || length >= variant.step) {
     variant.kernel(cursors, params, length, rows, steps);
     return true;

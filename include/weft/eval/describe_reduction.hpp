@@ -3,7 +3,7 @@
 
 #include <weft/eval/describe.hpp>
 #include <weft/kernel/float_total.hpp>
-#include <weft/kernel/loop.hpp>
+#include <weft/kernel/loop_sink.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 
@@ -78,8 +78,7 @@ template <bool WithKernels, Reduction R, ReducedAxes Axes, Spelling S, class V, 
   constexpr LaneType rounded_to = adds && Real<V> ? lane_type_of<V>() : LaneType::Other;
   ReduceSettings settings = {
       nullptr, R, Axes.count() - 1, rounded_to, S == Spelling::ArgMin, Node::loops_over_partial_sums, {}};
-  if constexpr (WithKernels && adds && Axes.is_last_alone() && gets_a_pass<X>)
-    settings.summing = row_reducing_kernel<R, X>();
+  if constexpr (WithKernels && Axes.is_last_alone() && gets_a_pass<X>) settings.summing = row_reducing_kernel<R, X>();
   Port& operand = describe_steps(*port, Axes, settings, adds && Real<typename X::Value>, next);
   Describer<WithKernels>{{nullptr}, &operand, next}.operand(node.operand);
   if constexpr (MayLoop<Node>) {

@@ -15,12 +15,12 @@ int explain_kernel(const Pass& pass, Notes& notes) {
   if (pass.bytecode.code != nullptr) return notes.add_interpreter(pass.bytecode.lane);
   using Kernels = Variants<Node, Purpose, Guesses>;
   if constexpr (Guesses != no_guesses) {
-    if (pass.tier >= Kernels::count || Kernels::at(pass.tier).kernel != pass.kernel)
+    if (pass.tier >= Kernels::count || Kernels::table[pass.tier].kernel != pass.kernel)
       return explain_kernel<Purpose, Node, fewer_guesses(Guesses)>(pass, notes);
     if ((Guesses & equal_parts) != 0) notes.add_idiom("equal parts computed once");
   }
   // The library has computed a reduction that was all the kernel's work.
-  if (pass.kernel == nullptr && Kernels::at(pass.tier).kernel != nullptr) return notes.add_lane(pass.lane), 0;
+  if (pass.kernel == nullptr && Kernels::table[pass.tier].kernel != nullptr) return notes.add_lane(pass.lane), 0;
   return Kernels::explain(pass.tier, pass.params, notes);
 }
 

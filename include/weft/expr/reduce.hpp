@@ -64,7 +64,7 @@ WEFT_FUSED auto order_reversed(const Node& node) {
 
 template <ReducedAxes Axes>
 WEFT_FUSED auto argmin_along(const auto& node) {
-  return sourced<Whole>(Reducing<Reduction::ArgMax, Axes, Spelling::ArgMin>{}, order_reversed(node));
+  return sourced<Whole>(Reducing<Reduction::ArgMax, Axes, Spelling::ArgMin>{}, reducible<Reduction::ArgMax>(node));
 }
 
 // Floats leave a double so many spare bits that the rounding of their mean cannot show in their variance. Other

@@ -47,8 +47,9 @@ struct Reducing {
     for (int k = 0; k < axis_count; ++k) operand = over(operand, highest<Index>);
     return operand;
   }
-  // So few that bytes add up in 16 bits. A filter's gain is up to 1.5 in Q15.
+  // So few that bytes add up in 16 bits, and that their places are bytes. A filter's gain is up to 1.5 in Q15.
   static constexpr Interval likely(Interval operand) {
+    if (R == Reduction::ArgMax && operand.high > 1 && fits_bits(operand, 8)) return values_of<u8>;
     return S == Spelling::Correlate ? Interval{-(3 << 29), 3 << 29} : over(operand, R == Reduction::Sum ? 128 : 4096);
   }
 };

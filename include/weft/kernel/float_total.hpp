@@ -150,7 +150,7 @@ WEFT_FUSED Kernel row_reducing_kernel() {
                 Node::needs.positions == 0 && Node::needs.maps == 0) {
     using Purpose = ToFloatTotal<R == Reduction::Mean ? Reduction::Sum : R>;
     if constexpr (length_of(LadderOf<Node, Purpose, no_guesses>{}) == 1)
-      return Variants<Node, Purpose, no_guesses>::at(0).kernel;
+      return Variants<Node, Purpose, no_guesses>::table[0].kernel;
   }
   return nullptr;
 }

@@ -2,69 +2,10 @@
 // once, whatever the counts.
 #pragma once
 
-#include <weft/kernel/float_total.hpp>
+#include <weft/kernel/foldings.hpp>
 #include <weft/kernel/loop_place.hpp>
-#include <weft/plan/masks.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
-
-// The value that changes no other under Op. For a floating sum it is the one that a reduction or a filter starts from.
-template <class Op, class L, bool IsFilter = false>
-consteval L starting_value() {
-  if constexpr (Real<L>) {
-    constexpr auto infinity = static_cast<L>(__builtin_inf());
-    return std::same_as<Op, Min> ? infinity : std::same_as<Op, Max> ? -infinity : IsFilter ? -L{} : L{};
-  } else {
-    return std::same_as<Op, Min> ? highest<L> : std::same_as<Op, Max> ? lowest<L> : std::same_as<Op, And> ? L(-1) : L{};
-  }
-}
-
-// Combines values by Op in lanes of L. If Apart, it is a floating sum: each axis has totals of its own, which the next
-// adds up.
-template <class Op, class L, bool Apart = false, bool IsFilter = false>
-struct Combining {
-  using Lane = L;
-  static constexpr bool takes_axes_apart = Apart;
-
-  template <int N>
-  struct Totals {
-    simd::Pack<L, N> result = simd::repeated<N>(simd::splat(starting_value<Op, L, IsFilter>()));
-
-    WEFT_FUSED void take(const auto& values) {
-      if constexpr (Apart) {
-        result = plus_in_double(result, values);
-      } else {
-        result = simd::map(WEFT_CALL(Op::apply), result, simd::convert<L>(values));
-      }
-    }
-  };
-};
-
-// Finds the index of the first maximum, or of the first NaN, among values in lanes of T.
-template <class T>
-struct Ranking {
-  using Lane = simd::MaskLane<T>;
-  static constexpr bool takes_axes_apart = false;
-
-  template <int N>
-  struct Totals {
-    simd::Pack<Lane, N> result = {};
-    simd::Pack<T, N> best = simd::repeated<N>(simd::splat(starting_value<Max, T>()));
-    simd::Reg<Lane> index = {};
-
-    WEFT_FUSED void take(const simd::Pack<T, N>& values) {
-      const auto wins = simd::map(WEFT_CALL(beats), values, best);
-      best = simd::map(WEFT_CALL(simd::select), wins, values, best);
-      result = simd::map(WEFT_CALL(simd::select), wins, simd::repeated<N>(index), result);
-      index += 1;
-    }
-  };
-
-  WEFT_FUSED static simd::Reg<Lane> beats(simd::Reg<T> value, simd::Reg<T> best) {
-    if constexpr (Real<T>) return simd::equal(best, best) & ~simd::less_or_equal(value, best);
-    return simd::less(best, value);
-  }
-};
 
 template <LoopSite Site>
 WEFT_FUSED Index count_of_axis(const auto& at, int axis) {
@@ -94,7 +35,7 @@ struct Fold {
       if (lies_in_pairs(at)) {
         Totals<N> totals;
         take<Site.axes - 2, N, true>(totals, at);
-        return totals.result;
+        return totals.result();
       }
     }
     if constexpr (Site.has_partial_sums) {
@@ -102,7 +43,7 @@ struct Fold {
     } else {
       Totals<N> totals;
       take<Site.axes - 1, N>(totals, at);
-      return totals.result;
+      return totals.result();
     }
   }
   void explain(Notes& notes) const {
@@ -114,7 +55,7 @@ struct Fold {
 
   Body body;
 
- private:
+ protected:
   template <int N>
   using Totals = typename Folding::template Totals<N>;
 
@@ -129,11 +70,17 @@ struct Fold {
            row.loops[Site.port + 1].at[Site.depth + Site.axes - 1] == sizeof(Element);
   }
 
+  template <int N>
+  WEFT_FUSED static auto pairs_at(const auto& at) {
+    return at.template address<Element, Site.port + 1, 1>().elements.template pairs<N>();
+  }
+
+ private:
   template <int Axis, int N, bool InPairs = false>
     requires(Axis < 0)
   WEFT_LEVEL void take(Totals<N>& totals, const auto& at) const {
     if constexpr (InPairs) {
-      const auto pairs = at.template address<Element, Site.port + 1, 1>().elements.template pairs<N>();
+      const auto pairs = pairs_at<N>(at);
       totals.take(simd::of_each_pair<typename Body::Lane, 0>(pairs));
       totals.take(simd::of_each_pair<typename Body::Lane, 1>(pairs));
     } else {
@@ -152,7 +99,7 @@ struct Fold {
       if constexpr (Axis > 0 && Folding::takes_axes_apart) {
         Totals<N> inner;
         take<Axis - 1, N>(inner, at);
-        totals.take(inner.result);
+        totals.take(inner.result());
       } else {
         take<Axis - 1, N, InPairs>(totals, at);
       }
@@ -174,35 +121,90 @@ struct Fold {
         totals.take(simd::load<double, N>(waiting[round]));
         partial -= partial_sums / 2 >> round;
       }
-      if (turn + 1 == partials) return totals.result;
-      simd::store(waiting[round], totals.result);
+      if (turn + 1 == partials) return totals.result();
+      simd::store(waiting[round], totals.result());
       partial += partial_sums / 2 >> round;
     }
   }
 };
 
-// A total over its count, in double.
-template <LoopSite Site, class Total>
+// A total over its count.
+template <LoopSite Site, class F, int N>
+WEFT_FUSED simd::Pack<F, N> averaged(const simd::Pack<F, N>& totals, const auto& at) {
+  Index count = 1;
+  for (int axis = 0; axis < Site.axes; ++axis) count *= count_of_axis<Site>(at, axis);
+  const auto divisor = static_cast<F>(count);
+  // The inverse of a power of two is exact.
+  if ((count & (count - 1)) == 0)
+    return simd::map(WEFT_CALL(simd::multiply), totals, simd::repeated<N>(simd::splat(1 / divisor)));
+  return simd::map(WEFT_CALL(FloatDivide::apply), totals, simd::repeated<N>(simd::splat(divisor)));
+}
+
+template <LoopSite Site, class Total, class F = double>
 struct Averaged {
-  using Lane = double;
-  static constexpr Weight weight = Total::weight + weight_of<double>(1);
+  using Lane = F;
+  static constexpr Weight weight = Total::weight + weight_of<F>(1);
 
   WEFT_FUSED explicit Averaged(const Param* params) : total(params) {}
 
   template <int N>
-  WEFT_LEVEL simd::Pack<double, N> eval(const auto& at) const {
-    const auto totals = simd::convert<double>(total.template eval<N>(at));
-    Index count = 1;
-    for (int axis = 0; axis < Site.axes; ++axis) count *= count_of_axis<Site>(at, axis);
-    const auto divisor = static_cast<double>(count);
-    // The inverse of a power of two is exact.
-    if ((count & (count - 1)) == 0)
-      return simd::map(WEFT_CALL(simd::multiply), totals, simd::repeated<N>(simd::splat(1 / divisor)));
-    return simd::map(WEFT_CALL(FloatDivide::apply), totals, simd::repeated<N>(simd::splat(divisor)));
+  WEFT_LEVEL simd::Pack<F, N> eval(const auto& at) const {
+    return averaged<Site>(simd::convert<F>(total.template eval<N>(at)), at);
   }
   void explain(Notes& notes) const { total.explain(notes); }
 
   Total total;
+};
+
+// A sum or mean of floats along one axis, as floats. Rounding a sum of two to double first changes nothing, so those
+// stay in float.
+template <LoopSite Site, class Body, bool IsMean>
+struct FloatTotal : Fold<Site, Combining<Add, double, true>, Body> {
+  using InDouble = Fold<Site, Combining<Add, double, true>, Body>;
+  using Lane = float;
+  using InDouble::InDouble;
+
+  template <int N, class Outer>
+  WEFT_LEVEL simd::Pack<float, N> eval(const Outer& outer) const {
+    if constexpr (InDouble::may_take_pairs) {
+      if (InDouble::lies_in_pairs(outer)) {
+        const auto pairs = InDouble::template pairs_at<N>(outer);
+        return of_two(simd::of_each_pair<float, 0>(pairs), simd::of_each_pair<float, 1>(pairs));
+      }
+    }
+    LoopPlace<Site, Outer> at(outer);
+    Index left = count_of_axis<Site>(outer, 0);
+    const bool are_two = left == 2;
+    simd::Pack<double, N> totals = {};
+    simd::Pack<float, N> first = {};
+    do {
+      const simd::Pack<float, N> values = this->body.template eval<N>(at);
+      if (__builtin_expect(!are_two, true)) {
+        totals = plus_in_double(totals, values);
+      } else if (left == 2) {
+        first = values;
+      } else {
+        return of_two(first, values);
+      }
+      at.template advance<Site.depth>(1);
+    } while (--left != 0);
+    return simd::convert<float>(IsMean ? averaged<Site>(totals, outer) : totals);
+  }
+
+ private:
+  template <int N>
+  WEFT_FUSED static simd::Pack<float, N> of_two(const simd::Pack<float, N>& first, const simd::Pack<float, N>& second) {
+    const auto total = [](simd::Reg<float> a, simd::Reg<float> b) WEFT_FUSED_LAMBDA {
+      // A sum starts from +0, so it is never -0.
+      const auto sum = simd::add(simd::add(a, b), simd::opaque(simd::Reg<float>{}));
+      if constexpr (!IsMean) return sum;
+      // A sum that was rounded is large enough to be halved exactly, and so are the terms of one that overflowed.
+      const auto half = [](auto x) WEFT_FUSED_LAMBDA { return simd::multiply(x, simd::splat(0.5F)); };
+      return simd::select(simd::less(simd::absolute(sum), simd::splat(starting_value<Min, float>())), half(sum),
+                          simd::add(half(a), half(b)));
+    };
+    return simd::map(total, first, second);
+  }
 };
 
 // Runs the loop, unless the library has computed the results.
@@ -252,10 +254,10 @@ consteval auto integer_fold() {
     return use<Fold<Site, Combining<FoldedBy<R>, Own>, Wrapped<Own, Body>>>;
   } else if constexpr (Exact<typename Body::Value>) {
     // Indices are as wide as the values.
-    using W = typename LaneHolding<16, Body>::type;
-    return use<Fold<Site, Ranking<W>, Wrapped<W, Body>>>;
+    using W = typename LaneHolding<sizeof(Own) == 1 ? 8 : 16, Body>::type;
+    return use<Fold<Site, Ranking<W, Site.seeks_least>, Wrapped<W, Body>>>;
   } else {
-    return use<Fold<Site, Ranking<typename Body::Value>, Floating<Body>>>;
+    return use<Fold<Site, Ranking<typename Body::Value, Site.seeks_least>, Floating<Body>>>;
   }
 }
 
@@ -265,12 +267,17 @@ consteval auto lower_integer(Into<L> /*target*/, Loop<R, Site, Staged, Body> /*l
   return use<ReductionPlan<Site, Body, Wrapped<L, Staged>, Finished<Into<L>, Staged, Looped>>>;
 }
 
+template <class Body>
+concept OfBytes = Exact<typename Body::Value> && within(Body::range, {-highest<u8>, highest<u8>});
+
 // The loop for a floating result, before it is rounded to its type.
 template <Reduction R, LoopSite Site, class Body>
 consteval auto floating_fold() {
   using V = typename Body::Value;
   if constexpr (R == Reduction::Mean) {
     return use<Averaged<Site, typename decltype(floating_fold<Reduction::Sum, Site, Body>())::type>>;
+  } else if constexpr (OfBytes<Body>) {
+    return use<Fold<Site, AddingBytes, Wrapped<i16, Body>>>;
   } else if constexpr (Exact<V> && Fits<LoopTotal<Body>, i32>) {
     return use<Fold<Site, Combining<Add, i32>, Wrapped<i32, Body>>>;
   } else if constexpr (Exact<V>) {
@@ -285,10 +292,32 @@ consteval auto floating_fold() {
 template <Reduction R, LoopSite Site, class Staged, class Body>
 consteval auto lower_floating(Loop<R, Site, Staged, Body> /*loop*/) {
   using V = typename Staged::Value;
-  using Looped = typename decltype(floating_fold<R, Site, Body>())::type;
+  using Looped =
+      typename std::conditional_t<R <= Reduction::Mean && Site.axes == 1 && !Site.is_filter && !Site.has_partial_sums &&
+                                      std::same_as<List<V, typename Body::Value>, List<float, float>>,
+                                  std::type_identity<FloatTotal<Site, Natural<Body>, R == Reduction::Mean>>,
+                                  std::remove_const_t<decltype(floating_fold<R, Site, Body>())>>::type;
   using W = typename Looped::Lane;
   return use<ReductionPlan<Site, Body, Floating<Staged>,
                            std::conditional_t<std::same_as<V, W>, Looped, Call<V, Convert<V, W, false>, Looped>>>>;
+}
+
+// A mean of bytes is a fraction of two short integers. Its float is the nearest one to its double, and it is too far
+// from any half that it does not equal to round another way.
+template <LoopSite Site, class Body>
+using MeanInFloat = Averaged<Site, Fold<Site, AddingBytes, Wrapped<i16, Body>>, float>;
+
+template <OneOf<Promote, ToFloating> Op, class T, LoopSite Site, class Staged, OfBytes Body>
+  requires std::same_as<typename T::Value, float>
+consteval auto floating_rule(Op /*op*/, T /*term*/, Loop<Reduction::Mean, Site, Staged, Body> /*mean*/) {
+  return use<ReductionPlan<Site, Body, AsReal<float, Staged>, MeanInFloat<Site, Body>>>;
+}
+template <class To, ConvertPolicy Overflows, class L, class T, LoopSite Site, class Staged, OfBytes Body, class Policy>
+consteval auto integer_rule(RoundTo<To, Overflows> /*op*/, Into<L> /*target*/, T /*term*/,
+                            Loop<Reduction::Mean, Site, Staged, Body> /*mean*/, Policy /*policy*/) {
+  return finish<Into<L>, T,
+                ReductionPlan<Site, Body, RoundedTo<To, Overflows, Policy, Floating<Staged>>,
+                              RoundedTo<To, Overflows, Policy, MeanInFloat<Site, Body>>>>();
 }
 
 template <class L, class X>

@@ -206,8 +206,6 @@ struct VariantsOf<Node, Purpose, Guesses, List<T...>, std::integer_sequence<int,
   }
 
   WEFT_LOCAL static constexpr Variant table[sizeof...(T)] = {variant<T, Tiers>()...};
-
-  WEFT_INLINE static const Variant& at(int tier) { return table[tier]; }
 };
 
 // How many tiers are compiled at most. Variants that guess exist for the usual ones only. A product with a scalar gets

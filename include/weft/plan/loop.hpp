@@ -15,7 +15,9 @@ struct LoopSite {
   u32 likely_repeated;  // a bit for each of the body's ports
   bool ends_with_last_axis;
   bool has_partial_sums;
-  bool is_filter;  // its body's ports are adjacent samples and one tap, and it always loops
+  bool keeps_axes;
+  bool seeks_least;  // in an ArgMax
+  bool is_filter;    // its body's ports are adjacent samples and one tap, and it always loops
 };
 
 // Finished is the term that reads results which the library has computed.
@@ -187,6 +189,8 @@ struct BindReduction {
                                     below_rank<X, Axes.rank>,
                                     Axes.has_slot(0),
                                     Node::loops_over_partial_sums,
+                                    !Axes.drops,
+                                    S == Spelling::ArgMin,
                                     S == Spelling::Correlate};
   using Body =
       Bound<X, Context<C::tier, InLoop<around.depth + Axes.count(), Axes, typename C::Groups>>, port + 1, param>;
