@@ -5,15 +5,6 @@
 namespace weft::detail::runtime {
 namespace {
 
-// An axis stays rigid as long as its length follows from the operand's.
-AxisBits inherited_by(const Source& source, AxisBits Port::* which) {
-  AxisBits axes = 0;
-  for (const Port& operand : operands_of(source)) {
-    if (operand.access != Access::Table) axes |= operand.*which;
-  }
-  return axes == 0 || source.kind->rigid_axes == nullptr ? axes : source.kind->rigid_axes(source, which);
-}
-
 bool stretches(const Port& port, AxisBits axes, const Extents& shape) {
   for (int k = 0; k < port.rank; ++k) {
     if ((axes & bit_of_axis(k, port.rank)) != 0 && port.shape[k] != shape.length[shape.rank - port.rank + k])
@@ -25,8 +16,16 @@ bool stretches(const Port& port, AxisBits axes, const Extents& shape) {
 }  // namespace
 
 void inherit_rigid_axes(Port& port) {
-  port.rigid_axes = inherited_by(*port.source, &Port::rigid_axes);
-  port.counted_axes = inherited_by(*port.source, &Port::counted_axes);
+  port.rigid_axes = port.counted_axes = 0;
+  for (const Port& operand : operands_of(*port.source)) {
+    if (operand.access == Access::Table) continue;
+    port.rigid_axes |= operand.rigid_axes;
+    port.counted_axes |= operand.counted_axes;
+  }
+  // An axis stays rigid as long as its length follows from the operand's.
+  const auto inherited = port.source->kind->rigid_axes;
+  if (inherited != nullptr && port.rigid_axes != 0) port.rigid_axes = inherited(*port.source, &Port::rigid_axes);
+  if (inherited != nullptr && port.counted_axes != 0) port.counted_axes = inherited(*port.source, &Port::counted_axes);
 }
 
 Result check_rigid_axes(const Pass& pass) {

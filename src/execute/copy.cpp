@@ -26,6 +26,10 @@ void copy(const Routines& routines, const Region& to, const Region& from, int sl
 }
 
 void copy_items(const Routines& routines, const Region& to, const Region& from, int slots, const Index* lengths) {
+  if (slots <= 2 && to.stride[0] == to.bytes && from.stride[0] == to.bytes && (slots == 1 || to.stride[1] >= 0)) {
+    return copy_rows(routines, {to.data, to.bytes, to.stride[1]}, {from.data, to.bytes, from.stride[1]}, lengths[0],
+                     slots == 2 ? lengths[1] : 1, to.bytes);
+  }
   Region regions[] = {to, from};
   Nest nest(slots, lengths, regions);
   // A run that is adjacent on both sides moves as one item.

@@ -59,10 +59,7 @@ class Execution {
   }
 
   Result store() const {
-    const Unsized* const unsized = program_.request->unsized;
-    for (int i = 0; i < pass_.outputs && unsized != nullptr; ++i) {
-      if (unsized[i].tensor != nullptr) unsized[i].allocate(unsized[i].tensor, pass_.ports[i]);
-    }
+    allocate_destinations(program_);
     if (program_.route == Route::Nothing) return {};
     // With room for a lone kernel's operands.
     Region* const outputs =
@@ -192,7 +189,22 @@ class Execution {
 
 }  // namespace
 
-Result execute(const Program& program, const Consumer* consumer) { return Execution<true>(program, consumer).run(); }
+Result execute(const Program& program, const Consumer* consumer) {
+  if (program.calls == nullptr) return Execution<true>(program, consumer).run();
+  const Routines routines(program.pass->register_bytes);
+  for (const WholeCall* call = program.calls; call != nullptr; call = call->next) {
+    const Stage* const stage = call->stage;
+    if (stage == nullptr) {
+      copy(routines, call->regions[0], call->regions[1], *call->box);
+      continue;
+    }
+    if (!call->working.empty()) std::fill_n(call->working.data(), cache_line, std::byte{});
+    (stage->pass() != nullptr ? compute_pass : stage->kind().compute)({*stage, *stage->source, *call->box,
+                                                                       call->regions, call->regions + stage->outputs(),
+                                                                       call->working, routines, nullptr, false});
+  }
+  return {};
+}
 
 Result execute_lone_kernel(const Program& program) { return Execution<false>(program, nullptr).run(); }
 

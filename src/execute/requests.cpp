@@ -16,6 +16,10 @@ Result run_alone(Pass& pass, const Request& request) {
   return result.ok() ? execute_lone_kernel(program) : result;
 }
 
+bool run_move(const Source& source, const Move& move, int register_bytes) noexcept {
+  return source.kind->move(source, move, Routines(register_bytes));
+}
+
 Result hand_over_bands(Pass& pass, const Request& request, void (*take)(const void* self, const Band& band),
                        const void* self) {
   struct Taker final : Consumer {
@@ -39,7 +43,9 @@ Result hand_over_bands(Pass& pass, const Request& request, void (*take)(const vo
 }
 
 Result explain_schedule(Pass& pass, const Request& request, std::string& text) {
-  return with_program(pass, request, nullptr, [&](const Program& program) {
+  Request predicting = request;
+  predicting.writes = false;
+  return with_program(pass, predicting, nullptr, [&](const Program& program) {
     text = text_of(program);
     return Result();
   });

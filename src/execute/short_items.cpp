@@ -19,20 +19,19 @@ void move_each(Cursor to, Cursor from, Index length, Index rows, const auto& mov
 template <std::size_t Size>
 void move_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
   const Index rest = bytes - Index{Size};
-  // A long item repays a test of its own.
-  if (rest == 0 && Size < 32)
+  if (rest == 0)
     return move_each(to, from, length, rows, [](std::byte* out, const std::byte* in) { std::memcpy(out, in, Size); });
   move_each(to, from, length, rows, [rest](std::byte* out, const std::byte* in) {
     std::memcpy(out, in, Size);
-    if (Size < 32 || rest > 0) std::memcpy(out + rest, in + rest, Size);
+    std::memcpy(out + rest, in + rest, Size);
   });
 }
 
 }  // namespace
 
 void move_short_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
-  static constexpr decltype(&move_items<1>) by_size[] = {move_items<1>,  move_items<2>,  move_items<4>, move_items<8>,
-                                                         move_items<16>, move_items<32>, move_items<64>};
+  static constexpr decltype(&move_items<1>) by_size[] = {move_items<1>, move_items<2>,  move_items<4>,
+                                                         move_items<8>, move_items<16>, move_items<32>};
   by_size[std::bit_width(static_cast<u64>(bytes)) - 1](to, from, length, rows, bytes);
 }
 

@@ -5,7 +5,7 @@
 
 namespace weft::detail::runtime {
 
-// For items of under 128 bytes.
+// For items of under 64 bytes.
 void move_short_items(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes);
 
 }  // namespace weft::detail::runtime

@@ -67,6 +67,7 @@ struct Reach {
   static Reach all(Index length) { return {0, 1, 0, length - 1}; }
   static Reach between(Index first, Index last) { return {1, 1, first, last}; }
 
+  [[nodiscard]] Index position_of(int term) const { return low + (term == 0 ? 0 : term * (high - low) / (terms - 1)); }
   [[nodiscard]] Index first_for(Index position) const { return divide_down(position * up + low, down); }
   [[nodiscard]] Index last_for(Index position) const { return divide_down(position * up + high, down); }
 };

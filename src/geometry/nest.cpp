@@ -20,9 +20,12 @@ int sort_slots(int slots, const Index* lengths, const Index* strides, i8* sorted
 
 Order memory_order(const Port& port) {
   Order order;
-  if (port.rank == 1) return order;
-  Index lengths[max_rank];
-  Index strides[max_rank];
+  // Most are in row-major order.
+  int k = port.rank - 1;
+  while (k > 0 && port.strides[k] > 0 && port.strides[k - 1] >= port.strides[k]) --k;
+  if (k <= 0) return order;
+  Index lengths[max_rank] = {};
+  Index strides[max_rank] = {};
   for (int slot = 0; slot < port.rank; ++slot) {
     strides[slot] = port.strides[port.rank - 1 - slot];
     lengths[slot] = strides[slot] == 0 ? 1 : length_on(port, slot);
@@ -42,11 +45,25 @@ static void reverse(std::span<Region> regions, int slot, Index length) {
   }
 }
 
+bool Nest::take_rows(const Index* lengths, const Index* strides) {
+  if (strides[0] <= 0 || (lengths[1] > 1 && strides[1] < strides[0])) return false;
+  bool are_one = true;
+  for (const Region& region : regions) are_one &= region.stride[1] == region.stride[0] * lengths[0];
+  depth = are_one || lengths[1] == 1 ? 1 : 2;
+  length[0] = lengths[0];
+  length[depth - 1] *= lengths[1];
+  if (depth == 1) {
+    for (Region& region : regions) region.stride[1] = 0;
+  }
+  return true;
+}
+
 Nest::Nest(int slots, const Index* lengths, std::span<Region> all, std::size_t lead) : regions(all) {
   if (slots == 1 && lengths[0] > 1 && regions[lead].stride[0] >= 0) {
     length[depth++] = lengths[0];
     return;
   }
+  if (slots == 2 && lengths[0] > 1 && take_rows(lengths, regions[lead].stride)) return;
   i8 sorted[most_loops];
   const int count = sort_slots(slots, lengths, regions[lead].stride, sorted);
   int slot_of_loop[most_loops];

@@ -53,6 +53,10 @@ struct Nest {
   std::span<Region> regions;
   int depth = 0;
   Index length[most_loops] = {1, 1, 1, 1, 1, 1, 1, 1};  // 1 from `depth` on, where strides are 0
+
+ private:
+  // The usual case of two slots, which are in order already. False, with nothing done, if they are not.
+  bool take_rows(const Index* lengths, const Index* strides);
 };
 
 }  // namespace weft::detail::runtime

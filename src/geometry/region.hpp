@@ -90,6 +90,11 @@ inline bool has_long_runs(const Region& region, const Box& box, Order order) {
   return run >= 16 || run == box.volume();
 }
 
+inline void widen_to_pixels(Region& region, const Port& port) {
+  region.data -= Index{port.channel} * port.bytes;
+  region.bytes *= port.channels;
+}
+
 // Where a box lies in a port's memory, or in the pixels of which it is a channel. The box may be a reader's, to which
 // the port broadcasts. For a scattered port it is the place in each row, counted from an address of 0.
 inline Region memory_of(const Port& port, const Box& box, bool whole_pixels = false) {
@@ -99,9 +104,16 @@ inline Region memory_of(const Port& port, const Box& box, bool whole_pixels = fa
     region.stride[slot] = port.strides[k] * port.bytes;
     region.move(slot, box[slot].begin, box[slot].step);
   }
-  if (!whole_pixels) return region;
-  region.data -= Index{port.channel} * port.bytes;
-  region.bytes *= port.channels;
+  if (whole_pixels) widen_to_pixels(region, port);
+  return region;
+}
+
+// All of a port that is not scattered.
+inline Region memory_of(const Port& port, bool whole_pixels = false) {
+  Region region{port.data, {}, port.bytes, port.lane};
+  for (int slot = 0, k = port.rank - 1; k >= 0; ++slot, --k)
+    region.stride[slot] = port.shape[k] == 1 ? 0 : port.strides[k] * region.bytes;
+  if (whole_pixels) widen_to_pixels(region, port);
   return region;
 }
 

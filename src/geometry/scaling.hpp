@@ -60,6 +60,11 @@ class Scaling {
   [[nodiscard]] Index most_between() const {
     return interpolation == Interpolation::Area && to > 0 ? (from - 1) / to : 0;
   }
+  // 2, 3 or 4 if it shrinks by just that, and each output reads only its own part of the operand. Else 0.
+  [[nodiscard]] Index small_factor() const {
+    return interpolation != Interpolation::Cubic && (from == 2 * to || from == 3 * to || from == 4 * to) ? from / to
+                                                                                                         : 0;
+  }
   [[nodiscard]] bool enlarges() const { return to > from; }
   [[nodiscard]] Index between_weight() const { return 2 * to; }
   [[nodiscard]] double share(Index weight) const { return static_cast<double>(weight) / static_cast<double>(total); }

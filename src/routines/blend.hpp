@@ -3,7 +3,7 @@
 
 #include <weft/simd/lookup.hpp>
 
-#include "rows.hpp"
+#include "shuffles.hpp"
 
 namespace weft::detail::inline WEFT_ISA::vector_routines {
 
@@ -283,9 +283,35 @@ WEFT_FUSED void blend_singles(const Blend& blend, const Cursor& to, const Cursor
   });
 }
 
+template <class W, Terms How, int Factor>
+void blend_alike(const Blend& blend, Cursor to, Cursor from, Index rows) {
+  using Bits = simd::BitsLane<W>;
+  const OneOutput<W, How> output(blend, 0);
+  const Index last = blend.alike - lanes<W>;
+  for_each_row(to, from, rows, [&](std::byte* out, const std::byte* in) WEFT_FUSED_LAMBDA {
+    for (Index i = 0; i < last; i += lanes<W>) {
+      put(out + i * size_of<W>, output.sum_of([&](Index position) WEFT_FUSED_LAMBDA {
+        return (Reg<W>)channel_at<0, Factor, Bits>(in + (i * Factor + position) * size_of<W>);
+      }));
+    }
+    // Nothing past the last value may be read, so these loads end on theirs.
+    put(out + last * size_of<W>, output.sum_of([&](Index position) WEFT_FUSED_LAMBDA {
+      return (Reg<W>)channel_at<Factor - 1, Factor, Bits>(in + ((last - 1) * Factor + 1 + position) * size_of<W>);
+    }));
+  });
+}
+
 // Takes the first of some rows, or several that share the loads of their weights. Returns how many.
 template <class W, class T, Terms How>
 [[gnu::noinline]] Index blend_row(const Blend& given, Cursor to, Cursor from, Index rows) {
+  if constexpr (std::same_as<W, T> && !How.cubic) {
+    if (given.alike > 0) {
+      (given.advance == 2   ? blend_alike<W, How, 2>
+       : given.advance == 3 ? blend_alike<W, How, 3>
+                            : blend_alike<W, How, 4>)(given, to, from, rows);
+      return rows;
+    }
+  }
   constexpr int together = std::same_as<W, float> && std::same_as<T, float> && !How.between ? 4 : 1;
   const Blend blend = given;
   if (blend.items >= 4 * lanes<W>) return blend_runs<W, T, How>(blend, to, from), 1;

@@ -18,13 +18,18 @@ inline void move_long_items(const Cursor& to, const Cursor& from, Index length, 
         __builtin_memcpy(item, source, static_cast<std::size_t>(bytes));
         continue;
       }
-      cover(bytes, 64, [=](Index k) WEFT_FUSED_LAMBDA { __builtin_memcpy(item + k, source + k, 64); });
+      const auto move_line = [=](Index at) WEFT_FUSED_LAMBDA {
+        WEFT_UNROLL
+        for (Index k = 0; k < cache_line; k += register_bytes) put(item + at + k, get<Reg<u8>>(source + at + k));
+      };
+      for (Index at = 0; at < bytes - cache_line; at += cache_line) move_line(at);
+      move_line(bytes - cache_line);
     }
   });
 }
 
 inline void move_plane(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
-  (bytes >= 128 ? move_long_items : runtime::move_short_items)(to, from, length, rows, bytes);
+  (bytes >= cache_line ? move_long_items : runtime::move_short_items)(to, from, length, rows, bytes);
 }
 
 inline Cursor moved(const Cursor& plane, Index column, Index row) {
@@ -71,6 +76,7 @@ inline void copy_item_by_item(const Cursor& to, const Cursor& from, Index length
 }
 
 inline void copy_plane(const Cursor& to, const Cursor& from, Index length, Index rows, Index bytes) {
+  if (bytes >= cache_line && from.step != 0) return move_long_items(to, from, length, rows, bytes);
   if (bytes == 1 && copy_by_shuffles<u8>(to, from, length, rows)) return;
   if (bytes == 2 && copy_by_shuffles<u16>(to, from, length, rows)) return;
   if (bytes == 3 && copy_triples_by_shuffles(to, from, length, rows)) return;

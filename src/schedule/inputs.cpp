@@ -26,7 +26,7 @@ void settle_box(Stage& stage) {
     Span& span = stage.box[slot];
     if (span.step != 1 && (span.step == 0 || !can_step(stage, slot))) span = span_between(span.begin, span.last());
   }
-  if (stage.traits.line_bytes > 0) stage.box[stage.own_slot()] = whole(*stage.source)[stage.own_slot()];
+  if (const int line = stage.traits.line_slot; line >= 0) stage.box[line] = whole(*stage.source)[line];
   if (!stage.traits.is_sequential) return;
   Span& along = stage.box[stage.own_slot()];
   along = span_between(
@@ -153,11 +153,8 @@ class Connection {
     return *new (end_++) Input{{&port, lens_onto(port)}, &port, nullptr, 0, false, cursor, {}};
   }
 
-  // Slots come in rising order, so the reaches lie side by side.
   void add_reach(Input& input, int slot, const Reach& reach) {
-    const Reach* const added = new (list_.take<Reach>()) Reach(reach);
-    if (input.reaching == 0) input.reaches = added;
-    input.reaching |= static_cast<u8>(1U << slot);
+    input.add_reach(slot, *new (list_.take<Reach>()) Reach(reach));
   }
 
   void add_read(const Port& port, const Read& read, int cursor) {
@@ -171,14 +168,12 @@ class Connection {
     for (int slot = 0; slot < port.rank; ++slot) {
       const AxisMap& map = read.on[slot];
       if (map == AxisMap()) continue;
-      const bool broadcasts = length_through(map, length_on(port, slot)) == 1;
-      if (map.repeat > 1) {
-        add_reach(input, slot, {1, map.repeat});
-      } else if (slot == 0) {
-        add_reach(input, slot, {broadcasts ? 0 : map.step, 1, 0, std::max<Index>(map.halo, map.step - 1)});
+      const Index step = step_through(map, length_on(port, slot));
+      if (has_reach(map, slot)) {
+        add_reach(input, slot, reach_of(map, step));
       } else {
         input.lens.origin[slot] = map.offset;
-        input.lens.factor[slot] = broadcasts ? 0 : map.step;
+        input.lens.factor[slot] = step;
       }
     }
     look_beneath(input);
@@ -214,8 +209,7 @@ class Connection {
       each.cursor += term;
       each.port = beneath;
       each.lens = above;
-      each.lens.origin[stage_.own_slot()] +=
-          spread.low + (term == 0 ? 0 : term * (spread.high - spread.low) / (spread.terms - 1));
+      each.lens.origin[stage_.own_slot()] += spread.position_of(term);
       look_beneath(each);
     }
   }

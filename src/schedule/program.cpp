@@ -3,6 +3,8 @@
 
 #include "../check/overlap.hpp"
 #include "../check/shapes.hpp"
+#include "../execute/workspace.hpp"
+#include "at_once.hpp"
 #include "stage_list.hpp"
 #include "sweeps.hpp"
 
@@ -14,6 +16,8 @@ constexpr Index stack_bytes = 60 << 10;
 constexpr Index most_stack_room = 48 << 10;
 constexpr Index least_stack_room = 10 << 10;
 constexpr Index most_whole_bytes_on_stack = 32 << 10;
+// Past this, steps gain more from the cache than they cost to plan.
+constexpr Index most_heap_bytes_at_once = 96 << 10;
 // About what the description of a source takes, and that of an operand with its place in a call.
 constexpr Index stack_bytes_of_source = 500;
 constexpr Index stack_bytes_of_operand = 400;
@@ -57,20 +61,18 @@ Stage* copied_stage(const Stage& root) {
   const Input& input = root.inputs[0];
   Stage* const stage = input.stage();
   if (stage == nullptr || stage->outputs() > 1) return nullptr;
-  Region to = {nullptr, {}, 1, LaneType::Other};
+  Region to = {nullptr, {}, pass.ports[0].bytes, LaneType::Other};
   for (int slot = 0; slot < root.box.rank; ++slot) {
     if (root.box[slot].length == 1) continue;
     Index& stride = to.stride[input.lens.slot[slot]];
     if (magnitude(input.lens.factor[slot]) != 1 || stride != 0) return nullptr;
-    stride = pass.ports[0].strides[pass.shape.rank - 1 - slot] * input.lens.factor[slot];
+    stride = pass.ports[0].strides[pass.shape.rank - 1 - slot] * input.lens.factor[slot] * to.bytes;
   }
   const Span& own = stage->box[stage->pass() == nullptr ? stage->own_slot() : 0];
   if (stage->traits.is_sequential && own.begin > 0) return nullptr;
-  if (stage->traits.line_bytes > 0 && own.length < stage->source->shape.length[stage->source->axis]) return nullptr;
-  const bool same_lane = bytes_of(stage->source->lane) == pass.ports[0].bytes;
-  const bool is_pass = stage->pass() != nullptr;
-  if (stage->traits.writes_anywhere && (same_lane || !is_pass)) return stage;
-  return same_lane && has_long_runs(to, stage->box, stage->traits.order) ? stage : nullptr;
+  const int line = stage->traits.line_slot;
+  if (line >= 0 && stage->box[line].length < whole(*stage->source)[line].length) return nullptr;
+  return can_write_to(*stage, to) ? stage : nullptr;
 }
 
 // The stage inside a border at the root, if that can write to the inside of the destination.
@@ -152,6 +154,20 @@ Index stack_taken(std::span<Source* const> sources, const Stage* first) {
   return bytes + frame;
 }
 
+// False, with nothing done, if the job needs a sweep. Never inlined, so that its room is not beneath that one's.
+[[gnu::noinline]] bool use_at_once(Program& program, Index left, ProgramUser use, Result& result) {
+  const Index bytes = bytes_at_once(program);
+  // So that a job that may not allocate would have needed no Scratch for a sweep either.
+  const bool is_on_stack = bytes <= std::min(left, most_whole_bytes_on_stack);
+  if (bytes < 0 || (!is_on_stack && (!program.request->may_allocate || bytes > most_heap_bytes_at_once))) return false;
+  const Workspace heap(is_on_stack ? 0 : heap_room_bytes);
+  const Index size = is_on_stack ? std::clamp(left, least_stack_room, most_stack_room) & -cache_line : heap_room_bytes;
+  std::byte* const room = is_on_stack ? WEFT_STACK_BYTES(size) : heap.data();
+  if (room == nullptr || !plan_at_once(program, {room, static_cast<std::size_t>(size)})) return false;
+  result = use.call(use.function, program);
+  return true;
+}
+
 Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   Pass& pass = *program.pass;
   const int count = count_sources(pass);
@@ -181,6 +197,12 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
     set_kind(*program.root->source, consumer_kind, 0, consumer);
     consumer->prepare(pass, program.root->traits);
   }
+  program.first = list.first;
+  const Index described = stack_taken(listed, list.first);
+  // What has no source beneath it is promised a smaller stack.
+  const auto stack_left = [&] { return count == 1 ? least_stack_room : stack_bytes - list.lent() - described; };
+  if (Result result; use_at_once(program, stack_left(), use, result)) return result;
+
   program.root->box = program.box;
   int needed = 0;
   for (Stage* stage = program.root; stage != nullptr; stage = stage->earlier) {
@@ -201,9 +223,7 @@ Result schedule_stages(Program& program, Consumer* consumer, ProgramUser use) {
   }
 #undef WEFT_MAKE_ROOM
   program.first = list.first;
-  const Index left = stack_bytes - list.lent() - stack_taken(listed, list.first);
-  // What has no source beneath it is promised a smaller stack.
-  plan_memory(program, WEFT_STACK_ARRAY(Sweep, needed), count == 1 ? least_stack_room : left);
+  plan_memory(program, WEFT_STACK_ARRAY(Sweep, needed), stack_left());
   return use.call(use.function, program);
 }
 

@@ -20,6 +20,15 @@ enum class Route : u8 {
 
 enum class Memory : u8 { Stack, Scratch, Heap };
 
+// One stage of a job that is computed at once.
+struct WholeCall {
+  const Stage* stage;  // or null for a copy, from the second region to the first
+  const Box* box;
+  const Region* regions;
+  std::span<std::byte> working;
+  const WholeCall* next;
+};
+
 // The calls are the needed stages, in their order: each whole stage with those of its sweep, and the root's sweep last.
 struct Program {
   Program(Pass& its_pass, const Request& its_request) : pass(&its_pass), request(&its_request) {}
@@ -30,6 +39,7 @@ struct Program {
   Route route = Route::Nothing;
   bool may_stream = false;  // whether outputs may bypass the cache
 
+  const WholeCall* calls = nullptr;  // if not null, it is computed at once, and has no sweep
   Stage* first = nullptr;
   Stage* root = nullptr;  // null for a lone kernel over memory, which is one call
   // If the pass only copies the root through this lens, the root writes to the destination itself.
@@ -48,6 +58,14 @@ struct Program {
     return static_cast<std::size_t>(bytes == 0 ? 0 : bytes + cache_line);
   }
 };
+
+// Gives elements to the Tensors that are to take the result's shape, unless they have them.
+inline void allocate_destinations(const Program& program) {
+  const Unsized* const unsized = program.request->unsized;
+  for (int i = 0; unsized != nullptr && i < program.pass->outputs; ++i) {
+    if (unsized[i].tensor != nullptr) unsized[i].allocate(unsized[i].tensor, program.pass->ports[i]);
+  }
+}
 
 // The destination, through the lens `copied`.
 Region seen_by_root(const Program& program, const Region& destination);

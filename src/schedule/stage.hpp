@@ -24,6 +24,11 @@ struct Input : Base {
   int cursor;                   // its place among the regions of a piece
   i32 counts[most_loop_depth];  // of the loops that it is read in
 
+  // Slots come in rising order, and their reaches lie side by side.
+  void add_reach(int slot, const Reach& reach) {
+    if (reaching == 0) reaches = &reach;
+    reaching |= static_cast<u8>(1U << slot);
+  }
   [[nodiscard]] const Reach* reach_on(int slot) const {
     if ((reaching >> slot & 1) == 0) return nullptr;
     const Reach* reach = reaches;
@@ -83,6 +88,8 @@ struct Stage {
   const LoopSteps* loops;  // the counts of its kernel's loops, or null
   int readers;             // inputs of other stages
 
+  Region* regions;  // one for each cursor, in a job that is computed at once
+
   // Its part in a sweep.
   Stage* root;
   Sweep* sweep;  // of a root
@@ -115,6 +122,13 @@ struct Stage {
 // The stage whose buffer holds a stage's rows.
 inline const Stage& host_of(const Stage& stage) {
   return stage.keeping == Keeping::Margins ? host_of(*stage.only_reader) : stage;
+}
+
+// Whether a stage's box can go straight to memory that it has not chosen.
+inline bool can_write_to(const Stage& stage, const Region& to) {
+  const bool same_lane = bytes_of(stage.source->lane) == to.bytes;
+  if (stage.traits.writes_anywhere && (same_lane || stage.pass() == nullptr)) return true;
+  return same_lane && has_long_runs(to, stage.box, stage.traits.order);
 }
 
 // Which output of its stage a source is.

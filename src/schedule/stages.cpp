@@ -25,9 +25,9 @@ bool same_operand(const Port& a, const Port& b) {
           std::equal(a.shape, a.shape + a.rank, b.shape) && std::equal(a.strides, a.strides + a.rank, b.strides));
 }
 
-// For sources whose operands are stages already.
+// For sources of one kind, whose operands are stages already.
 bool same_source(const Source& a, const Source& b) {
-  if (a.kind != b.kind || a.operand_count != b.operand_count) return false;
+  if (a.operand_count != b.operand_count) return false;
   if (a.kind == &pass_kind) {
     const auto& first = static_cast<const Pass&>(a);
     const auto& second = static_cast<const Pass&>(b);
@@ -48,7 +48,7 @@ std::span<Pass> siblings_of(const Source& source) {
 
 Source* find_equal(const Source& source, Stage* first) {
   for (const Stage* stage = first; stage != nullptr; stage = stage->later) {
-    if (stage->named < 0) continue;
+    if (stage->source->kind != source.kind || stage->named < 0) continue;
     if (same_source(*stage->source, source)) return stage->source;
     for (Pass& sibling : siblings_of(*stage->source)) {
       if (same_source(sibling, source)) return &sibling;
@@ -67,10 +67,10 @@ void point_at_first_equals(const Source& source) {
 }
 
 Order order_of_largest(const Source& source) {
+  if (source.shape.rank == 1) return {};
   const Port* largest = nullptr;
   for (const Port& port : operands_of(source)) {
-    if (source.shape.rank > 1 && has_shape(port) && (largest == nullptr || size_of(port) > size_of(*largest)))
-      largest = &port;
+    if (has_shape(port) && (largest == nullptr || size_of(port) > size_of(*largest))) largest = &port;
   }
   return largest == nullptr ? Order() : order_of(*largest);
 }
@@ -191,7 +191,8 @@ Result StageList::type(Stage& stage) {
   if (const Result result = source.kind->type(source, stage.traits); !result.ok()) return result;
   const Pass* const pass = stage.pass();
   if (pass != nullptr && pass->is_only_loop) copy_unless_it_loops(static_cast<Pass&>(source));
-  if (pass != nullptr && is_copy(*pass) && !pass->has_destinations && !source.operands[0].is_scattered)
+  const bool only_copies = pass != nullptr ? is_copy(*pass) && !pass->has_destinations : stage.traits.is_identity;
+  if (only_copies && !source.operands[0].is_scattered)
     stage.lens = new (take<Lens>()) Lens(lens_onto(source.operands[0]));
   if (source.kind->shorten != nullptr) source.kind->shorten(stage, *this);
   return {};

@@ -12,15 +12,12 @@ namespace {
 constexpr Index cached_bytes = 256 << 10;
 // A job whose buffers take no more is one step.
 constexpr Index most_bytes_at_once = 40 << 10;
-// Enough to repay a step's calls; and few enough that what one stage has read is still near for the next.
+// Enough to repay a step's calls.
 constexpr Index least_step_elements = 512;
-constexpr Index most_step_elements = 64 << 10;
 // Fewer would spend too long transposing.
 constexpr Index least_transposed = 32;
 // The share of a sweep's work that may go to computing stages again.
 constexpr double tolerated_waste = 0.35;
-// In vector instructions: several times the cost of waking a thread.
-constexpr double least_work_of_part = 100e3;
 
 // The length of near-equal pieces of `whole`, none above `most`, and in whole vectors if they are long.
 Index even_piece(Index whole, Index most) {
@@ -72,7 +69,7 @@ class Planner {
     return product;
   }
   [[nodiscard]] bool is_sequence(int slot) const { return root_.traits.is_sequential && slot == root_.own_slot(); }
-  [[nodiscard]] bool is_line(int slot) const { return root_.traits.line_bytes > 0 && slot == root_.own_slot(); }
+  [[nodiscard]] bool is_line(int slot) const { return slot == root_.traits.line_slot; }
 
   // Tries each slot, from the outermost, until one costs little beyond the useful work.
   Stage* choose_walk() {

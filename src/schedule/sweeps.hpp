@@ -5,6 +5,11 @@
 
 namespace weft::detail::runtime {
 
+// Few enough that what one stage has read is still near for the next.
+inline constexpr Index most_step_elements = 64 << 10;
+// In vector instructions: several times the cost of waking a thread.
+inline constexpr double least_work_of_part = 100e3;
+
 struct Limits {
   Index room;            // for the buffers of one thread
   bool wholes_are_free;  // the job may allocate

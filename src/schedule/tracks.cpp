@@ -135,8 +135,8 @@ class Layouter {
     for (int slot = 0; slot < stage.box.rank; ++slot) {
       Track& track = stage.tracks[slot];
       const bool in_order = track.driver == sweep_.walk && track.advance > 0;
-      const bool starts_over = stage.traits.line_bytes > 0 || (stage.traits.is_sequential && !in_order);
-      if (track.driver == unset || (starts_over && slot == stage.own_slot())) track.driver = Track::fixed;
+      const bool starts_over = stage.traits.is_sequential && slot == stage.own_slot() && !in_order;
+      if (track.driver == unset || starts_over || slot == stage.traits.line_slot) track.driver = Track::fixed;
       stage.capacity[slot] = stage.box[slot].length;
       if (track.driver == Track::fixed) continue;
       if (is_whole_number(track.advance)) {

@@ -56,11 +56,27 @@ void compute(const Piece& piece) {
   }
 }
 
+bool move(const Source& source, const Move& job, Routines routines) {
+  const std::span operands(job.operands, job.operands + source.operand_count);
+  Index length = 0;
+  for (const MovedRows& operand : operands) length += operand.length;
+  if (length != job.out.length) return false;
+  // Each operand writes its part of a band while the cache holds that.
+  for_each_band(job, [&](Index first, Index rows) {
+    Cursor to = from_row(job.out, first);
+    for (const MovedRows& operand : operands) {
+      copy_rows(routines, to, from_row(operand, first), operand.length, rows, job.item_bytes);
+      to.data += operand.length * to.step;
+    }
+  });
+  return true;
+}
+
 std::string name(const Source& source) { return "concat" + along(source); }
 
 }  // namespace
 
 constinit const SourceKind concat_kind = {
-    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name};
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .move = move};
 
 }  // namespace weft::detail

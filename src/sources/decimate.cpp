@@ -1,6 +1,7 @@
 // decimate: a view of every nth position, so only those are computed.
 #include <weft/runtime/sources.hpp>
 
+#include "../execute/copy.hpp"
 #include "source_kind.hpp"
 
 namespace weft::detail {
@@ -24,8 +25,16 @@ Lens lens(const Source& source) {
   return lens;
 }
 
+bool move(const Source& source, const Move& job, Routines routines) {
+  const Index factor = factor_of(source);
+  const MovedRows& in = job.operands[0];
+  if (factor < 1 || factor > in.length || divide_up(in.length, factor) != job.out.length) return false;
+  copy_rows(routines, job.out, {in.data, factor * in.step, in.row_bytes}, job.out.length, job.rows, job.item_bytes);
+  return true;
+}
+
 }  // namespace
 
-constinit const SourceKind decimate_kind = {.shape = shape, .lens = lens};
+constinit const SourceKind decimate_kind = {.shape = shape, .lens = lens, .move = move};
 
 }  // namespace weft::detail

@@ -58,6 +58,13 @@ Reach reach(const Stage& stage, int operand, int slot) {
                                 : Reach{.down = turns.count[slot], .onto = turns.slot_in_operands(slot)};
 }
 
+// Null if there is none.
+GatherRoutines::Zip zip_for(const Routines& routines, Index element_bytes, Index pixel) {
+  const auto bytes = static_cast<std::size_t>(element_bytes);
+  if (pixel > most_zipped || !std::has_single_bit(bytes) || bytes > sizeof(u64)) return nullptr;
+  return routines.table<GatherRoutines>().zip[std::countr_zero(bytes)][pixel];
+}
+
 // A box is a lattice of phases, each of which is one operand's. Where they make pixels, those are put together in
 // registers.
 class Interleaver {
@@ -138,9 +145,7 @@ class Interleaver {
 
   // False, with nothing done, if no routine suits the layout.
   [[nodiscard]] bool zip(Index pixel, const Lengths& lengths) const {
-    const auto bytes = static_cast<std::size_t>(places_[0].bytes);
-    if (pixel > most_zipped || !std::has_single_bit(bytes) || bytes > sizeof(u64)) return false;
-    const GatherRoutines::Zip routine = piece_.routines.table<GatherRoutines>().zip[std::countr_zero(bytes)][pixel];
+    const GatherRoutines::Zip routine = zip_for(piece_.routines, places_[0].bytes, pixel);
     if (routine == nullptr) return false;
     Region regions[1 + most_zipped];
     regions[0] = places_[0];
@@ -173,6 +178,27 @@ void compute(const Piece& piece) {
   Interleaver(piece, regions, regions + count).cover(piece.box, 0);
 }
 
+// Along the last axis.
+bool move(const Source& source, const Move& job, Routines routines) {
+  const Index count = source.operand_count;
+  const GatherRoutines::Zip routine = zip_for(routines, job.item_bytes, count);
+  const Index length = job.operands[0].length;
+  if (routine == nullptr || Turns(source).count[0] != count || job.out.length != count * length ||
+      job.out.step != job.item_bytes)
+    return false;
+  Cursor planes[most_zipped];
+  bool are_one = job.out.row_bytes == job.out.length * job.item_bytes;
+  for (Index k = 0; k < count; ++k) {
+    if (job.operands[k].length != length || job.operands[k].step != job.item_bytes) return false;
+    planes[k] = job.operands[k];
+    are_one = are_one && planes[k].row_bytes == length * job.item_bytes;
+  }
+  const Index run = are_one ? length * job.rows : length;
+  if (run * job.item_bytes < routines.register_bytes()) return false;
+  routine(job.out, planes, run, are_one ? 1 : job.rows);
+  return true;
+}
+
 AxisBits rigid_axes(const Source& source, AxisBits Port::* which) {
   const Turns turns(source);
   unsigned axes = 0;
@@ -197,7 +223,12 @@ std::string name(const Source& source) {
 
 }  // namespace
 
-constinit const SourceKind interleave_kind = {
-    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .rigid_axes = rigid_axes};
+constinit const SourceKind interleave_kind = {.shape = shape,
+                                              .type = type,
+                                              .reach = reach,
+                                              .compute = compute,
+                                              .name = name,
+                                              .move = move,
+                                              .rigid_axes = rigid_axes};
 
 }  // namespace weft::detail

@@ -71,31 +71,32 @@ Reach reach(const Stage& stage, int operand, int slot) {
   return border == Border::Replicate ? Reach::between(-before - after, 0) : Reach::between(-before - 2 * after, before);
 }
 
-// Of a border that repeats or reflects, or 0 if it only replicates.
-Index period_of(const Source& source) {
-  const Index size = source.operands[0].shape[source.axis];
-  const Border border = settings_of<PadSettings>(source).border;
+// Of a border that repeats or reflects an operand of that size, or 0 if it only replicates.
+Index period_of(Border border, Index size) {
   if (border == Border::Replicate || size == 1) return 0;
   return border == Border::Periodic ? size : 2 * (border == Border::Reflect ? size - 1 : size);
 }
 
-Run run_at(const Source& source, Index first, Index step) {
-  const auto pad = settings_of<PadSettings>(source);
-  const Index size = source.operands[0].shape[source.axis];
+[[gnu::always_inline]] inline Run run_in(const PadSettings& pad, Index size, Index first, Index step) {
   const Index position = first - pad.before;
   // How many steps stay between two positions.
   const auto within = [&](Index at, Index low, Index high) {
     return step == 0 ? highest<Index> : exact_quotient(step > 0 ? high - at : at - low, magnitude(step)) + 1;
   };
   if (position >= 0 && position < size) return {position, step, within(position, 0, size - 1)};
-  if (pad.border == Border::Replicate || size == 1) {
+  const Index period = period_of(pad.border, size);
+  if (period == 0) {
     return position < 0 ? Run{0, 0, within(position, -pad.before, -1)}
                         : Run{size - 1, 0, within(position, size, size + pad.after - 1)};
   }
-  const Index period = period_of(source);
-  const Index phase = position - divide_down(position, period) * period;
+  const Index turns = position < -period || position >= period ? divide_down(position, period) : position < 0 ? -1 : 0;
+  const Index phase = position - turns * period;
   if (phase < size) return {phase, step, within(phase, 0, size - 1)};
   return {period - phase - (pad.border == Border::Symmetric ? 1 : 0), -step, within(phase, size, period - 1)};
+}
+
+Run run_at(const Source& source, Index first, Index step) {
+  return run_in(settings_of<PadSettings>(source), source.operands[0].shape[source.axis], first, step);
 }
 
 // One side of the border, as indices of the box.
@@ -110,7 +111,7 @@ void fill_side(const Piece& piece, Index begin, Index end) {
     return copy(piece.routines, out.at(slot, begin), fill.at(slot, begin), piece.box.with(slot, {0, end - begin, 1}));
   }
   // A pattern is built once, and then doubled.
-  const Index period = period_of(source);
+  const Index period = period_of(settings_of<PadSettings>(source).border, length_on(source.operands[0], slot));
   const Index built = period == 0 ? end : std::min(end, begin + period);
   for (Index at = begin; at < built;) {
     Run run = run_at(source, piece.box[slot].at(at), 1);
@@ -134,31 +135,75 @@ void fill_side(const Piece& piece, Index begin, Index end) {
   }
 }
 
-// A few elements at the ends of some rows, which would not repay the set-up of a copy. False if it is more than that.
-bool fill_margins(const Piece& piece, Index inside_begin, Index inside_end) {
+// Whole rows with a few items at their ends, which would not repay the set-up of a copy. False if it is not that.
+bool pad_rows(const Source& source, const Move& job, const Routines& routines) {
   constexpr Index most = 32;
-  const Source& source = piece.source;
-  const Region& out = piece.outputs[0];
-  const Region& in = piece.inputs[0];
-  const Span& span = piece.box[0];
-  const Index rows = piece.box.rank > 1 ? piece.box[1].length : 1;
-  if (slot_of(source) != 0 || source.operand_count > 1 || span.length - (inside_end - inside_begin) > most ||
-      span.length < max_step || piece.box.volume() != rows * span.length || in.bytes != out.bytes)
+  const auto pad = settings_of<PadSettings>(source);
+  const MovedRows &out = job.out, &in = job.operands[0];
+  if (source.operand_count > 1 || pad.before + pad.after > most ||
+      (out.length * job.item_bytes < cache_line && job.rows > most))
     return false;
-  const bool is_constant = settings_of<PadSettings>(source).border == Border::Constant;
+  const Index element_bytes = bytes_of(job.lane);
   alignas(Big) std::byte constant[sizeof(Big)];
-  if (is_constant) store_number(out.lane, constant, fill_of(source));
-  with_mover(static_cast<std::size_t>(out.bytes), [&](auto move) {
-    for (Index i = inside_begin > 0 ? 0 : inside_end; i < span.length; i = i + 1 == inside_begin ? inside_end : i + 1) {
-      std::byte* to = out.data + i * out.stride[0];
-      const std::byte* from =
-          is_constant ? constant : moved_by(in.data, run_at(source, span.at(i), 0).first, in.stride[0]);
-      const Index down = out.stride[1];
-      const Index source_down = is_constant ? 0 : in.stride[1];
-      for (Index left = rows; move(to, from), --left > 0; from += source_down) to += down;
+  if (pad.border == Border::Constant) store_number(job.lane, constant, fill_of(source));
+  for_each_band(job, [&](Index first, Index rows) {
+    const Cursor to = from_row(out, first);
+    const Cursor from = from_row(in, first);
+    // An operand that lies in the margins has written the inside itself.
+    if (std::byte* const inside = to.data + pad.before * to.step; inside != from.data)
+      copy_rows(routines, {inside, to.step, to.row_bytes}, from, in.length, rows, job.item_bytes);
+    if (pad.border == Border::Constant && job.item_bytes > element_bytes) {
+      for (Index k = 0; k < pad.before + pad.after; ++k) {
+        copy_rows(routines, {to.data + (k < pad.before ? k : k + in.length) * to.step, element_bytes, to.row_bytes},
+                  {constant, 0, 0}, job.item_bytes / element_bytes, rows, element_bytes);
+      }
+      return;
     }
+    with_mover(static_cast<std::size_t>(job.item_bytes), [&, size = in.length](auto move) {
+      const bool is_constant = pad.border == Border::Constant;
+      const Index down = is_constant ? 0 : from.row_bytes;
+      for (Index k = 0; k < pad.before + pad.after; ++k) {
+        const Index i = k < pad.before ? k : k + size;
+        std::byte* place = to.data + i * to.step;
+        const std::byte* value = is_constant ? constant : from.data + run_in(pad, size, i, 0).first * from.step;
+        for (Index left = rows; move(place, value), --left > 0; value += down) place += to.row_bytes;
+      }
+    });
   });
   return true;
+}
+
+bool move(const Source& source, const Move& job, Routines routines) {
+  const auto pad = settings_of<PadSettings>(source);
+  if (pad.before < 0 || pad.before > job.out.length || pad.after < 0 ||
+      pad.after != job.out.length - pad.before - job.operands[0].length)
+    return false;
+  if (pad.border == Border::Constant && is_integer(job.lane)) {
+    const Big fill = fill_of(source).integer;
+    if (!within(Interval{fill, fill}, values_in(job.lane))) return false;
+  }
+  return pad_rows(source, job, routines);
+}
+
+// The same for a piece that has all of its axis.
+bool pad_whole_axis(const Piece& piece, int slot) {
+  const Box& box = piece.box;
+  const Region &out = piece.outputs[0], &in = piece.inputs[0];
+  const Index items = slot == 1 ? box[0].length : 1;
+  const Index rows = slot + 1 < box.rank ? box[slot + 1].length : 1;
+  const MovedRows operand = {{in.data, in.stride[slot], in.stride[slot + 1]},
+                             length_on(piece.source.operands[0], slot)};
+  if (slot > 1 || box[slot].length != piece.source.shape.length[piece.source.axis] || operand.length == 0 ||
+      in.bytes != out.bytes || out.bytes != bytes_of(out.lane) || box.volume() != items * box[slot].length * rows ||
+      out.stride[0] != out.bytes || (slot == 1 && in.stride[0] != out.bytes))
+    return false;
+  return pad_rows(piece.source,
+                  {rows,
+                   items * out.bytes,
+                   out.lane,
+                   {{out.data, out.stride[slot], out.stride[slot + 1]}, box[slot].length},
+                   &operand},
+                  piece.routines);
 }
 
 // A border around the channels of small pixels, each of which one shuffle makes. False if it is not that.
@@ -206,17 +251,15 @@ bool pad_pixels(const Piece& piece) {
 }
 
 void compute(const Piece& piece) {
-  if (pad_pixels(piece)) return;
   const int slot = slot_of(piece.source);
+  if (pad_whole_axis(piece, slot) || pad_pixels(piece)) return;
   const Span span = {piece.box[slot].begin - piece.stage.traits.margin, piece.box[slot].length, 1};
   const Index begin = span.count_below(0);
   const Index end = span.count_below(length_on(piece.source.operands[0], slot));
   if (begin < end) {
     const Region to = piece.outputs[0].at(slot, begin);
     const Region from = piece.inputs[0].at(slot, span.at(begin));
-    // An operand that lies in the margins has written the inside itself.
     if (to.data != from.data) copy(piece.routines, to, from, piece.box.with(slot, {0, end - begin, 1}));
-    if (fill_margins(piece, begin, end)) return;
   }
   if (begin > 0) fill_side(piece, 0, begin);
   if (end < span.length) fill_side(piece, end, span.length);
@@ -232,6 +275,6 @@ std::string name(const Source& source) {
 }  // namespace
 
 constinit const SourceKind pad_kind = {
-    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .run_at = run_at};
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .run_at = run_at, .move = move};
 
 }  // namespace weft::detail

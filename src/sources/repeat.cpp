@@ -52,11 +52,25 @@ void compute(const Piece& piece) {
   }
 }
 
+bool move(const Source& source, const Move& job, Routines routines) {
+  const Index factor = factor_of(source);
+  const MovedRows &out = job.out, &in = job.operands[0];
+  Index length = 0;
+  if (__builtin_mul_overflow(in.length, factor, &length) || length != out.length) return false;
+  const bool are_one = out.row_bytes == length * out.step && in.row_bytes == in.length * in.step;
+  for (Index row = 0; row < (are_one ? 1 : job.rows); ++row) {
+    routines.copies().copy({out.data + row * out.row_bytes, out.step, factor * out.step},
+                           {in.data + row * in.row_bytes, 0, in.step}, factor, in.length * (are_one ? job.rows : 1),
+                           job.item_bytes);
+  }
+  return true;
+}
+
 std::string name(const Source& source) { return "repeat by " + std::to_string(factor_of(source)) + along(source); }
 
 }  // namespace
 
 constinit const SourceKind repeat_kind = {
-    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name};
+    .shape = shape, .type = type, .reach = reach, .compute = compute, .name = name, .move = move};
 
 }  // namespace weft::detail

@@ -23,6 +23,19 @@ struct Method {
   bool rounds;       // to integers, or from double to float
 };
 
+// Nearest, to a whole fraction of the length, is a view of every nth position.
+Lens every_nth(const Source& source) {
+  const Index length = source.shape.length[source.axis];
+  const Index factor = source.operands[0].shape[source.axis] / length;
+  Lens lens = lens_onto(source.operands[0]);
+  lens.origin[slot_of(source)] = factor / 2;
+  lens.factor[slot_of(source)] = length > 1 ? factor : 0;
+  return lens;
+}
+
+Result shape(Source& source);
+constinit const SourceKind picking_kind = {.shape = shape, .lens = every_nth, .rigid_axes = all_but_own_axis};
+
 Result shape(Source& source) {
   const auto settings = settings_of<ResizeSettings>(source);
   Index& length = source.shape.length[source.axis];
@@ -36,6 +49,8 @@ Result shape(Source& source) {
     return failure(ErrorCode::BadArgument, "resize cannot make %d elements from nothing, in the shape %s",
                    Extents{1, {settings.length}}, source.shape);
   }
+  if (settings.interpolation == Interpolation::Nearest && settings.length > 0 && length % settings.length == 0)
+    source.kind = &picking_kind;
   length = settings.length;
   return {};
 }
@@ -76,6 +91,8 @@ Result type(Source& source, Traits& traits) {
       traits.reads = wide ? LaneType::S64 : LaneType::S32;
     source.lane = !rounds ? working : integers ? lane_holding(range) : original.lane;
     source.range = range;
+    traits.is_identity = !is_integer(source.lane) && source.lane == working && source.lane == source.operands[0].lane &&
+                         source.shape.length[source.axis] == source.operands[0].shape[source.axis];
   }
   const bool short_runs = elements_inside(whole(source), traits.order, slot_of(source)) < 64;
   traits.cost = static_cast<float>(Scaling(source).most_between() + 2) * (short_runs ? 1 : 0.25F);
@@ -266,10 +283,15 @@ void blend(const Piece& piece, Listed& listed, const Region& values) {
     sums = dense(box.rank, lengths_of(box), piece.stage.traits.order, working, sizeof(W), bytes, highest<Index>);
     sums.data = listed.list() + listed_bytes(piece.source, box[slot].length);
   }
-  Blend blend = listed_blend<W>(listed, piece.source, box[slot]);
   Region regions[] = {sums, values};
   Nest nest(box.with(slot, {0, 1, 1}), regions);
   nest.start_with_adjacent();
+  const bool are_singles = nest.length[0] == 1 && piece.stage.traits.reads == working &&
+                           sums.stride[slot] == sizeof(W) && values.stride[slot] == sizeof(W);
+  // All outputs of a small whole factor are alike, so only the first is listed.
+  const Index factor = are_singles && box[slot].length > max_step / 4 ? Scaling(piece.source).small_factor() : 0;
+  Blend blend = listed_blend<W>(listed, piece.source, factor > 0 ? box[slot].part(0, 1) : box[slot]);
+  blend.alike = factor > 0 ? box[slot].length : 0;
   blend.items = nest.length[0];
   nest.for_each_index(2, [&, apply = piece.routines.blends().into[wide][index_of(piece.stage.traits.reads)]] {
     apply(blend, {regions[0].data, sums.stride[slot], regions[0].stride[1]},

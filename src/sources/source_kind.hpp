@@ -3,6 +3,7 @@
 
 #include <string>
 #include <weft/core/result.hpp>
+#include <weft/runtime/moves.hpp>
 
 #include "../geometry/lens.hpp"
 #include "../routines/routines.hpp"
@@ -24,9 +25,11 @@ struct Traits {
   bool steps = false;             // it can skip positions of its own axis, as every source can of the others
   bool is_sequential = false;     // it goes along its axis in order, from the head
   bool folds = false;             // ... over its operand's positions, and writes only at their end
+  bool is_identity = false;       // its values are those of its operand, so it is a view
   bool repeats_rows = false;      // a border, all of whose positions are its operand's
   Index margin = 0;               // of a border: its positions before its operand's
-  Index line_bytes = 0;           // if not 0, it makes all of its axis at once, and a line takes about so much room
+  int line_slot = -1;             // if not -1, it makes all of that slot at once
+  Index line_bytes = 0;           // about the room that such a line takes, if it may need some of its own
   Index frame_bytes = 0;          // of stack that a piece takes, beyond what a kernel's tiles do
   bool leads = false;             // it takes its operands in any layout, and goes through all of them in step
   const Stage* leader = nullptr;  // such a stage, that alone reads this pass or has had this copy made
@@ -73,6 +76,18 @@ inline AxisBits all_but_own_axis(const Source& source, AxisBits Port::* which) {
   return static_cast<AxisBits>(source.operands[0].*which & ~bit_of_axis(source.axis, source.shape.rank));
 }
 
+inline Cursor from_row(const Cursor& rows, Index row) {
+  return {rows.data + row * rows.row_bytes, rows.step, rows.row_bytes};
+}
+
+// Calls visit(first, rows) for bands of a move that fit the first-level cache.
+void for_each_band(const Move& move, const auto& visit) {
+  constexpr Index band_bytes = 16 << 10;
+  const Index pitch = magnitude(move.out.row_bytes);
+  const Index band = move.rows * pitch <= band_bytes ? move.rows : std::max<Index>(band_bytes / pitch, 4);
+  for (Index first = 0; first < move.rows; first += band) visit(first, std::min(band, move.rows - first));
+}
+
 // For names.
 inline std::string along(const Source& source) { return " along axis " + std::to_string(source.axis); }
 
@@ -99,6 +114,9 @@ struct SourceKind {
   Index (*working_bytes)(const runtime::Stage& stage, const runtime::Lengths& most) = nullptr;
   // Of a border: where its operand holds the positions `first`, first + step, ... Its rows may then be pointers.
   runtime::Run (*run_at)(const Source& source, Index first, Index step) = nullptr;
+  // Does all of a job that only moves elements in memory. False, with nothing written, if it has an error or is not
+  // quick that way.
+  bool (*move)(const Source& source, const Move& move, Routines routines) = nullptr;
   // Adds stages that give the same values with less work, and makes the stage read those.
   void (*shorten)(runtime::Stage& stage, runtime::StageList& list) = nullptr;
   // The axes of the result that must not broadcast, if not just those of its operands.

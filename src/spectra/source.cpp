@@ -34,6 +34,7 @@ Result type(Source& source, Traits& traits) {
   traits.cost =
       static_cast<float>(bytes_of(real) * static_cast<Index>(std::bit_width(static_cast<u64>(plan.length)))) / 12;
   // Its operand and its result may each be copied on their way.
+  traits.line_slot = slot_of(source);
   traits.line_bytes = work_bytes_for(plan, settings.kind, 1) +
                       2 * input_length(settings.kind, plan.length) * bytes_of(traits.reads) +
                       2 * output_length(settings.kind, plan.length) * bytes_of(source.lane);

@@ -11,12 +11,12 @@ namespace weft::detail::inline WEFT_ISA {
 struct Pooling {
   static constexpr int most_taps = 49;
 
-  int rank = 0;
-  Index lengths[max_rank] = {};
-  Index out_strides[max_rank] = {};
-  Index in_strides[max_rank] = {};
-  Index taps = 1;
-  Index offsets[most_taps] = {};
+  int rank;
+  Index lengths[max_rank];
+  Index out_strides[max_rank];
+  Index in_strides[max_rank];
+  Index taps;
+  Index offsets[most_taps];
 };
 
 // The extreme of four rows. The first may be the results so far, since taking a value twice changes nothing.
@@ -70,15 +70,19 @@ template <class Op, ReducedAxes Axes, class T, int OutRank, int Rank>
 [[gnu::noinline]] bool run_pooling(const Leaf<T, OutRank>& out, const Leaf<T, Rank>& in) {
   constexpr Index size = sizeof(T);
   Pooling job;
+  job.rank = 0;
+  job.taps = 1;
+  job.offsets[0] = 0;
   Index out_span = 1;
   u64 in_span = 1;
+  WEFT_UNROLL
   for (int slot = 0; slot < Rank; ++slot) {
     const Index length = in.shape[Rank - 1 - slot];
     const Index stride = length > 1 ? in.strides[Rank - 1 - slot] : 0;
     if (length < 1 || stride < 0) return false;
     in_span += static_cast<u64>((length - 1) * stride);
     if (Axes.has_slot(slot)) {
-      if (length > Pooling::most_taps / job.taps) return false;
+      if (length > Pooling::most_taps || length * job.taps > Pooling::most_taps) return false;
       for (Index k = job.taps; k < length * job.taps; ++k) job.offsets[k] = job.offsets[k - job.taps] + stride;
       job.taps *= length;
       continue;
@@ -92,12 +96,18 @@ template <class Op, ReducedAxes Axes, class T, int OutRank, int Rank>
     job.in_strides[job.rank++] = stride;
   }
   // Each register goes down its rows, so those must stay in the first-level cache.
+  constexpr Index cached_bytes = 32 << 10;
   const Index row_bytes = job.lengths[0] * size;
   const bool suits = row_bytes >= 16 && (simd::has_masked_moves || row_bytes >= simd::register_bytes) &&
-                     (row_bytes <= 64 || job.taps * job.lengths[1] * row_bytes <= Index{32} << 10);
+                     (row_bytes <= 64 || job.taps * job.lengths[1] * row_bytes <= cached_bytes);
   if (!suits || job.taps < 2 || job.out_strides[0] != 1 || job.in_strides[0] != 1 ||
       !are_apart(bytes_after(in.data, out.data), in_span * size, static_cast<u64>(out_span * size)))
     return false;
+  // Rows that go on evenly in the next axis are one longer column.
+  const Index rows = job.lengths[1];
+  if (job.out_strides[2] == rows * job.out_strides[1] && job.in_strides[2] == rows * job.in_strides[1] &&
+      job.taps * rows * job.lengths[2] * row_bytes <= cached_bytes)
+    job.lengths[1] *= std::exchange(job.lengths[2], 1);
   pool<Op>(const_cast<T*>(out.data), in.data, job, OutRank - 1);
   return true;
 }

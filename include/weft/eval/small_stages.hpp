@@ -4,6 +4,7 @@
 #pragma once
 
 #include <weft/eval/dense_loops.hpp>
+#include <weft/eval/moves.hpp>
 #include <weft/eval/plain.hpp>
 #include <weft/eval/plain_products.hpp>
 #include <weft/eval/plain_shape.hpp>
@@ -226,11 +227,11 @@ WEFT_FUSED bool run_unscheduled(const Root& root) {
   } else if constexpr (is_lone_product<Root>) {
     return run_lone_product(root);
   } else if constexpr (Outputs == 1 && has_small_stages<Root>()) {
-    return run_small_stages(Root(root)) || run_dense_loops<Outputs>(root);
+    return run_moved(root) || run_small_stages(Root(root)) || run_dense_loops<Outputs>(root);
   } else if constexpr (Outputs == 1 && Root::needs.rank >= 3) {
-    return run_pooled(root) || run_dense_loops<Outputs>(root);
+    return run_moved(root) || run_pooled(root) || run_dense_loops<Outputs>(root);
   } else {
-    return run_dense_loops<Outputs>(root);
+    return run_moved(root) || run_dense_loops<Outputs>(root);
   }
 }
 

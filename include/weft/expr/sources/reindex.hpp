@@ -4,8 +4,10 @@
 #include <tuple>
 #include <weft/core/constant.hpp>
 #include <weft/expr/axes.hpp>
+#include <weft/expr/rebuild.hpp>
 #include <weft/expr/sourced.hpp>
 #include <weft/runtime/reindex.hpp>
+#include <weft/tensor/slicing.hpp>
 
 namespace weft {
 namespace detail::inline WEFT_ISA {
@@ -142,6 +144,32 @@ WEFT_FUSED auto windowed_along(const auto& node, auto size, auto step, AxisSet<K
   }
 }
 
+// Whether a node has only scalars, tables and its leaves' elements at its own position.
+template <class Node>
+inline constexpr bool is_pointwise = is_uniform<Node>;
+template <class T, int Rank, int Count, int K>
+inline constexpr bool is_pointwise<Leaf<T, Rank, Count, K>> = true;
+template <class T>
+inline constexpr bool is_pointwise<Table<T>> = true;
+template <class Node, class Extra>
+inline constexpr bool is_pointwise<With<Node, Extra>> = is_pointwise<Node>;
+template <class Op, class V, class... Args>
+inline constexpr bool is_pointwise<Apply<Op, V, Args...>> =
+    Apply<Op, V, Args...>::needs.maps == 0 && (is_pointwise<Args> && ...);
+
+// A rule for rebuilt().
+template <int Slot>
+struct FlipLeaves {
+  WEFT_FUSED auto operator()(const auto& node) const { return rebuilt(node, *this); }
+  template <class T, int Rank, int Count, int K>
+    requires(Slot < Rank)
+  WEFT_FUSED auto operator()(const Leaf<T, Rank, Count, K>& leaf) const {
+    const auto layout = flipped(leaf.shape, leaf.strides, leaf.rigid_axes, Rank - 1 - Slot);
+    return Leaf<T, Rank, Count, K>(leaf.data + layout.offset, layout.shape, layout.strides, leaf.adjacent,
+                                   leaf.rigid_axes);
+  }
+};
+
 // An expression that is no tensor or view.
 template <class X>
 concept Computed = Expression<X> && !Stored<X>;
@@ -153,8 +181,15 @@ inline namespace WEFT_ISA {
 template <detail::Computed X, int K>
 WEFT_FUSED auto flip(X&& x, detail::Axis<K> /*axis*/) {
   using namespace detail;
-  return expression(
-      reindexed<rank_v<X>>(node_of(static_cast<X&&>(x)), axis_from_front<K, rank_v<X>>(), {.cut = Cut::Flip}));
+  constexpr int along = axis_from_front<K, rank_v<X>>();
+  constexpr int slot = rank_v<X> - 1 - along;
+  constexpr Needs needs = NodeOf<X>::needs;
+  // Along the rows, pixels or many operands take longer to reverse than the result does.
+  if constexpr (is_pointwise<NodeOf<X>> && (slot > 0 || (needs.channels == 0 && needs.ports <= 3))) {
+    return expression(FlipLeaves<slot>()(node_of(static_cast<X&&>(x))));
+  } else {
+    return expression(reindexed<rank_v<X>>(node_of(static_cast<X&&>(x)), along, {.cut = Cut::Flip}));
+  }
 }
 
 template <int Count, detail::Computed X>
