@@ -2,50 +2,13 @@
 
 #include "../geometry/nest.hpp"
 #include "../schedule/tracks.hpp"
+#include "stage_call.hpp"
 
 namespace weft::detail::runtime {
 namespace {
 
-// Where the rows of a rolling stage lie in its buffer. Rows are counted in the order of the walk.
-struct Rows {
-  Index origin = 0;  // the row at the start of the buffer
-  Index done = 0;
-  Index capacity = 0;
-  Index last = 0;  // index of the box
-  bool falls = false;
-  bool wraps = false;
-
-  [[nodiscard]] Index place_of(Index index) const {
-    Index place = (falls ? last - index : index) - origin;
-    if (wraps && place < 0) place += capacity;
-    return falls ? capacity - 1 - place : place;
-  }
-};
-
-struct StageCall;
-
-// How a region follows its stage along the walk: index i of the stage is row first + i * step of what it lies in.
-struct Follower {
-  std::byte* start;  // of row 0
-  Index row_bytes;
-  Index first;
-  Index step;
-  const Rows* rows;         // or null, if every row has a place of its own
-  const StageCall* border;  // if not null, the rows are that one's, which are pointers
-};
-
-struct StageCall {
-  const Stage* stage;
-  Box box;  // of the strip, and all of the walk
-  Rows rows;
-  Region* regions;  // one for each cursor
-  Follower* followers;
-  LoopSteps* loops;
-  bool is_idle;  // in this strip
-};
-
 // Points a region at index i of its stage, and cuts `count` to the indices whose rows lie evenly from there.
-void follow(const Follower& follower, Index index, Index& count, std::byte*& data, Index& stride) {
+void follow(const Follower& follower, bool is_interior, Index index, Index& count, std::byte*& data, Index& stride) {
   Index row = follower.first + index * follower.step;
   Index step = follower.step;
   const Follower* beneath = &follower;
@@ -57,7 +20,13 @@ void follow(const Follower& follower, Index index, Index& count, std::byte*& dat
     row = beneath->first + run.first * beneath->step;
     step = run.step * beneath->step;
   }
-  if (const Rows* const rows = beneath->rows) {
+  const Rows* const rows = beneath->rows;
+  if (is_interior && rows != nullptr && rows->is_hollow) {
+    data = moved_by(moved_by(follower.start, rows->to_interior, 1), row, rows->interior_row_bytes);
+    stride = step * rows->interior_row_bytes;
+    return;
+  }
+  if (rows != nullptr) {
     row = rows->place_of(row);
     if (rows->wraps && count > 1 && step != 0)
       count = std::min(count, exact_quotient(step > 0 ? rows->capacity - 1 - row : row, magnitude(step)) + 1);
@@ -97,6 +66,7 @@ class SweepRunner {
       const Index last = segment + 1 == sweep_.segments ? steps : share(steps, segment + 1, sweep_.segments);
       Index step = first;
       for (StageCall& call : calls_) step = std::min(step, begin_strip(call, strip, first));
+      find_interiors(calls_);
       for (bool is_first = true; step < last; ++step, is_first = false) {
         if (consumer != nullptr && consumer->is_decided) return;
         for (StageCall& call : calls_) {
@@ -132,6 +102,7 @@ class SweepRunner {
     const Stage& stage = *call.stage;
     make_in_place(call.box, [&] { return strip_of(stage, strip); });
     call.is_idle = call.box.volume() == 0 || stage.keeping == Keeping::Pointers;
+    call.cut = -1;
     Index start = first_step;
     if (stage.walk >= 0) {
       const Track& track = stage.tracks[stage.walk];
@@ -271,6 +242,8 @@ class SweepRunner {
     const Index oldest = rows.falls ? rows.last - round_down(moved + track.high) : round_up(moved + track.low);
     const Index kept_from = std::clamp(oldest, end - rows.capacity, rows.done);
     const Index shift = kept_from - std::exchange(rows.origin, kept_from);
+    // Its ends are as quickly made again as moved.
+    if (rows.is_hollow) rows.done = kept_from;
     if (const Index count = rows.done - kept_from; count > 0) {
       for (int output = 0; output < stage.outputs(); ++output) {
         const Index to = rows.falls ? rows.capacity - count : 0;
@@ -294,8 +267,7 @@ class SweepRunner {
 
   void advance(StageCall& call, Index step) const {
     const Stage& stage = *call.stage;
-    const int walk = stage.walk;
-    const Track& track = stage.tracks[walk];
+    const Track& track = stage.tracks[stage.walk];
     Rows& rows = call.rows;
     const double moved = track.advance * static_cast<double>(step);
     const Index newest = rows.falls ? rows.last - round_up(moved + track.low) : round_down(moved + track.high);
@@ -305,18 +277,36 @@ class SweepRunner {
 
     const Index first = rows.falls ? rows.last + 1 - end : rows.done;
     const Index stop = first + end - std::exchange(rows.done, end);
+    if (call.cut < 0) return compute_rows(call, first, stop, 0, false);
+    const Span all = call.box[call.cut];
+    const auto compute_part = [&](Index from, Index to, bool is_interior) {
+      if (from == to) return;
+      call.box[call.cut] = {all.at(from), to - from, all.step};
+      compute_rows(call, first, stop, from, is_interior);
+    };
+    if (!rows.is_hollow) compute_part(call.interior_begin, call.interior_end, true);
+    compute_part(0, call.interior_begin, false);
+    compute_part(call.interior_end, all.length, false);
+    call.box[call.cut] = all;
+  }
+
+  // The box starts so many indices further along the slot that is cut than its followers do.
+  void compute_rows(StageCall& call, Index first, Index stop, Index skipped, bool is_interior) const {
+    const Stage& stage = *call.stage;
+    const int walk = stage.walk;
     const Span all = call.box[walk];
     for (Index index = first, count = 0; index < stop; index += count) {
       count = stop - index;
-      const auto place = [&](int cursor) {
+      const auto place = [&](int cursor, bool skips) {
         const Follower& follower = call.followers[cursor];
         Region& region = call.regions[cursor];
         Index stride = 0;
-        follow(follower, index, count, region.data, stride);
+        follow(follower, is_interior, index, count, region.data, stride);
+        if (skips) region.move(call.cut, skipped);
         if (follower.step != 0) region.stride[walk] = stride;
       };
-      for (int output = 0; output < stage.outputs(); ++output) place(output);
-      for (const Input& input : stage.inputs) place(input.cursor);
+      for (int output = 0; output < stage.outputs(); ++output) place(output, skipped > 0);
+      for (const Input& input : stage.inputs) place(input.cursor, skipped > 0 && input.reach_on(call.cut) == nullptr);
       call.box[walk] = {all.at(index), count, all.step};
       compute(call, call.box);
     }

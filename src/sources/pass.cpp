@@ -4,6 +4,7 @@
 #include "../check/shapes.hpp"
 #include "../execute/copy.hpp"
 #include "../execute/launch.hpp"
+#include "../execute/thinning.hpp"
 
 namespace weft::detail {
 namespace {
@@ -20,7 +21,7 @@ Result type(Source& source, Traits& traits) {
                    "bound the count of a shift, as in x << min(e, 31)");
   }
   traits.writes_anywhere = true;
-  if (const Source* const only = pass.operands[0].source; is_copy(pass) && only != nullptr) pass.lane = only->lane;
+  if (is_copy(pass) && pass.operands[0].source != nullptr) pass.lane = pass.operands[0].source->lane;
   // Memory is no faster for wider registers.
   int bytes = 0;
   for (const Port& port : operands_of(pass)) bytes += port.bytes;
@@ -114,7 +115,8 @@ bool run_rows(const Piece& piece, const Pass& pass) {
   int rows = 1;
   while (rows + 1 < box.rank && box[rows].length == 1) ++rows;
   const Index count = rows < box.rank ? box[rows].length : 1;
-  if (pass.kernel == nullptr || box[0].length < 2 * max_step || box.volume() != count * box[0].length ||
+  // Short rows might be merged, which many would repay.
+  if (pass.kernel == nullptr || (box[0].length < 2 * max_step && count > 16) || box.volume() != count * box[0].length ||
       (piece.may_stream && size_of(pass) * piece.outputs[0].bytes >= streaming_bytes))
     return false;
   const Launch launch = {piece.routines, pass, box, false, 0};
@@ -148,7 +150,8 @@ bool run_rows(const Piece& piece, const Pass& pass) {
 }  // namespace
 
 void runtime::compute_pass(const Piece& piece) {
-  if (!run_rows(piece, static_cast<const Pass&>(piece.source))) EvenParts(piece).by_phases(piece.box, piece.outputs, 1);
+  if (compute_thinned(piece) || run_rows(piece, static_cast<const Pass&>(piece.source))) return;
+  EvenParts(piece).by_phases(piece.box, piece.outputs, 1);
 }
 
 constinit const SourceKind pass_kind = {.shape = shape, .type = type};

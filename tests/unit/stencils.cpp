@@ -261,6 +261,38 @@ TEST_CASE("an image of pixels, and frames of channels, are filtered as long rows
   }
 }
 
+TEST_CASE("pixels are filtered and thinned out, with a border at the sides of long rows") {
+  for (const auto& [columns, channels] : {std::pair<Index, Index>{130, 2}, {701, 3}, {3001, 4}}) {
+    Tensor<u8, 3> image(41, columns, channels);
+    for (Index i = 0; i < image.size(); ++i) image.data()[i] = static_cast<u8>(i * i % 251);
+    const Tensor<i16, 3> sums =
+        decimate(correlate<sobel_x>(pad(image, 1, 1, replicate, axes<0, 1>), axis<0>), 2_c, axes<0, 1>);
+    REQUIRE(sums.shape() == Shape{21, (columns + 1) / 2, channels});
+    for (Index c = 0; c < channels; ++c) {
+      const Image plane(41, columns, [&](Index y, Index x) { return image(y, x, c); });
+      const Image got(21, sums.shape()[1], [&](Index y, Index x) { return sums(y, x, c); });
+      CHECK(got.values == thinned(filtered(replicated(plane, 1), mask_of(sobel_x)), 2, 2).values);
+    }
+  }
+}
+
+TEST_CASE("a long sum of products of neighbours is exact") {
+  agree<i16, i32>(
+      [](auto x) {
+        return stencil<2, 3>(x >> 2_c, [](auto a, auto b, auto c, auto d, auto e, auto f) {
+          return a * b + f + b * c + c * d + d * e + e * f;
+        });
+      },
+      [](const Image& in) {
+        return Image(in.rows - 1, in.columns - 2, [&](Index y, Index x) {
+          const auto at = [&](Index k) { return std::floor(in(y + k / 3, x + k % 3) / 4); };
+          double total = at(5);
+          for (Index k = 0; k < 5; ++k) total += at(k) * at(k + 1);
+          return total;
+        });
+      });
+}
+
 TEST_CASE("other factors, and operands that a map cannot pass through, give the same values") {
   agree<u8, u8>([](auto x) { return repeat(decimate(x, 5_c), 3_c); },
                 [](const Image& x) { return repeated(thinned(x, 1, 5), 1, 3); });
