@@ -17,6 +17,9 @@ namespace {
 
 // Lines in lanes must fit a first-level cache, in the narrowest registers at least.
 constexpr Index longest_in_lanes = 1024;
+// Up to here, transposing a line takes longer than full registers save.
+template <class T>
+constexpr Index longest_short_line = sizeof(T) == 4 ? 15 : 20;
 // Up to here, Bluestein's kernel for floats is transformed in double, which takes a fifth off the error.
 constexpr Index longest_refined_kernel = Index{1} << 22;
 
@@ -122,7 +125,8 @@ class Planner {
     Index all_layers = 0;
     for (int i = 0; i < radices.count; ++i) all_layers += cost_of_layer(radices.at[i]);
     plan.cost_in_lanes = plan.length * (all_layers + 2 * cost_of_transposing) + cost_of_a_call * (radices.count + 2);
-    plan.cost = plan.cost_in_lanes;
+    plan.cost = plan.cost_in_lanes * 3 / 5;
+    if (plan.length <= longest_short_line<T>) return;
     for (int bytes = 16; bytes <= widest_bytes_; bytes *= 2) {
       const Index width = bytes / Index{sizeof(T)};
       Index outer = 1, outer_cost = 0;

@@ -46,7 +46,7 @@ struct Factored {
   const u32* places;
   Index cost_in_lanes;  // roughly the vector instructions
 
-  // For one line. Null if the length is too short for that.
+  // For one line. Null if the length is too short for that, and goes to short_line.
   const Routines<T>* routines;
   int outer_layers;
   Index outer, inner;

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "odd_reals.hpp"
 #include "routines.hpp"
+#include "short_line.hpp"
 
 namespace weft::detail {
 namespace spectra {
@@ -58,11 +60,12 @@ void bluestein(const Complex<T>& plan, T* out, const T* in, std::byte* work) {
 }
 
 template <class T>
-void run_one(const Plan<T>& plan, const Complex<T>& complex, Transform kind, const Lines& line, std::byte* work) {
+[[gnu::noinline]] void run_one(const Plan<T>& plan, const Complex<T>& complex, Transform kind, const Lines& line,
+                               std::byte* work) {
   const Routines<T>* const routines = complex.factored.routines;
-  if (routines == nullptr) return routines_for<T>(16).in_lanes(complex.factored, kind, plan.untangling, line, work);
   T* const out = static_cast<T*>(line.out);
   const T* in = static_cast<const T*>(line.in);
+  if (routines == nullptr) return short_line(complex.factored, kind, plan.untangling, out, in, work);
   if (kind == Ifft) routines->mirror(out, std::exchange(in, out), complex.length);
   if (kind == Irfft) routines->tangle(out, std::exchange(in, out), complex.length, plan.untangling);
   complex.chirp == nullptr ? routines->one_line(complex.factored, out, in, work) : bluestein(complex, out, in, work);
@@ -71,7 +74,8 @@ void run_one(const Plan<T>& plan, const Complex<T>& complex, Transform kind, con
 
 // A forward complex transform may be in place.
 template <class T>
-void run_all(const Plan<T>& plan, const Complex<T>& complex, Transform kind, const Lines& lines, std::byte* work) {
+[[gnu::noinline]] void run_all(const Plan<T>& plan, const Complex<T>& complex, Transform kind, const Lines& lines,
+                               std::byte* work) {
   for (Index done = 0; done < lines.count;) {
     const int bytes = lanes_for(complex, lines.count - done, plan.widest_bytes);
     const Lines part = part_of(lines, done, std::clamp<Index>(bytes / Index{sizeof(T)}, 1, lines.count - done));
@@ -86,41 +90,17 @@ Index lines_to_stage(const Plan<T>& plan, Index lines) {
   return lanes_for(plan.whole, lines, plan.widest_bytes) == 0 ? 1 : std::min(lines, staged_lines);
 }
 
-// The whole spectrum of which `bins` are half, mirrored and scaled for a forward transform.
 template <class T>
-void complete_spectrum(T* z, const T* bins, Index length) {
-  const auto scale = static_cast<T>(1 / static_cast<double>(length));
-  z[0] = bins[0] * scale;
-  z[1] = 0;
-  for (Index k = 1; 2 * k < length; ++k) {
-    z[2 * k] = z[2 * (length - k)] = bins[2 * k] * scale;
-    z[2 * k + 1] = -(z[2 * (length - k) + 1] = bins[2 * k + 1] * scale);
-  }
-}
-
-template <class T>
-void run_odd_reals(const Plan<T>& plan, Transform kind, const Lines& lines, std::byte* work) {
+[[gnu::noinline]] void run_odd_reals(const Plan<T>& plan, Transform kind, const Lines& lines, std::byte* work) {
   const Index length = plan.length, pitch = staging_bytes<T>(length), most = lines_to_stage(plan, lines.count);
   const auto staged = [&](Index line) { return reinterpret_cast<T*>(work + line * pitch); };
   for (Index done = 0; done < lines.count; done += most) {
     const Index count = std::min(most, lines.count - done);
-    for (Index line = 0; line < count; ++line) {
-      const T* const in = static_cast<const T*>(part_of(lines, done + line, 1).in);
-      T* const z = staged(line);
-      if (kind == Irfft) complete_spectrum(z, in, length);
-      for (Index i = 0; i < length && kind == Rfft; ++i) {
-        z[2 * i] = in[i];
-        z[2 * i + 1] = 0;
-      }
-    }
+    for (Index line = 0; line < count; ++line)
+      before_odd_reals(kind, staged(line), static_cast<const T*>(part_of(lines, done + line, 1).in), length);
     run_all(plan, plan.whole, Fft, {work, work, count, pitch, pitch}, work + most * pitch);
-    for (Index line = 0; line < count; ++line) {
-      T* const out = static_cast<T*>(part_of(lines, done + line, 1).out);
-      T* const z = staged(line);
-      z[1] = 0;
-      if (kind == Rfft) std::copy_n(z, length + 1, out);
-      for (Index i = 0; i < length && kind == Irfft; ++i) out[i] = z[2 * i];
-    }
+    for (Index line = 0; line < count; ++line)
+      after_odd_reals(kind, static_cast<T*>(part_of(lines, done + line, 1).out), staged(line), length);
   }
 }
 
@@ -133,8 +113,15 @@ Index work_bytes_for(const Plan<T>& plan, Transform kind, Index lines) {
 
 template <class T>
 void run(const Plan<T>& plan, Transform kind, const Lines& lines, std::byte* work) {
-  if (is_real(kind) && plan.length % 2 == 1) return run_odd_reals(plan, kind, lines, work);
-  const Complex<T>& complex = is_real(kind) ? plan.half : plan.whole;
+  const bool are_odd_reals = is_real(kind) && plan.length % 2 == 1;
+  const Complex<T>& complex = is_real(kind) && !are_odd_reals ? plan.half : plan.whole;
+  if (lines.count == 1 && complex.factored.routines == nullptr) {
+    T* const out = static_cast<T*>(lines.out);
+    const T* const in = static_cast<const T*>(lines.in);
+    return are_odd_reals ? short_odd_line(complex.factored, kind, out, in, work)
+                         : short_line(complex.factored, kind, plan.untangling, out, in, work);
+  }
+  if (are_odd_reals) return run_odd_reals(plan, kind, lines, work);
   lines.count == 1 ? run_one(plan, complex, kind, lines, work) : run_all(plan, complex, kind, lines, work);
 }
 

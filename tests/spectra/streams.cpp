@@ -49,7 +49,7 @@ TEST_CASE_TEMPLATE("an Stft is its definition, wherever blocks are cut", T, floa
     const auto gain = noise<std::complex<T>>(Shape{n / 2 + 1}, 2);
     const auto x = noise<T>(Shape{3, 330}, 3);
     Stft<T, 2> stft(window, hop, Shape{3, longest_block});
-    const auto push = [&](auto block) { return stft.push(block, [&](auto bins) { bins *= gain; }); };
+    const auto push = [&](auto block) { return stft.push(block, [&](auto& bins) { bins *= gain; }); };
     const Tensor<T, 2> out = in_blocks(x, longest_block, push);
     const auto expected = plain_stft(exactly(x.slice(2)), exactly(window), hop, exactly(gain));
     long double worst = 0;
@@ -108,7 +108,7 @@ TEST_CASE_TEMPLATE("a Convolver is the plain sum, wherever blocks are cut", T, f
 }
 
 TEST_CASE("a block may be computed from the previous output, and an error changes nothing") {
-  Convolver<float> echo(Tensor<double>{1, 2}, 2);
+  Convolver<float> echo({1, 2}, 2);
   echo.push(Tensor<float>{1, 0});
   expect_failure(echo.try_push(Tensor<float>(3)), ErrorCode::ShapeMismatch, {"Convolver", "3", "2"});
   harness::expect(echo.push(echo.output()), {1, 4});

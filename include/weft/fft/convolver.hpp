@@ -1,6 +1,7 @@
 // A long FIR filter for signals that arrive in blocks.
 #pragma once
 
+#include <initializer_list>
 #include <weft/fft/blocks.hpp>
 
 namespace weft {
@@ -17,6 +18,8 @@ class Convolver {
   template <Expression Response>
   WEFT_INLINE Convolver(const Response& response, detail::BlockLimit<Rank> max_block)
       : blocks_(max_block), state_(state_for(response, max_block.channels())) {}
+  WEFT_INLINE Convolver(std::initializer_list<T> response, detail::BlockLimit<Rank> max_block)
+      : Convolver(view(response), max_block) {}
   WEFT_INLINE_COPIES(Convolver);
 
   // Filters an expression as the next block, and returns output().

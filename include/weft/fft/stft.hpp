@@ -22,23 +22,23 @@ class Stft {
   WEFT_INLINE_COPIES(Stft);
 
   // Calls f(bins) for each frame that the block completes, adds up what f leaves there, and returns output().
-  template <Expression Block, std::invocable<Bins> F>
+  template <Expression Block, std::invocable<Bins&> F>
   WEFT_INLINE View<const T, Rank> push(const Block& block, F&& f) & {
     detail::raise_unless_ok(run<true>(block, f));
     return output();
   }
   // An error leaves the stream as it was.
-  template <Expression Block, std::invocable<Bins> F>
+  template <Expression Block, std::invocable<Bins&> F>
   WEFT_INLINE Result try_push(const Block& block, F&& f) noexcept {
     return run<true>(block, f);
   }
 
   // The same calls of f, with no output.
-  template <Expression Block, std::invocable<Bins> F>
+  template <Expression Block, std::invocable<Bins&> F>
   WEFT_INLINE void analyse(const Block& block, F&& f) {
     detail::raise_unless_ok(run<false>(block, f));
   }
-  template <Expression Block, std::invocable<Bins> F>
+  template <Expression Block, std::invocable<Bins&> F>
   WEFT_INLINE Result try_analyse(const Block& block, F&& f) noexcept {
     return run<false>(block, f);
   }
@@ -74,8 +74,9 @@ class Stft {
     if (const Result result = blocks_.take(block, too_long, exchange); !result.ok()) return result;
     if (!Resynthesises) exchange.out = nullptr;
     for (std::ptrdiff_t done = 0; done < exchange.frames && state_.advance(exchange, done);) {
-      static_cast<void>(f(
-          detail::block_view<Rank>(state_.bins(), blocks_.limit().channels(), latency() / 2 + 1, state_.bins_pitch())));
+      Bins bins =
+          detail::block_view<Rank>(state_.bins(), blocks_.limit().channels(), latency() / 2 + 1, state_.bins_pitch());
+      static_cast<void>(f(bins));
       Resynthesises ? state_.resynthesise() : state_.drop_bins();
     }
     blocks_.give(Resynthesises ? exchange.frames : 0);

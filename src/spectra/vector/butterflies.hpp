@@ -1,4 +1,5 @@
 // Forward transforms of a few elements. Each takes in(j) once for each element, all before it calls out(k, result).
+// An element, Z, is a Pair or any other form of complex number that has its functions.
 #pragma once
 
 #include "../roots.hpp"
@@ -24,17 +25,17 @@ struct RootsOf {
 template <class T, int Radix>
 constexpr RootsOf<T, Radix> roots_of;
 
-template <class T>
-WEFT_FUSED void butterfly_of_2(const Pair<T>& a, const Pair<T>& b, Pair<T>* y) {
+template <class Z>
+WEFT_FUSED void butterfly_of_2(const Z& a, const Z& b, Z* y) {
   y[0] = a + b;
   y[1] = a - b;
 }
 
 // With `Turned`, c is still to be multiplied by -i.
-template <class T, bool Turned = false>
-WEFT_FUSED void butterfly_of_4(const Pair<T>& a, const Pair<T>& b, const Pair<T>& c, const Pair<T>& d, Pair<T>* y) {
-  const Pair<T> even = Turned ? minus_i(a, c) : a + c, across = Turned ? plus_i(a, c) : a - c;
-  const Pair<T> odd = b + d, down = b - d;
+template <bool Turned = false, class Z>
+WEFT_FUSED void butterfly_of_4(const Z& a, const Z& b, const Z& c, const Z& d, Z* y) {
+  const Z even = Turned ? minus_i(a, c) : a + c, across = Turned ? plus_i(a, c) : a - c;
+  const Z odd = b + d, down = b - d;
   y[0] = even + odd;
   y[2] = even - odd;
   y[1] = minus_i(across, down);
@@ -42,33 +43,34 @@ WEFT_FUSED void butterfly_of_4(const Pair<T>& a, const Pair<T>& b, const Pair<T>
 }
 
 // Times the first and the third of the eighth roots.
-template <class T>
-WEFT_FUSED Pair<T> eighth_turn(const Pair<T>& z) {
-  return Pair<T>{z.re + z.im, z.im - z.re} * roots_of<T, 8>.parts[2];
+template <template <class> class Z, class T>
+WEFT_FUSED Z<T> eighth_turn(const Z<T>& z) {
+  return minus_i(z, z) * roots_of<T, 8>.parts[2];
 }
-template <class T>
-WEFT_FUSED Pair<T> three_eighths_turn(const Pair<T>& z) {
-  return Pair<T>{z.re - z.im, z.re + z.im} * -roots_of<T, 8>.parts[2];
+template <template <class> class Z, class T>
+WEFT_FUSED Z<T> three_eighths_turn(const Z<T>& z) {
+  return plus_i(z, z) * -roots_of<T, 8>.parts[2];
 }
-template <int K, class T>
-WEFT_FUSED Pair<T> sixteenths_turn(const Pair<T>& z) {
+template <int K, template <class> class Z, class T>
+WEFT_FUSED Z<T> sixteenths_turn(const Z<T>& z) {
   return times(z, roots_of<T, 16>.parts[2 * K], roots_of<T, 16>.parts[2 * K + 1]);
 }
 
 // Elements j and radix - j meet the same cosine, and sines of opposite sign.
 template <class T, int Most>
 WEFT_FUSED void odd_butterfly(int radix, const T* roots, const auto& in, const auto& out) {
-  Pair<T> sums[Most / 2], differences[Most / 2];
-  const Pair<T> first = in(0);
-  Pair<T> total = first;
+  using Z = decltype(in(0));
+  Z sums[Most / 2], differences[Most / 2];
+  const Z first = in(0);
+  Z total = first;
   const auto meet = [&](int j) WEFT_FUSED_LAMBDA {
-    const Pair<T> a = in(j + 1), b = in(radix - 1 - j);
+    const Z a = in(j + 1), b = in(radix - 1 - j);
     put(sums + j, a + b);
     put(differences + j, a - b);
     total = total + sums[j];
   };
   const auto finish = [&](int k, const auto& for_each) WEFT_FUSED_LAMBDA {
-    Pair<T> even = first + sums[0] * roots[2 * k], odd = differences[0] * roots[2 * k + 1];
+    Z even = first + sums[0] * roots[2 * k], odd = differences[0] * roots[2 * k + 1];
     int root = k;
     for_each(1, [&](int j) WEFT_FUSED_LAMBDA {
       root += root + k < radix ? k : k - radix;
@@ -95,14 +97,15 @@ WEFT_FUSED void odd_butterfly(int radix, const T* roots, const auto& in, const a
 // Good and Thomas's order, in which coprime factors need no twiddles.
 template <class T, int Odd>
 WEFT_FUSED void twice_odd_butterfly(const auto& in, const auto& out) {
-  Pair<T> halves[Odd][2];
+  using Z = decltype(in(0));
+  Z halves[Odd][2];
   WEFT_UNROLL
   for (int j = 0; j < Odd; ++j) butterfly_of_2(in(2 * j), in((2 * j + Odd) % (2 * Odd)), halves[j]);
   WEFT_UNROLL
   for (int parity = 0; parity < 2; ++parity) {
     odd_butterfly<T, Odd>(
         Odd, roots_of<T, Odd>.parts, [&](int j) WEFT_FUSED_LAMBDA { return get(&halves[j][parity]); },
-        [&](int k, const Pair<T>& z) WEFT_FUSED_LAMBDA { out(k % 2 == parity ? k : k + Odd, z); });
+        [&](int k, const Z& z) WEFT_FUSED_LAMBDA { out(k % 2 == parity ? k : k + Odd, z); });
   }
 }
 
@@ -110,7 +113,7 @@ WEFT_FUSED void twice_odd_butterfly(const auto& in, const auto& out) {
 template <class T, int Radix>
 WEFT_FUSED void even_butterfly(const auto& in, const auto& out) {
   constexpr int rows = Radix / 4;
-  Pair<T> x[4][rows], y[4];
+  decltype(in(0)) x[4][rows], y[4];
   WEFT_UNROLL
   for (int j = 0; j < 4; ++j) {
     if constexpr (rows == 1) x[j][0] = in(j);
@@ -122,7 +125,7 @@ WEFT_FUSED void even_butterfly(const auto& in, const auto& out) {
     if (k == 0) {
       butterfly_of_4(x[0][k], x[1][k], x[2][k], x[3][k], y);
     } else if (2 * k == rows) {
-      butterfly_of_4<T, true>(x[0][k], eighth_turn(x[1][k]), x[2][k], three_eighths_turn(x[3][k]), y);
+      butterfly_of_4<true>(x[0][k], eighth_turn(x[1][k]), x[2][k], three_eighths_turn(x[3][k]), y);
     } else if (k == 1) {
       butterfly_of_4(x[0][k], sixteenths_turn<1>(x[1][k]), eighth_turn(x[2][k]), sixteenths_turn<3>(x[3][k]), y);
     } else {
@@ -138,7 +141,7 @@ WEFT_FUSED void butterfly(const Layer<T>& layer, const auto& in, const auto& out
   if constexpr (Radix == looped) {
     odd_butterfly<T, largest_radix>(layer.radix, layer.roots, in, out);
   } else if constexpr (Radix == 2) {
-    Pair<T> y[2];
+    decltype(in(0)) y[2];
     butterfly_of_2(in(0), in(1), y);
     out(0, y[0]);
     out(1, y[1]);

@@ -18,10 +18,6 @@ template <class T>
 void gather_lines(Pair<T>* z, Index length, const Lines& lines) {
   constexpr int each = width<T> / 2;
   const T* const in = static_cast<const T*>(lines.in);
-  if (lines.count == 1) {
-    for (Index k = 0; k < length; ++k) put(z + k, {in[2 * k] - Vector<T>{}, in[2 * k + 1] - Vector<T>{}});
-    return;
-  }
   const T* from[width<T>];
   find_lines<T>(from, in, lines.in_pitch, lines.count);
   for (Index r = 0; r * each < length; ++r) {
@@ -39,13 +35,6 @@ template <class T>
 void scatter_lines(const Lines& lines, const Pair<T>* z, const u32* places, Index length) {
   constexpr int each = width<T> / 2;
   T* const out = static_cast<T*>(lines.out);
-  if (lines.count == 1) {
-    for (Index k = 0; k < length; ++k) {
-      out[2 * k] = z[places[k]].re[0];
-      out[2 * k + 1] = z[places[k]].im[0];
-    }
-    return;
-  }
   T* to[width<T>];
   find_lines<T>(to, out, lines.out_pitch, lines.count);
   for (Index r = 0; r * each < length; ++r) {
@@ -62,20 +51,21 @@ void scatter_lines(const Lines& lines, const Pair<T>* z, const u32* places, Inde
   }
 }
 
-// Several lines must each fill a register.
+// Each line must fill a register.
 template <class T>
 void in_lanes(const Factored<T>& plan, Transform kind, const T* const* untangling, const Lines& lines,
               std::byte* work) {
   auto* const z = reinterpret_cast<Pair<T>*>(work);
   const Index length = plan.length;
   gather_lines(z, length + (kind == Transform::Irfft ? 1 : 0), lines);
-  if (kind == Transform::Irfft) tangle_lanes(z, length, untangling);
-  if (kind == Transform::Ifft) mirror_lanes(z, length);
+  if (kind == Transform::Irfft) tangle_each(z, z, length, untangling);
+  if (kind == Transform::Ifft) mirror_each<T>(z, z, length);
   for (const Layer<T>* layer = plan.layers; layer != plan.layers + plan.layer_count; ++layer) {
     layer->span > 1 ? kernels_of(*layer).inner(*layer, {z, length})
                     : kernels_of(*layer).last_in_place(*layer, z, length);
   }
-  if (kind == Transform::Rfft) untangle_lanes(z, plan.places, length, untangling);
+  if (kind == Transform::Rfft)
+    untangle_each([z, places = plan.places](Index k) { return z + places[k]; }, length, untangling);
   scatter_lines(lines, z, plan.places, length + (kind == Transform::Rfft ? 1 : 0));
 }
 

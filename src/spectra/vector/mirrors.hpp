@@ -106,40 +106,43 @@ void mirror(T* out, const T* in, Index length) {
   }
 }
 
-// The same three for lines in lanes. Untangling leaves bin `half` at the end.
+// The same three, an element at a time: for lines in lanes, or for a short one. They may be in place.
 
+// bin(k) is the address of bin k, up to `half`.
 template <class T>
-void untangle_lanes(Pair<T>* z, const u32* places, Index half, const T* const* untangling) {
-  put(z + half, {z->re - z->im, Vector<T>{}});
-  put(z, {z->re + z->im, Vector<T>{}});
+WEFT_FUSED void untangle_each(const auto& bin, Index half, const T* const* untangling) {
+  const Pair<T> first = get(bin(0));
+  put(bin(half), Pair<T>{first.re - first.im, Vector<T>{}});
+  put(bin(0), Pair<T>{first.re + first.im, Vector<T>{}});
   for (Index k = 1; 2 * k <= half; ++k) {
-    Pair<T>*const low = z + places[k], *const high = z + places[half - k];
+    auto *const low = bin(k), *const high = bin(half - k);
     const Mirrored<T> bins = untangled(Mirrored<T>{get(low), get(high)}, untangling[0][k], untangling[1][k]);
     put(high, bins.high);
     put(low, bins.low);
   }
 }
 
-template <class T>
-void tangle_lanes(Pair<T>* z, Index half, const T* const* untangling) {
+template <class T, class Z>
+WEFT_FUSED void tangle_each(Z* out, const Z* bins, Index half, const T* const* untangling) {
   const T scale = inverse_of<T>(half);
-  put(z, Pair<T>{z->re + z[half].re, z->re - z[half].re} * (scale / 2));
+  const Vector<T> first = get(bins).re, last = get(bins + half).re;
+  put(out, Pair<T>{first + last, first - last} * (scale / 2));
   for (Index k = 1; 2 * k <= half; ++k) {
     const Mirrored<T> pairs =
-        tangled(Mirrored<T>{get(z + k), get(z + half - k)}, untangling[0][k], untangling[1][k], scale);
-    put(z + half - k, pairs.high);
-    put(z + k, pairs.low);
+        tangled(Mirrored<T>{get(bins + k), get(bins + half - k)}, untangling[0][k], untangling[1][k], scale);
+    put(out + half - k, pairs.high);
+    put(out + k, pairs.low);
   }
 }
 
-template <class T>
-void mirror_lanes(Pair<T>* z, Index length) {
+template <class T, class Z>
+WEFT_FUSED void mirror_each(Z* out, const Z* in, Index length) {
   const T scale = inverse_of<T>(length);
-  put(z, get(z) * scale);
+  put(out, get(in) * scale);
   for (Index k = 1; 2 * k <= length; ++k) {
-    const Pair<T> low = get(z + k), high = get(z + length - k);
-    put(z + k, high * scale);
-    put(z + length - k, low * scale);
+    const Pair<T> low = get(in + k), high = get(in + length - k);
+    put(out + k, high * scale);
+    put(out + length - k, low * scale);
   }
 }
 
