@@ -12,6 +12,8 @@ namespace {
 // What lanes that hold no row read. They must not be slowed by what the stack held.
 alignas(64) constexpr std::byte silence[most_transposed_bytes] = {};
 
+constexpr Index steps_of_wide_tile = 2 * steps_transposed;
+
 std::size_t size_of(Index count, const Strided& operand) { return static_cast<std::size_t>(count * operand.bytes); }
 
 Index step_bytes(const Strided& operand) {
@@ -30,6 +32,19 @@ std::byte* start_of_row(const Strided& operand, const ScanBox& box, Index row_in
 
 bool is_one_dense_row(const Strided& operand, const Strided& state) {
   return operand.rank == 1 && state.rank == 1 && operand.shape[0] == state.shape[0] && operand.strides[0] == 1;
+}
+
+// The count of elements on the first so many axes if they are adjacent, in row-major order, and else 0.
+Index adjacent_elements(const Strided& operand, int axes) {
+  Index count = 1;
+  for (int k = axes - 1; k >= 0; count *= operand.shape[k--]) {
+    if (operand.shape[k] != 1 && operand.strides[k] != count) return 0;
+  }
+  return count;
+}
+
+bool has_adjacent_rows(const Strided& operand) {
+  return !operand.holds_one_box && operand.rows == nullptr && adjacent_elements(operand, operand.rank - 1) > 1;
 }
 
 // The cursors' steps go along the rows.
@@ -99,7 +114,8 @@ bool ScanTiles::next() noexcept {
     begin_rows();
   }
   const Index left = box_.steps - step_;
-  steps_ = std::min(most_steps_, lanes_ == 1 || left < steps_transposed ? left : left - left % steps_transposed);
+  steps_ = std::min(rows_ > lanes_ ? steps_of_wide_tile : most_steps_,
+                    lanes_ == 1 || left < steps_transposed ? left : left - left % steps_transposed);
   for (int at = counts_.states; at < counts_.all(); ++at) {
     if (counts_.moves(at)) aim(at);
     if (counts_.is_input(at)) move(at);
@@ -107,13 +123,38 @@ bool ScanTiles::next() noexcept {
   return true;
 }
 
+// States and captured operands that are not one value are then left to the kernel too.
+bool ScanTiles::begin_wide_rows() {
+  if (lanes_ == 1 || box_.rows - row_ < 2 * lanes_) return false;
+  const Index all_rows = adjacent_elements(operands_[0], operands_[0].rank);
+  for (int at = 0; at < counts_.all(); ++at) {
+    const Strided& operand = operands_[at];
+    if (operand.bytes == 0) continue;
+    if (counts_.moves(at)) {
+      if (!has_adjacent_rows(operand)) return false;
+    } else if (const Index count = adjacent_elements(operand, operand.rank);
+               count == 0 || (count != all_rows && count != 1)) {
+      return false;
+    }
+  }
+  rows_ = (box_.rows - row_) / lanes_ * lanes_;
+  return true;
+}
+
 void ScanTiles::begin_rows() {
-  rows_ = std::min<Index>(lanes_, box_.rows - row_);
+  const bool is_wide = begin_wide_rows();
+  if (!is_wide) rows_ = std::min<Index>(lanes_, box_.rows - row_);
   step_ = 0;
   const Index first = box_.first_row + row_;
   for (int at = 0; at < counts_.ports(); ++at) {
     const Strided& operand = operands_[at];
+    tiles_[at].mover = ScanMover::Library;
     if (counts_.is_input(at) || operand.bytes == 0) continue;
+    if (is_wide && adjacent_elements(operand, operand.rank) > 1) {
+      tiles_[at].mover = ScanMover::KernelCopying;
+      tiles_[at].rows[0] = operand.data + first * operand.bytes;
+      continue;
+    }
     const Strided& state = operands_[at < counts_.states ? at : 0];
     std::byte* const lanes = tiles_[at].lanes;
     if (rows_ < lanes_) std::memset(lanes, 0, size_of(lanes_, operand));
@@ -121,14 +162,14 @@ void ScanTiles::begin_rows() {
       std::memcpy(lanes, operand.data + first * operand.bytes, size_of(rows_, operand));
       continue;
     }
-    for (Index i = 0; i < rows_; ++i)
+    for (Index i = 0; i < std::min<Index>(rows_, lanes_); ++i)
       std::memcpy(lanes + i * operand.bytes, element_for(operand, state, first + i), size_of(1, operand));
   }
 }
 
 void ScanTiles::end_rows() const {
   const Index first = box_.first_row + row_;
-  for (int at = 0; at < counts_.states; ++at) {
+  for (int at = 0; at < counts_.states && rows_ <= lanes_; ++at) {
     const Strided& state = operands_[at];
     if (is_one_dense_row(state, state)) {
       std::memcpy(state.data + first * state.bytes, tiles_[at].lanes, size_of(rows_, state));
@@ -143,11 +184,16 @@ void ScanTiles::aim(int at) {
   const Strided& operand = operands_[at];
   ScanTile& tile = tiles_[at];
   const Index step = step_bytes(operand);
-  tile.is_left_to_kernel =
-      lanes_ > 1 && steps_ >= steps_transposed && step == operand.bytes && (step == 4 || step == 8);
+  tile.step_bytes = step;
+  tile.rows[0] = start_of_row(operand, box_, row_) + step_ * step;
+  if (lanes_ > 1 && rows_ >= lanes_ && has_adjacent_rows(operand)) {
+    tile.mover = ScanMover::KernelCopying;
+    return;
+  }
+  const bool transposes = lanes_ > 1 && steps_ >= steps_transposed && step == operand.bytes && (step == 4 || step == 8);
+  tile.mover = transposes ? ScanMover::KernelTransposing : ScanMover::Library;
   const bool is_even = operand.holds_one_box || (operand.rank == 2 && operand.rows == nullptr);
   const Index pitch = (operand.holds_one_box ? box_.steps : operand.strides[0]) * operand.bytes;
-  tile.rows[0] = start_of_row(operand, box_, row_) + step_ * step;
   const Index rows = rows_;
   if (std::byte* row = tile.rows[0]; is_even) {
     for (Index i = 1; i < rows; ++i) tile.rows[i] = row += pitch;
@@ -160,7 +206,7 @@ void ScanTiles::aim(int at) {
 void ScanTiles::move(int at) const {
   const Strided& operand = operands_[at];
   const ScanTile& tile = tiles_[at];
-  if (tile.is_left_to_kernel) return;
+  if (tile.mover != ScanMover::Library) return;
   const bool is_input = counts_.is_input(at);
   if (is_input && rows_ < lanes_) std::memset(tile.lanes, 0, size_of(steps_ * lanes_, operand));
   const auto distance = [&](Index row) {

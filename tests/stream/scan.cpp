@@ -155,21 +155,32 @@ TEST_CASE("scan gives an index the length of its destination, and needs a quanti
 
 TEST_CASE("scan takes sources, interleaved rows, more axes and an operand for each row") {
   constexpr Index frames = 900;
-  Tensor<float, 3> interleaved(frames, 2, 3);
-  const auto out = interleaved.permute(1, 2, 0);
-  Tensor<i32, 2> state(2, 3);
-  const Tensor<i8> steps = {1, -2, 3};
-  REQUIRE(try_scan(out, state, index<2>() + index<0>(), [&](auto s, auto v) { return s + v * steps; }).ok());
-  Index wrong = 0;
-  for (Index row = 0; row < 6; ++row) {
-    Index sum = 0;
-    for (Index i = 0; i < frames; ++i) {
-      sum += (i + row / 3) * steps(row % 3);
-      wrong += out(row / 3, row % 3, i) != static_cast<float>(sum);
-    }
-    wrong += state(row / 3, row % 3) != sum;
+  for (const auto& [groups, each] : {std::pair<Index, Index>{2, 3}, {1, 70}, {13, 3}}) {
+    Tensor<float, 3> interleaved(frames, groups, each);
+    const auto out = interleaved.permute(1, 2, 0);
+    Tensor<i32, 2> state(groups, each);
+    Tensor<i8> steps(each);
+    for (Index k = 0; k < each; ++k) steps(k) = static_cast<i8>(k * k % 7 - 2);
+    const auto add = [&](auto s, auto v) { return s + v * steps; };
+    const auto wrong_after = [&](Index rounds) {
+      Index wrong = 0;
+      for (Index row = 0; row < groups * each; ++row) {
+        const Index group = row / each;
+        Index sum = (rounds - 1) * steps(row % each) * (frames * (frames - 1) / 2 + frames * group);
+        for (Index i = 0; i < frames; ++i) {
+          sum += (i + group) * steps(row % each);
+          wrong += out(group, row % each, i) != static_cast<float>(sum);
+        }
+        wrong += state(group, row % each) != sum;
+      }
+      return wrong;
+    };
+    REQUIRE(try_scan(out, state, index<2>() + index<0>(), add).ok());
+    CHECK(wrong_after(1) == 0);
+    out = index<2>() + index<0>();
+    REQUIRE(try_scan(out, state, out, add).ok());
+    CHECK(wrong_after(2) == 0);
   }
-  CHECK(wrong == 0);
 }
 
 TEST_CASE("scan works in place on a host's planes") {

@@ -31,13 +31,13 @@ enum class Function : u8 {
 };
 
 // The library has these for each width of V, and all give the same bits. On x86-64 the first needs a CPU with FMA, the
-// second does not, and the third is whichever suits the CPU that is running.
+// second does not, and the third is whichever suits the CPU that is running. Being const, equal calls are made once.
 template <Function F, class V, class... Second>
-V compiled_function(V x, Second... y) noexcept;
+[[gnu::const]] V compiled_function(V x, Second... y) noexcept;
 template <Function F, class V, class... Second>
-V emulated_function(V x, Second... y) noexcept;
+[[gnu::const]] V emulated_function(V x, Second... y) noexcept;
 template <Function F, class V, class... Second>
-V dispatched_function(V x, Second... y) noexcept;
+[[gnu::const]] V dispatched_function(V x, Second... y) noexcept;
 
 }  // namespace weft::detail
 

@@ -215,8 +215,12 @@ class Recurrence {
                                        WEFT_FUSED_LAMBDA { tiles[at].lanes = first[at] = item<at>(memory).bytes; });
     ScanTiles tiling(operands, tiles, counts, box, lanes, tile_steps);
     while (tiling.next()) {
-      // Subnormal states are rare, so they are only watched for. The tile still holds its inputs if one shows.
-      for (bool clears = false; !take_tile(tiles, first, tiling.rows(), tiling.steps(), params, clears);) clears = true;
+      for (Index row = 0, rows = tiling.rows(); row < rows; row += lanes) {
+        copy_held<true, counts.ports()>(tiles, first, row);
+        // Subnormal states are rare, so they are only watched for. The tile still holds its inputs if one shows.
+        for (bool clears = false; !take_tile(tiles, first, row, rows, tiling.steps(), params, clears);) clears = true;
+        copy_held<false, counts.states>(tiles, first, row);
+      }
     }
   }
 
@@ -240,18 +244,44 @@ class Recurrence {
   using Watches = decltype(watches_for(simd::Upto<counts.states>()));
   using Place = StepPlace<Form, lanes, States>;
 
-  template <int First, int End>
-  WEFT_FUSED static void transpose(const ScanTile* tiles, std::byte* const* first, Index step, Index rows) {
-    for_each_from<First, End>([&](auto at) WEFT_FUSED_LAMBDA {
-      using Mover = Transposer<typename Form::template Raw<at>, lanes>;
-      if constexpr (Mover::exists) {
-        if (tiles[at].is_left_to_kernel) Mover::template move<counts.is_input(First)>(tiles[at], first[at], step, rows);
+  // One step of a group of adjacent rows.
+  template <bool ToLanes, int At>
+  WEFT_FUSED static void copy(std::byte* in_lanes, std::byte* in_rows, Index row) {
+    constexpr Index bytes = sizeof(typename Form::template Raw<At>);
+    in_rows += row * bytes;
+    __builtin_memcpy(ToLanes ? in_lanes : in_rows, ToLanes ? in_rows : in_lanes, lanes * bytes);
+  }
+
+  // The ports before End that do not move.
+  template <bool ToLanes, int End>
+  WEFT_FUSED static void copy_held(const ScanTile* tiles, std::byte* const* first, Index row) {
+    for_each_from<0, (lanes > 1 ? End : 0)>([&](auto at) WEFT_FUSED_LAMBDA {
+      if constexpr (!counts.moves(at)) {
+        if (tiles[at].mover == ScanMover::KernelCopying) copy<ToLanes, at>(first[at], tiles[at].rows[0], row);
       }
     });
   }
 
+  // The steps from `begin` up to `end`, of the operands that the library has left.
+  template <int First, int End>
+  WEFT_FUSED static void move(const ScanTile* tiles, std::byte* const* first, Index begin, Index end, Index row,
+                              Index rows) {
+    for_each_from<First, (lanes > 1 ? End : First)>([&](auto at) WEFT_FUSED_LAMBDA {
+      using Raw = typename Form::template Raw<at>;
+      const ScanTile& tile = tiles[at];
+      if constexpr (Transposer<Raw, lanes>::exists) {
+        if (tile.mover == ScanMover::KernelTransposing)
+          return Transposer<Raw, lanes>::template move<counts.is_input(First)>(tile, first[at], begin, rows);
+      }
+      if (tile.mover != ScanMover::KernelCopying) return;
+      std::byte* in_rows = tile.rows[0] + begin * tile.step_bytes;
+      for (Index step = begin, apart = tile.step_bytes; step < end; ++step, in_rows += apart)
+        copy<counts.is_input(First), at>(first[at] + step * lanes * Index{sizeof(Raw)}, in_rows, row);
+    });
+  }
+
   // False, with the states as they were, if one was subnormal and it did not clear them.
-  WEFT_FUSED static bool take_tile(const ScanTile* tiles, std::byte* const* first, Index rows, Index steps,
+  WEFT_FUSED static bool take_tile(const ScanTile* tiles, std::byte* const* first, Index row, Index rows, Index steps,
                                    const Param* params, bool clears) {
     const Plan plan(params);
     States states;
@@ -259,12 +289,12 @@ class Recurrence {
     for_each_from<0, counts.states>([&](auto at) WEFT_FUSED_LAMBDA { item<at>(states).read(first[at]); });
     for (Index begin = 0, end = 0; begin < steps; begin = end) {
       end = lanes == 1 ? steps : smaller(begin + steps_transposed, steps);
-      if (!clears) transpose<counts.states, counts.states + counts.inputs>(tiles, first, begin, rows);
+      if (!clears) move<counts.states, counts.states + counts.inputs>(tiles, first, begin, end, row, rows);
       Index step = begin;
       do {
         take_step(plan, states, watches, first, step, params, clears);
       } while (++step < end);
-      transpose<counts.ports(), counts.all()>(tiles, first, begin, rows);
+      move<counts.ports(), counts.all()>(tiles, first, begin, end, row, rows);
     }
     bool saw_one = false;
     for_each_from<0, counts.states>([&](auto at) WEFT_FUSED_LAMBDA { saw_one |= item<at>(watches).saw_one(); });

@@ -198,7 +198,7 @@ struct Scalar<Term<Op, V, Limit, Args...>> {
       const auto b = step.template value<B>();
       return i64{std::same_as<Op, Less> ? a < b : std::same_as<Op, Equal> ? a == b : a <= b};
     } else if constexpr (takes_plan) {
-      return by_plan(std::index_sequence_for<Args...>(), {{simd::splat(step.template value<Args>())...}});
+      return by_plan(std::index_sequence_for<Args...>(), {{simd::splat(simd::opaque(step.template value<Args>()))...}});
     } else if constexpr (Real<V> && sizeof...(Args) == 2) {
       return real_operation<(first_port < Step::awaited), V>(Op{}, step.template value<Args>()...);
     } else if constexpr (Real<V>) {

@@ -52,15 +52,23 @@ inline constexpr int most_scan_lanes = 16;
 inline constexpr Index steps_transposed = 4;
 inline constexpr Index most_transposed_bytes = 512;
 
+// What moves an operand's elements between its rows and a tile. The kernel does so while its steps wait for each other.
+enum class ScanMover : u8 {
+  Library,
+  KernelTransposing,  // the steps are adjacent
+  KernelCopying,      // the rows are adjacent, and only the first is listed
+};
+
 // An operand's elements with the rows side by side: one step of them, or if it moves, a tile's steps.
 struct ScanTile {
   std::byte* lanes;
-  // If so, the kernel moves the elements between there and `rows`, while its steps wait for each other.
-  bool is_left_to_kernel;
+  ScanMover mover;
+  Index step_bytes;
   std::byte* rows[most_scan_lanes];
 };
 
-// Takes a box through tiles: as many rows as a kernel has lanes, and some of their steps.
+// Takes a box through tiles: as many rows as a kernel has lanes, and some of their steps. If the kernel can copy every
+// operand, a tile is wide instead: a few steps of many such groups of rows, so that no group waits for another.
 class ScanTiles {
  public:
   WEFT_INLINE ScanTiles(const Strided* operands, ScanTile* tiles, ScanCounts counts, const ScanBox& box, int lanes,
@@ -74,6 +82,7 @@ class ScanTiles {
   [[nodiscard]] WEFT_INLINE Index steps() const { return steps_; }
 
  private:
+  bool begin_wide_rows();
   void begin_rows();
   void end_rows() const;
   void aim(int at);
