@@ -81,6 +81,19 @@ bool fit(Tensor<double>& taps, double beta, double pass, double stop, double tol
   return true;
 }
 
+// No window is steeper than none. Where that ripples less than it may, the gains are spread until the bands' edges
+// pass.
+bool stretch(Tensor<double>& taps, double pass, double stop, double tolerance) {
+  const Gains stopped = gains_between(taps, 0, stop, 0.5, 1), passed = gains_between(taps, 0, pass, 0, 1);
+  const double gap = passed.least - stopped.most;
+  if (!(gap > 0)) return false;
+  const double scale = std::max((1 - 2 * tolerance) / gap, 1.), offset = 0.5 - scale * (stopped.most + gap / 2);
+  if (scale * passed.most + offset > 1 + tolerance || scale * stopped.least + offset < -tolerance) return false;
+  for (double& tap : taps) tap *= scale;
+  taps(taps.size() / 2) += offset;
+  return true;
+}
+
 }  // namespace
 
 Tensor<double> cosine_window(Index n, WindowEnds ends, double a0, double a1, double a2) {
@@ -150,7 +163,7 @@ Tensor<double> kaiser_low_pass(double pass_hz, double stop_hz, double stop_db, d
       const double beta = kaiser_beta(stop_db + share * spare);
       const Tensor<double> window = kaiser_window(count, WindowEnds::Symmetric, beta);
       Tensor<double> taps = windowed_sinc(count, low_pass((pass + stop) / 2), 1, window);
-      if (fit(taps, beta, pass, stop, tolerance)) return taps;
+      if (fit(taps, beta, pass, stop, tolerance) || (beta == 0 && stretch(taps, pass, stop, tolerance))) return taps;
     }
   }
   refuse("pass_hz and stop_hz are too close: the filter would need over %d taps", longest_kaiser);

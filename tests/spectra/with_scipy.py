@@ -85,10 +85,10 @@ def check_firwin():
 
 def check_kaiser():
     edges = [(100, 400), (1000, 1200), (3000, 9000), (10, 6000), (8000, 16000), (20000, 24000), (20000, 22050)]
-    for case, taps in designed([("kaiser_low_pass", *hz, db) for hz in edges for db in (21, 30, 45, 60, 96, 140, 200)]):
+    for case, taps in designed([("kaiser_low_pass", *hz, db) for hz in edges for db in (12, 16, 21, 30, 45, 60, 96, 140, 200)]):
         _, pass_hz, stop_hz, db = case
         assert len(taps) % 2 == 1 and (taps == taps[::-1]).all(), case
-        assert len(taps) <= 1.5 * signal.kaiserord(db, (stop_hz - pass_hz) / (RATE / 2))[0], (case, len(taps))
+        assert db < 21 or len(taps) <= 1.5 * signal.kaiserord(db, (stop_hz - pass_hz) / (RATE / 2))[0], (case, len(taps))
         size = abs(np.fft.rfft(taps, 4 * RATE))
         assert max(abs(size[: 4 * pass_hz + 1] - 1).max(), size[4 * stop_hz :].max()) <= 10 ** (-db / 20), case
 
