@@ -1,5 +1,5 @@
 # Minutes of compiling, so only `--target weft_census` generates and builds it.
-set(groups arithmetic division bits choices conversions functions everyday tables rearranging filters reductions streams)
+set(groups arithmetic division bits choices conversions functions everyday tables rearranging filters reductions products streams)
 if(WEFT_BUILD_OPS)
   list(APPEND groups ops)
 endif()

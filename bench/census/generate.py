@@ -7,12 +7,15 @@ from pathlib import Path
 
 from table import ELEMENTWISE, SOURCES, Row
 
-SHARED = """#include "census.hpp"
+SHARED = """#include <vector>
+#include "census.hpp"
 using u8 = std::uint8_t; using i8 = std::int8_t; using u16 = std::uint16_t; using i16 = std::int16_t;
 using i32 = std::int32_t; using i64 = std::int64_t; using f32 = float; using f64 = double;
 using namespace census;
 [[maybe_unused]] static constexpr int binomial[] = {1, 2, 1};
 [[maybe_unused]] static constexpr float section[] = {0.2f, 0.4f, 0.2f, 1, -0.4f, 0.2f};
+[[maybe_unused]] static const std::vector<float> steps(1024, 0.25f);
+[[maybe_unused]] static const float* const scales = steps.data();
 """
 
 WEFT = """#include <weft/weft.hpp>
@@ -37,11 +40,12 @@ static ops::TensorRef erased(const View<T, 2>& x) {
 }
 """
 
+HEADERS = {"ops": OPS, "products": "#include <weft/fft.hpp>", "streams": "#include <weft/fft.hpp>"}
+
 LOOP = """#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <vector>
 using std::abs, std::atan2, std::cos, std::erf, std::exp, std::exp2, std::floor, std::fma, std::hypot, std::isnan;
 using std::log, std::log10, std::log2, std::pow, std::round, std::sin, std::sqrt, std::tanh;
 #ifdef __aarch64__
@@ -141,7 +145,7 @@ def write(folder: Path, group: str) -> None:
             types = ", ".join(f"Type::{t.replace('q8', 'u8')}" for t in (operands, result))
             listed.append(f"{{{name}, {types}, {elementwise:d}, {row.forms:d}, {space}::run, {space}::loops}}")
     table = "static const Row rows[] = {\n" + ",\n".join(listed) + "};\nstatic const Enlisting enlisting(rows);\n"
-    (folder / f"{group}_weft.cpp").write_text("\n".join([SHARED, WEFT, OPS if group == "ops" else "", *weft, table]))
+    (folder / f"{group}_weft.cpp").write_text("\n".join([SHARED, WEFT, HEADERS.get(group, ""), *weft, table]))
     (folder / f"{group}_loop.cpp").write_text("\n".join([SHARED, LOOP, *loops, ""]))
 
 
