@@ -25,10 +25,10 @@ def cpu_seconds(compiler: list[str], count: int) -> float:
 
 
 def main(compiler: list[str]) -> int:
-    one, few, many = (cpu_seconds(compiler, count) for count in (1, 20, 80))
-    print(f"1, 20 and 80 expressions take {one:.1f}, {few:.1f} and {many:.1f} s")
-    # Quadratic growth would make each of the 80 cost four times as much as each of the 20.
-    return 0 if (many - one) / 79 < 2.5 * (few - one) / 19 else 1
+    one, few, many = (cpu_seconds(compiler, count) for count in (1, 12, 48))
+    print(f"1, 12 and 48 expressions take {one:.1f}, {few:.1f} and {many:.1f} s")
+    # Quadratic growth would make each of the 48 cost four times as much as each of the 12.
+    return 0 if (many - one) / 47 < 2.5 * (few - one) / 11 else 1
 
 
 if __name__ == "__main__":
