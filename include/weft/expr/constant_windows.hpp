@@ -1,6 +1,7 @@
 // A reduction of small windows whose sizes and steps are constants is spelt out, as loads at fixed offsets.
 #pragma once
 
+#include <weft/expr/division.hpp>
 #include <weft/expr/extremes.hpp>
 #include <weft/expr/let.hpp>
 #include <weft/expr/mapping.hpp>

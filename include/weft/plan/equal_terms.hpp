@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/plan/bind.hpp>
+#include <weft/plan/lower.hpp>
 
 namespace weft::detail::inline WEFT_ISA {
 

@@ -1,6 +1,7 @@
 // Guesses about data: a term in the lanes that ordinary values need, with a test wherever others would overflow.
 #pragma once
 
+#include <weft/plan/bind.hpp>
 #include <weft/plan/casts.hpp>
 
 namespace weft::detail::inline WEFT_ISA {

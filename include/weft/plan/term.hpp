@@ -3,6 +3,7 @@
 // A range may rest on guesses about scalars and sources. verify() checks those against their values at assignment.
 #pragma once
 
+#include <weft/expr/bitwise.hpp>
 #include <weft/expr/mapping.hpp>
 #include <weft/runtime/variants.hpp>
 

@@ -1,6 +1,7 @@
 // Moves of lanes along a pack, across its registers.
 #pragma once
 
+#include <weft/simd/native.hpp>
 #include <weft/simd/pack.hpp>
 
 namespace weft::detail::inline WEFT_ISA::simd {
