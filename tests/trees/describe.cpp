@@ -234,6 +234,12 @@ detail::Pass& Description::pass_of(const Node& node, Index number, const List<Po
   return pass;
 }
 
+Index Description::operands() const {
+  Index total = 0;
+  for (const List<Port>& ports : ports_) total += std::ranges::count(ports, nullptr, &Port::source);
+  return total;
+}
+
 Index Description::bytes() const {
   Index total = std::ranges::distance(sources_) * Index{sizeof(detail::Source)} +
                 std::ranges::distance(passes_) * Index{sizeof(detail::Pass)};

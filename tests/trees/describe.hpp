@@ -22,6 +22,7 @@ class Description {
   // How many elements the kernel of a node has computed.
   [[nodiscard]] Index computed(Index number) const { return programs_[number].computed; }
   [[nodiscard]] Index sources() const { return std::ranges::distance(sources_) + std::ranges::distance(passes_) - 1; }
+  [[nodiscard]] Index operands() const;
   // What an expression's description would take of the stack.
   [[nodiscard]] Index bytes() const;
 

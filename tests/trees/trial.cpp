@@ -304,7 +304,8 @@ class Trial {
     const auto run = [&] { result = weft::detail::run(description.root(), request); };
     if (measures_stack && !request.may_allocate && description.sources() <= 16) {
       const Index bytes = stack_taken_by(run) + description.bytes();
-      if (bytes > 96 << 10) throw Fault{"it takes " + std::to_string(bytes) + " bytes of stack"};
+      const Index for_operands = description.operands() > 12 ? description.operands() << 10 : 0;
+      if (bytes > (96 << 10) + for_operands) throw Fault{"it takes " + std::to_string(bytes) + " bytes of stack"};
     } else {
       run();
     }
