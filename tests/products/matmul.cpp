@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "samples.hpp"
+#include "support/exact/fused.hpp"
 
 namespace {
 
@@ -10,7 +11,7 @@ T floating_sum(const T* row, const T* column, Index depth) {
   double total = 0;
   for (Index first = 0; first < depth; first += 4096) {
     T run = 0;
-    for (Index k = first; k < std::min(first + 4096, depth); ++k) run = std::fma(row[k], column[k], run);
+    for (Index k = first; k < std::min(first + 4096, depth); ++k) run = exact::fused(row[k], column[k], run);
     total += run;
   }
   return static_cast<T>(total);

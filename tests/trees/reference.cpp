@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/exact/fused.hpp"
+
 namespace trees {
 namespace {
 
@@ -91,7 +93,7 @@ double sum_of_products(const double* row, const double* column, Index depth, Ind
   for (Index first = 0; first < depth; first += 4096) {
     T run = 0;
     for (Index k = first; k < std::min(first + 4096, depth); ++k)
-      run = std::fma(static_cast<T>(row[k]), static_cast<T>(column[k * column_step]), run);
+      run = exact::fused(static_cast<T>(row[k]), static_cast<T>(column[k * column_step]), run);
     total += run;
   }
   return total;

@@ -6,6 +6,8 @@
 #include <functional>
 #include <utility>
 
+#include "fused.hpp"
+
 namespace exact {
 namespace {
 
@@ -223,12 +225,8 @@ Array divide(const Array& x, const Array& y, RoundingPolicy rounding) {
   return on_integers(x, y, [&](Integer a, Integer b) { return rounded_quotient(a, b, rounding); });
 }
 
-// MinGW's fma and zig's round more than once, so there the CPU's stands in.
-#if defined(__x86_64__) && !defined(__GLIBC__)
-[[gnu::target("fma")]]
-#endif
-static double fused(bool in_double, double a, double b, double c) {
-  return in_double ? __builtin_fma(a, b, c) : __builtin_fmaf(float(a), float(b), float(c));
+static double fused_as(Kind kind, double a, double b, double c) {
+  return kind == Kind::Double ? fused(a, b, c) : fused(float(a), float(b), float(c));
 }
 
 Array fma(const Array& a, const Array& b, const Array& c) {
@@ -239,7 +237,7 @@ Array fma(const Array& a, const Array& b, const Array& c) {
   const Array y = conform(b, kind, shape);
   Array z = conform(c, kind, shape);
   z.zero_has_sign = a.zero_has_sign && b.zero_has_sign && c.zero_has_sign;
-  for (Index i = 0; i < z.size(); ++i) z[i].real = fused(kind == Kind::Double, x[i].real, y[i].real, z[i].real);
+  for (Index i = 0; i < z.size(); ++i) z[i].real = fused_as(kind, x[i].real, y[i].real, z[i].real);
   return z;
 }
 
