@@ -144,7 +144,7 @@ bool blend_bytes_as_subnormals(const Blend& blend, const Cursor& to, const Curso
       simd::store(out + k * size_of<float>, simd::generate<unit>([&](int part) WEFT_FUSED_LAMBDA {
                     const auto places = simd::tabulate<u8>([](int byte) { return byte % 4 == 2 ? byte / 4 : 255; });
                     const auto quarter = simd::tabulate<u8>([](int byte) { return byte % 4 == 2 ? 1 : 0; }) *
-                                         static_cast<u8>(part % 4 * 4);
+                                         simd::splat(static_cast<u8>(part % 4 * 4));
                     const auto tiny = [&](auto bytes) WEFT_FUSED_LAMBDA {
                       return (Reg<float>)simd::look_up_sixteen(bytes, places + quarter);
                     };
