@@ -59,7 +59,7 @@ inline constexpr bool only_loads = false;
 template <class L, class Source, class Stored>
 inline constexpr bool only_loads<Load<L, Source, Stored>> = sizeof(L) == sizeof(Stored);
 
-// A slide takes the place of a load only where most loads straddle a cache line, and one instruction moves any lane.
+// A slide takes the place of a load only where many loads straddle a cache line, and one instruction moves any lane.
 template <class Plan>
 consteval bool gains_by_sliding() {
   using L = typename Plan::Lane;
@@ -67,7 +67,7 @@ consteval bool gains_by_sliding() {
   if constexpr (std::is_arithmetic_v<L> && column.exists && column.offset > 0) {
     constexpr bool is_cheap = simd::register_bytes == 64 && (sizeof(L) >= 4 || simd::permutes_bytes);
     if (column.halo < 2 || column.halo >= simd::width<L>) return false;
-    if (column.loads == 1) return is_cheap && only_loads<Plan>;
+    if (column.loads == 1) return is_cheap && only_loads<Plan> && column.halo >= 4;
     return is_cheap || (simd::on_neon && column.loads > 2);
   }
   return false;

@@ -43,6 +43,11 @@ WEFT_FUSED Bounded<To> recast(Bounded<From> address) {
 
 template <class T, int Count = width<T>>
 WEFT_FUSED Reg<T> load_register(const void* from) {
+#if defined(WEFT_X86) && WEFT_REGISTER_BYTES > 16
+  // GCC would join these to their zeros on the stack, and wait for that.
+  if constexpr (constexpr int bytes = Count * sizeof(T); Count < width<T> && (bytes == 16 || bytes == 32))
+    return as<T>(zero_extended(load_bytes<bytes>(from)));
+#endif
   Reg<T> value = {};
   __builtin_memcpy(&value, from, Count * sizeof(T));
   return value;

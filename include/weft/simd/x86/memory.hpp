@@ -19,6 +19,13 @@ WEFT_FUSED auto load_bytes(const void* from) {
   }
 }
 
+#if WEFT_REGISTER_BYTES == 64
+WEFT_FUSED __m512i zero_extended(__m128i low) { return _mm512_zextsi128_si512(low); }
+WEFT_FUSED __m512i zero_extended(__m256i low) { return _mm512_zextsi256_si512(low); }
+#elif WEFT_REGISTER_BYTES == 32
+WEFT_FUSED __m256i zero_extended(__m128i low) { return _mm256_zextsi128_si256(low); }
+#endif
+
 #define WEFT_LOAD(T, Bits, intrinsic)                                                           \
   WEFT_FUSED Reg<u##Bits> load_widened(As<u##Bits>, const T* from) {                            \
     return as<u##Bits>(WEFT_MM(intrinsic##Bits)(load_bytes<width<u##Bits> * sizeof(T)>(from))); \
