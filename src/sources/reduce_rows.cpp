@@ -33,6 +33,9 @@ bool goes_by_rows(const Source& step, const Port& values) {
   if (count < least || count > ValueRows::most_values || size_of(values) < least_rows * count ||
       lane_of_results(step, values.lane) == LaneType::Other)
     return false;
+  // Other short rows would take a register each, so they are better transposed.
+  const Index bytes = count * bytes_of(values.lane);
+  if (bytes < 32 && (bytes & (bytes - 1)) != 0 && count != 3) return false;
   Base base = {&values, lens_onto(values)};
   look_beneath(base);
   const int beneath = base.lens.slot[slot];
