@@ -3,6 +3,15 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp geometry/*.cpp describe/*.cpp check/*.
 file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp spectra/routines.cpp)
 list(REMOVE_ITEM sources ${routines})
 
+# These are compiled as one, so that each width parses the intrinsics once. CMake would not join files with flags of their own.
+file(GLOB joined routines/*_routines.cpp)
+list(REMOVE_ITEM routines ${joined})
+list(TRANSFORM joined REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" joined ${joined})
+set(more_routines "${CMAKE_CURRENT_BINARY_DIR}/Unity/more_routines.cpp")
+file(CONFIGURE OUTPUT "${more_routines}" CONTENT "@joined@" @ONLY)
+list(APPEND routines "${more_routines}")
+
 add_library(weft ${sources} ${routines})
 add_library(weft::weft ALIAS weft)
 set_target_properties(weft PROPERTIES
@@ -11,7 +20,8 @@ set_target_properties(weft PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   # The headers call into the library throughout, so an enclosing project's hidden default must not apply.
   CXX_VISIBILITY_PRESET default
-  UNITY_BUILD OFF)
+  UNITY_BUILD ON
+  UNITY_BUILD_MODE GROUP)
 target_compile_features(weft PUBLIC cxx_std_20)
 target_compile_options(weft PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>)
 target_include_directories(weft PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
@@ -86,12 +96,21 @@ if(x86_64)
   _weft_add_copy(weft "${dispatched}" avx2 "" -O2 -mavx2 -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 
-# The standard headers are most of the work of compiling most files. A header serves only files with the target's flags.
+# Its headers are most of the work of compiling a file, so these folders are each compiled as one. The files of sources/
+# and spectra/ share names, and buffer.cpp has a target of its own.
+foreach(folder IN ITEMS . check describe design execute interpreter npy schedule stream)
+  file(GLOB files ${folder}/*.cpp)
+  list(FILTER files EXCLUDE REGEX "/(buffer|system_windows)\\.cpp$")
+  string(REPLACE . top group ${folder})
+  set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
+# A precompiled header serves only files with the target's flags.
 if(WEFT_PRECOMPILE_HEADERS)
   target_precompile_headers(weft PRIVATE <algorithm> <atomic> <cmath> <complex> <cstring> <functional> <numeric> <optional>
-    <span> <string> <thread> <vector>)
-  file(GLOB with_own_flags maths/*.cpp routines/*.cpp spectra/routines.cpp ops/tables.cpp)
-  set_source_files_properties(${with_own_flags} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    <span> <string> <thread> <vector> execute/copy.hpp schedule/stage.hpp)
+  file(GLOB with_own_flags maths/*.cpp ops/tables.cpp)
+  set_source_files_properties(${with_own_flags} ${routines} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 if(WEFT_BUILD_OPS)

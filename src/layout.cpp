@@ -1,18 +1,11 @@
-#include <functional>
-#include <numeric>
 #include <weft/tensor/layout.hpp>
 
+#include "geometry/ports.hpp"
+
 namespace weft::detail {
-namespace {
-
-Index size_of(const Extents& shape) {
-  return std::accumulate(shape.length, shape.length + shape.rank, Index{1}, std::multiplies<>());
-}
-
-}  // namespace
 
 Result restride(const Extents& shape, const Extents& strides, const Extents& new_shape, Extents& new_strides) noexcept {
-  if (size_of(shape) != size_of(new_shape)) {
+  if (runtime::size_of(shape) != runtime::size_of(new_shape)) {
     return failure(ErrorCode::ShapeMismatch, "cannot reshape %s to %s: their sizes differ", shape, new_shape);
   }
   // From the last axis outward, each new axis takes its length out of a run of evenly spaced elements.
@@ -20,7 +13,7 @@ Result restride(const Extents& shape, const Extents& strides, const Extents& new
   Index run = 1;
   Index stride = 1;
   for (int k = new_shape.rank - 1; k >= 0; --k) {
-    const Index length = size_of(shape) == 0 ? 1 : new_shape.length[k];
+    const Index length = runtime::size_of(shape) == 0 ? 1 : new_shape.length[k];
     for (; run % length != 0; --next) {
       if (shape.length[next] == 1) continue;
       if (run == 1) stride = strides.length[next];

@@ -5,6 +5,8 @@
 #include <string>
 #include <weft/print.hpp>
 
+#include "geometry/ports.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -12,19 +14,13 @@ namespace {
 constexpr Index most_in_full = 1000;
 constexpr Index shown_at_each_end = 3;
 
-Index size_of(const Extents& shape) {
-  Index size = 1;
-  for (int k = 0; k < shape.rank; ++k) size *= shape.length[k];
-  return size;
-}
-
 class GridWriter {
  public:
   GridWriter(std::ostream& stream, const Grid& grid, const PrintOptions& options)
       : stream_(stream),
         grid_(grid),
         options_(options),
-        elides_(!options.everything && size_of(grid.shape) > most_in_full),
+        elides_(!options.everything && runtime::size_of(grid.shape) > most_in_full),
         width_(std::max<Index>(stream.width(0), options.width)),
         line_end_(options.delimiter.substr(0, options.delimiter.find_last_not_of(' ') + 1)) {
     scratch_.flags(stream.flags());
@@ -33,7 +29,7 @@ class GridWriter {
   }
 
   void run() {
-    if (size_of(grid_.shape) == 0) {
+    if (runtime::size_of(grid_.shape) == 0) {
       stream_ << "[]";
       return;
     }

@@ -74,7 +74,8 @@ inline Index size_of(int rank, const Index* shape) {
   return static_cast<Index>(size);
 }
 inline Index size_of(const Port& port) { return size_of(port.rank, port.shape); }
-inline Index size_of(const Source& source) { return size_of(source.shape.rank, source.shape.length); }
+inline Index size_of(const Extents& shape) { return size_of(shape.rank, shape.length); }
+inline Index size_of(const Source& source) { return size_of(source.shape); }
 
 // One row of a port of rank 2, as a port of one row.
 inline Port row_of(const Port& port, Index row) {

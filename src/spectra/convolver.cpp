@@ -51,7 +51,7 @@ void fill_twists(T* twists, Index size) {
 }
 
 template <class T>
-const Routines<T>& widest_routines() {
+const spectra::Routines<T>& widest_routines() {
   return routines_for<T>(widest_register_bytes());
 }
 
@@ -135,7 +135,7 @@ void ConvolverState<T>::transform_taps(View<const T, 2> responses) {
 template <Real T>
 void ConvolverState<T>::transform_block(int i, T* spectra, Index slot, const T* earlier, const T* later) noexcept {
   const Level& level = levels_[i];
-  const Routines<T>& routines = widest_routines<T>();
+  const spectra::Routines<T>& routines = widest_routines<T>();
   T* const line = reinterpret_cast<T*>(work_.data());
   routines.twist(line, earlier, later, constants_of(0) + level.twists_at, level.size);
   transform(plan_in(plans_[i]), Transform::Fft, {line, line}, reinterpret_cast<std::byte*>(line + 2 * ring_));
@@ -148,7 +148,7 @@ void ConvolverState<T>::run_level(int i) noexcept {
   const Index size = level.size, tick = place_in_ring(position_, size) / head_taps;
   const Index ticks = (level.first_tap - size) / head_taps + 1;
   if (tick >= ticks) return;
-  const Routines<T>& routines = widest_routines<T>();
+  const spectra::Routines<T>& routines = widest_routines<T>();
   const auto first_bin_of = [&](Index t) {
     return t == ticks ? size : t == 0 ? 0 : size / head_taps * t / ticks * head_taps;
   };
@@ -178,7 +178,7 @@ void ConvolverState<T>::run_level(int i) noexcept {
 
 template <Real T>
 void ConvolverState<T>::filter(const Exchange<T>& block) noexcept {
-  const Routines<T>& routines = widest_routines<T>();
+  const spectra::Routines<T>& routines = widest_routines<T>();
   for (Index done = 0; done < block.frames;) {
     const Index from = place_in_ring(position_, head_taps), count = std::min(head_taps - from, block.frames - done);
     const Index tick_at = place_in_ring(position_, 2 * ring_) - from;

@@ -41,7 +41,7 @@ void fill_synthesis(T* synthesis, View<const T> window, Index hop) {
 }
 
 template <class T>
-const Routines<T>& routines_of(const Buffer& plan) {
+const spectra::Routines<T>& routines_of(const Buffer& plan) {
   return routines_for<T>(plan_of<T>(plan_in(plan)).widest_bytes);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Index group_bytes = 16;
 // The columns of b0, b1, b2, a1 and a2.
-constexpr int columns[] = {0, 1, 2, 4, 5};
+constexpr int coefficient_columns[] = {0, 1, 2, 4, 5};
 constexpr int a0 = 3;
 
 template <class T>
@@ -25,7 +25,7 @@ Result check_section(const double* section, Index number) {
     return failure(code, "section %d of an Iir holds a value that is not finite", number);
   }
   if (section[a0] == 0) return failure(code, "section %d of an Iir has an a0 of zero", number);
-  for (const int column : columns) {
+  for (const int column : coefficient_columns) {
     if (!std::isfinite(normalised<T>(section, column))) {
       return failure(code, "section %d of an Iir is not finite once it is divided by its a0", number);
     }
@@ -43,7 +43,7 @@ Result set_coefficients_as(const IirPlan& plan, std::byte* memory, const double*
   for (Index k = 0; k < plan.sections; ++k) {
     const Index place = plan.groups * lanes - plan.sections + k;
     std::byte* row = memory + place / lanes * 5 * plan.pitch + place % lanes * bytes;
-    for (const int column : columns) {
+    for (const int column : coefficient_columns) {
       for (Index set = 0; set < sets; ++set) {
         const T value = normalised<T>(sections + 6 * (set * plan.sections + k), column);
         // Spare quads repeat the last channel.

@@ -13,9 +13,8 @@ set_tests_properties(npy_with_numpy PROPERTIES LABELS numpy)
 
 # The reader is compiled again, so that libFuzzer sees its branches.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  set(reader "${PROJECT_SOURCE_DIR}/src/npy")
-  add_executable(weft_npy_fuzzer EXCLUDE_FROM_ALL
-    fuzzer.cpp "${reader}/convert.cpp" "${reader}/header.cpp" "${reader}/read.cpp")
+  file(GLOB reader CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/npy/*.cpp")
+  add_executable(weft_npy_fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ${reader})
   target_compile_options(weft_npy_fuzzer PRIVATE -fsanitize=fuzzer)
   target_link_options(weft_npy_fuzzer PRIVATE -fsanitize=fuzzer)
   target_link_libraries(weft_npy_fuzzer PRIVATE weft::weft)

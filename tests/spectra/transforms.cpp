@@ -12,6 +12,12 @@ using namespace weft;
 using detail::Transform;
 
 // All short ones; then each radix in each place, columns that overlap, loops for large radices, and Bluestein's.
+#ifdef __x86_64__
+constexpr int widest_register = 64;
+#else
+constexpr int widest_register = 16;
+#endif
+
 std::vector<Index> lengths() {
   std::vector<Index> all = {200, 243,  244,  256,  294,  400,  441,  480,  512,  625,   750,  960,
                             961, 1009, 1024, 1331, 2018, 2048, 3721, 4096, 6561, 12000, 16384};
@@ -72,7 +78,8 @@ TEST_CASE_TEMPLATE("every register and every batch gives the recorded bits", T, 
   for (const Index n : lengths()) {
     const Index lines = n <= 512 ? 21 : 1;
     std::vector<detail::Buffer> plans;
-    for (const int bytes : {16, 32, 64}) plans.push_back(detail::plan_fft<T>(n, detail::Transforms::Both, bytes));
+    for (int bytes = 16; bytes <= widest_register; bytes *= 2)
+      plans.push_back(detail::plan_fft<T>(n, detail::Transforms::Both, bytes));
     for (const Transform kind : {Transform::Fft, Transform::Ifft, Transform::Rfft, Transform::Irfft}) {
       INFO(n, " of kind ", static_cast<int>(kind));
       auto in = noise<T>(Shape{lines, input_length(kind, n) * (kind == Transform::Rfft ? 1 : 2)});
