@@ -20,6 +20,14 @@ target_link_libraries(example_command_line PUBLIC weft::weft)
 # These files have no hot loop, and compile several times faster unoptimised.
 set_source_files_properties(common/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+# Much of the work of compiling an example's file is weft's header, so they share a precompiled one.
+if(WEFT_PRECOMPILE_HEADERS)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(example_header OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+  target_link_libraries(example_header PRIVATE weft::weft)
+  target_precompile_headers(example_header PRIVATE <weft/weft.hpp>)
+endif()
+
 # <name>/main.cpp handles arguments and files; <name>/<name>.cpp holds the expressions, for each instruction set.
 function(add_example name files_library)
   add_executable(${name} ${name}/main.cpp)
@@ -28,6 +36,9 @@ function(add_example name files_library)
   endif()
   weft_dispatch_sources(${name} ${name}/${name}.cpp)
   target_link_libraries(${name} PRIVATE ${files_library} example_command_line)
+  if(TARGET example_header)
+    target_precompile_headers(${name} REUSE_FROM example_header)
+  endif()
 endfunction()
 
 if(WEFT_STB_INCLUDE_DIR AND WEFT_EXIF_INCLUDE_DIR AND WEFT_EXIF_LIBRARY)

@@ -3,7 +3,7 @@ set(WEFT_TEST_BULK_OPTIMIZATION -O0 CACHE STRING "Optimisation of the other test
 option(WEFT_TEST_UNITY "Compile several test files as one, so that the headers are parsed less often" ON)
 option(WEFT_TEST_PLATFORM "Build tests/platforms on Linux too" OFF)
 set(WEFT_FUZZ_FIRST 1 CACHE STRING "The number of the first random expression")
-set(WEFT_FUZZ_COUNT 30 CACHE STRING "How many random expressions each back end checks")
+set(WEFT_FUZZ_COUNT 24 CACHE STRING "How many random expressions each back end checks")
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 

@@ -1,8 +1,4 @@
 # The checks that need no build of their own. The check-* scripts here do the rest, and .ci/run calls them.
-add_library(weft_embedding_main OBJECT EXCLUDE_FROM_ALL main.cpp)
-target_link_libraries(weft_embedding_main PUBLIC doctest::doctest)
-target_compile_options(weft_embedding_main PRIVATE -O0)
-
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
   # Debian's libopencv-core-dev has no CMake package.
   find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
@@ -10,7 +6,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
 
   add_executable(weft_interop_tests EXCLUDE_FROM_ALL interop/eigen.cpp interop/opencv.cpp interop/assertions.cpp)
   target_include_directories(weft_interop_tests SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
-  target_link_libraries(weft_interop_tests PRIVATE weft::weft weft_embedding_main Eigen3::Eigen "${OPENCV_CORE_LIBRARY}")
+  target_link_libraries(weft_interop_tests PRIVATE weft_test_main Eigen3::Eigen "${OPENCV_CORE_LIBRARY}")
   target_compile_options(weft_interop_tests PRIVATE -O0 -UNDEBUG -Wconversion -Wshadow $<$<BOOL:${WEFT_WERROR}>:-Werror>)
   add_test(NAME interop COMMAND weft_interop_tests)
   set_tests_properties(interop PROPERTIES LABELS "interop;extended")
@@ -27,7 +23,7 @@ target_link_options(weft_realtime_harness INTERFACE
 
 function(add_realtime_test name)
   add_executable(weft_${name} EXCLUDE_FROM_ALL realtime/jobs.cpp)
-  target_link_libraries(weft_${name} PRIVATE weft_realtime_harness weft_embedding_main)
+  target_link_libraries(weft_${name} PRIVATE weft_realtime_harness weft_test_main)
   target_compile_options(weft_${name} PRIVATE -fno-exceptions -fno-rtti -Wconversion -Wshadow ${ARGN}
     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
   add_test(NAME ${name} COMMAND weft_${name})

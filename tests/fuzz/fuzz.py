@@ -50,7 +50,7 @@ def toolchain(back_end: str, compiler: str) -> tuple[str, list[str]]:
         "-DCMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu",
         "-DCMAKE_SYSTEM_NAME=Linux",
         "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
-        "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu",
+        "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-cpu;neoverse-n1;-L;/usr/aarch64-linux-gnu",
     ]
 
 

@@ -1,21 +1,21 @@
 weft_add_checks(weft_test_values BATCH 5 SOURCES
-  casts.cpp complex.cpp functions.cpp quantization.cpp reference.cpp
+  casts.cpp complex.cpp functions.cpp quantization.cpp
   integers.cpp masks.cpp elements.cpp generators.cpp shifts.cpp)
 weft_add_checks(weft_test_interpreter SOURCES interpreter.cpp)
-weft_add_checks(weft_test_idioms BATCH 5 SOURCES
-  idioms.cpp plain_scalars.cpp scalars.cpp wide.cpp)
+weft_add_checks(weft_test_idioms BATCH 2 SOURCES idioms.cpp plain_scalars.cpp)
+weft_add_checks(weft_test_lanes BATCH 2 SOURCES scalars.cpp wide.cpp)
 weft_add_checks(weft_test_fixed_point BATCH 2 SOURCES codes.cpp fixed_point.cpp)
-weft_add_checks(weft_test_shapes BATCH 8 SOURCES
+weft_add_checks(weft_test_shapes BATCH 9 SOURCES
   errors.cpp harness.cpp layouts.cpp lifetimes.cpp
-  overlap.cpp planes.cpp tensors.cpp windows.cpp)
+  overlap.cpp planes.cpp reference.cpp tensors.cpp windows.cpp)
 weft_add_checks(weft_test_sources BATCH 6 SOURCES
   filters.cpp reductions.cpp sources.cpp arrays.cpp resize.cpp short_rows.cpp)
 weft_add_checks(weft_test_neighbours BATCH 2 SOURCES loops.cpp stencils.cpp)
 weft_add_checks(weft_test_chains BATCH 3 SOURCES chains.cpp schedules.cpp seams.cpp)
 weft_add_checks(weft_test_optimized OPTIONS ${WEFT_TEST_OPTIMIZATION} BATCH 3 SOURCES floats.cpp pitfalls.cpp workloads.cpp)
 weft_add_checks(weft_test_fast_math OPTIONS ${WEFT_TEST_OPTIMIZATION} -ffast-math SOURCES fast_math.cpp)
-weft_leave_to_ci(weft_test_interpreter weft_test_idioms weft_test_fixed_point weft_test_sources weft_test_neighbours weft_test_chains
-  weft_test_optimized weft_test_fast_math)
+weft_leave_to_ci(weft_test_interpreter weft_test_idioms weft_test_lanes weft_test_fixed_point weft_test_sources weft_test_neighbours
+  weft_test_chains weft_test_optimized weft_test_fast_math)
 
 add_executable(weft_suite_threads pool.cpp threads.cpp)
 target_compile_options(weft_suite_threads PRIVATE ${WEFT_TEST_BULK_OPTIMIZATION})
