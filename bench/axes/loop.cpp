@@ -77,7 +77,7 @@ KERNEL(best_class) {
     i32 which = 0;
 #pragma GCC unroll 32
     for (i32 k = 1; k < classes; ++k) {
-      which = scores[k * w] > best ? k : which;
+      which = pick(scores[k * w] > best, k, which);
       best = most(best, scores[k * w]);
     }
     return which;

@@ -30,6 +30,9 @@ T clamp(T value, T low, T high) {
   return raised < high ? raised : high;
 }
 
+// `?:` with no branch. GCC threads a chain of those into jumps, and then does not vectorise it.
+[[maybe_unused]] inline int pick(bool first, int a, int b) { return b ^ ((a ^ b) & -int{first}); }
+
 template <class To, class From>
 To saturate(From value) {
   return static_cast<To>(clamp<From>(value, std::numeric_limits<To>::min(), std::numeric_limits<To>::max()));

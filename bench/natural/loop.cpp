@@ -89,7 +89,7 @@ KERNEL(nearest_centre) {
         const float d = points[3 * i + c] - centre[3 * k + c];
         return d * d;
       });
-      which = distance < closest ? i32(k) : which;
+      which = pick(distance < closest, i32(k), which);
       closest = least(closest, distance);
     }
     return which;
