@@ -96,8 +96,8 @@ if(x86_64)
   _weft_add_copy(weft "${dispatched}" avx2 "" -O2 -mavx2 -mno-fma -mno-fma4 -mno-avx512f)
 endif()
 
-# Its headers are most of the work of compiling a file, so these folders are each compiled as one. The files of sources/
-# and spectra/ share names, and buffer.cpp has a target of its own.
+# Headers are most of the work of compiling a file, so these folders are each compiled as one. The files of sources/
+# and spectra/ share names, and buffer.cpp and <windows.h> would change what follows them.
 foreach(folder IN ITEMS . check describe design execute interpreter npy schedule stream)
   file(GLOB files ${folder}/*.cpp)
   list(FILTER files EXCLUDE REGEX "/(buffer|system_windows)\\.cpp$")
