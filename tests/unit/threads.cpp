@@ -112,14 +112,15 @@ TEST_CASE("an exception and a floating-point flag on another thread reach the ca
     in(row, 5) = -1;
     CHECK_THROWS_AS(assign(out, elementwise<RefusesNegatives>(in), parallel), std::domain_error);
     CHECK_THROWS_AS(assign(out, elementwise<RefusesNegatives>(in), on_new_threads), std::domain_error);
-    in(row, 5) = 0;
+    // Not a division, which the zeros in lanes past a row's end would flag too.
+    in(row, 5) = 1e30F;
     std::feclearexcept(FE_ALL_EXCEPT);
-    assign(out, 1 / in, on_new_threads);
-    CHECK(std::fetestexcept(FE_DIVBYZERO) != 0);
+    assign(out, in * in, on_new_threads);
+    CHECK(std::fetestexcept(FE_OVERFLOW) != 0);
     in(row, 5) = 1;
     std::feclearexcept(FE_ALL_EXCEPT);
-    assign(out, 1 / in, parallel);
-    CHECK(std::fetestexcept(FE_DIVBYZERO) == 0);
+    assign(out, in * in, parallel);
+    CHECK(std::fetestexcept(FE_OVERFLOW) == 0);
   }
 }
 
