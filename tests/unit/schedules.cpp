@@ -139,9 +139,12 @@ TEST_CASE("a stage that the stack cannot hold goes to the scratch, and is refuse
   }
   Tensor<i64, 2> out(rows, columns);
   const std::size_t bytes = scratch_bytes(out, totals);
-  INFO(explain(out, totals));
+  const std::string plan = explain(out, totals);
+  INFO(plan);
   CHECK(bytes >= columns * sizeof(i32));
   CHECK(bytes <= 4 * columns * sizeof(i64));
+  // The column sums are a whole stage, unless the back end takes them into its kernel.
+  CHECK(mentions(plan, "is whole") != mentions(plan, "loop: over 12, in registers"));
 
   std::vector<std::byte> room(bytes + 2, std::byte{7});
   out = -1;
