@@ -11,13 +11,13 @@ namespace {
 using namespace weft;
 using detail::Transform;
 
-// All short ones; then each radix in each place, columns that overlap, loops for large radices, and Bluestein's.
 #ifdef __x86_64__
 constexpr int widest_register = 64;
 #else
 constexpr int widest_register = 16;
 #endif
 
+// All short ones; then each radix in each place, columns that overlap, loops for large radices, and Bluestein's.
 std::vector<Index> lengths() {
   std::vector<Index> all = {200, 243,  244,  256,  294,  400,  441,  480,  512,  625,   750,  960,
                             961, 1009, 1024, 1331, 2018, 2048, 3721, 4096, 6561, 12000, 16384};
